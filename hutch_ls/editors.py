@@ -1,0 +1,74 @@
+"""What the engine needs from open editors. Paths are relative to the root, with `/`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+
+@dataclass(frozen=True)
+class Buffer:
+    """Unsaved text. A clean buffer is never one of these, however stale it is."""
+
+    path: str
+    text: str
+    loaded: str | None = None
+    """The buffer's text when it last matched the disk, if known."""
+
+
+@dataclass(frozen=True)
+class Save:
+    """The person saved `data`, the bytes then found on disk, over a buffer that had loaded `loaded`."""
+
+    path: str
+    data: bytes
+    loaded: str | None = None
+
+
+@dataclass(frozen=True)
+class EditorState:
+    editor: str
+    """Names one editor for as long as it runs; never empty."""
+    buffers: list[Buffer] = field(default_factory=list)
+    saves: list[Save] = field(default_factory=list)
+    """Saves since the last `collect`, oldest first."""
+    reachable: bool = True
+    """False for an editor that is running but did not answer in time."""
+
+
+@dataclass(frozen=True)
+class BufferUpdate:
+    """What a buffer should hold now that a restore has written the disk."""
+
+    path: str
+    expected: str | None
+    """The unsaved text that the plan saw, or None. Anything typed since must be kept."""
+    text: str | None
+    """The unsaved text to show, opening the file if need be; None to follow the disk if it is open."""
+
+
+class Editors(Protocol):
+    """`collect` and `update` run under the workspace lock: they must not take it, nor wait unbounded."""
+
+    def collect(self) -> list[EditorState]: ...
+
+    def update(self, editor: str, updates: Sequence[BufferUpdate]) -> dict[str, str]:
+        """Returns the reason for each path that could not be updated."""
+
+    def history_changed(self) -> None: ...
+
+    def restored(self, result: dict[str, object]) -> None:
+        """A restore was applied; `result` is its JSON."""
+
+
+class NoEditors:
+    def collect(self) -> list[EditorState]:
+        return []
+
+    def update(self, editor: str, updates: Sequence[BufferUpdate]) -> dict[str, str]:
+        return {update.path: "no editor is connected" for update in updates}
+
+    def history_changed(self) -> None:
+        pass
+
+    def restored(self, result: dict[str, object]) -> None:
+        pass

@@ -1,0 +1,52 @@
+"""Where Hutch keeps its own files. Hooks import this, so it stays light."""
+
+import hashlib
+import os
+import sys
+
+DATABASE = "history.db"
+
+
+def data_folder() -> str:
+    if home := os.environ.get("HUTCH_HOME"):
+        return os.path.realpath(os.path.expanduser(home))
+    if sys.platform == "linux":
+        # The answer that platformdirs gives, without the 10 ms of importing it.
+        shared = os.environ.get("XDG_DATA_HOME", "").strip() or os.path.expanduser("~/.local/share")
+        return os.path.realpath(os.path.join(shared, "hutch"))
+    import platformdirs
+
+    return os.path.realpath(platformdirs.user_data_dir("hutch", appauthor=False))
+
+
+def config_file() -> str:
+    if os.environ.get("HUTCH_HOME"):
+        return os.path.join(data_folder(), "config.toml")
+    import platformdirs
+
+    return os.path.join(platformdirs.user_config_dir("hutch", appauthor=False), "config.toml")
+
+
+def stores_folder() -> str:
+    return os.path.join(data_folder(), "stores")
+
+
+def workspace_key(root: str) -> str:
+    """A short name for a root, which must be a real path."""
+    return hashlib.sha256(os.fsencode(os.path.normcase(root))).hexdigest()[:16]
+
+
+def store_folder(root: str) -> str:
+    return os.path.join(stores_folder(), workspace_key(root))
+
+
+def has_store(root: str) -> bool:
+    return os.path.exists(os.path.join(store_folder(root), DATABASE))
+
+
+def make_private_folder(folder: str) -> None:
+    """Create a folder, and its missing parents, for this user alone."""
+    parent = os.path.dirname(folder)
+    if not os.path.isdir(parent):
+        make_private_folder(parent)
+    os.makedirs(folder, mode=0o700, exist_ok=True)

@@ -1,0 +1,38 @@
+"""Every test gets a scratch home and an environment built from nothing."""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+# The folders that hold Hutch's programs, and the editors and agents under test.
+PATH = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
+
+
+@pytest.fixture(autouse=True)
+def env(tmp_path_factory, monkeypatch):
+    """The whole environment of the test and of whatever it starts."""
+    home = tmp_path_factory.mktemp("home")
+    scratch = {
+        "HOME": str(home),
+        "HUTCH_HOME": str(home / "hutch"),
+        "HUTCH_RESIDENT": "0",
+        "PATH": PATH,
+        "LANG": "C.UTF-8",
+        "GIT_CONFIG_NOSYSTEM": "1",
+    }
+    for name in list(os.environ):
+        if not name.startswith("PYTEST_"):
+            monkeypatch.delenv(name)
+    for name, value in scratch.items():
+        monkeypatch.setenv(name, value)
+    return scratch
+
+
+@pytest.fixture
+def root(tmp_path):
+    """An empty project folder."""
+    folder = tmp_path.resolve() / "project"
+    folder.mkdir()
+    return folder
