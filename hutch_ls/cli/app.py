@@ -1,0 +1,122 @@
+"""The command group, and the one place where failures become messages and exit statuses."""
+
+import io
+import json
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from itertools import takewhile
+
+import click
+
+from hutch_ls import __version__
+from hutch_ls.cli.output import Exit, Mode, complain, json_option
+from hutch_ls.errors import HutchError
+
+# Each module lists its click commands in `COMMANDS`, and is imported only when one of them is wanted.
+_SECTIONS = {
+    "Take work back": {"restores": "undo redo rewind revert restore recover"},
+    "Look at history": {"history": "list show", "files": "diff blame log", "status": "status"},
+    "Record": {"run": "run", "events": "turn action save forget"},
+    "Sessions": {"sessions": "session export", "handoff": "handoff"},
+    "Set up and keep up": {"demo": "demo", "setup": "install uninstall doctor", "upkeep": "init check prune"},
+}
+_MODULES = {
+    name: module
+    for modules in _SECTIONS.values()
+    for module, names in modules.items()
+    for name in names.split()
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    mode = Mode()
+    try:
+        return int(hutch.main(arguments, "hutch", obj=mode, standalone_mode=False) or 0)
+    except click.UsageError as error:
+        # Parsing may have stopped before it reached the flag.
+        mode.json |= "--json" in takewhile(lambda word: word != "--", arguments)
+        if isinstance(error, click.exceptions.NoArgsIsHelpError) and not mode.json:
+            error.show()
+            return Exit.USAGE
+        command = error.ctx.command_path if error.ctx else "hutch"
+        return _fail(mode, HutchError("usage", error.format_message(), f"See `{command} --help`."))
+    except click.Abort:
+        return _fail(mode, HutchError("cancelled", "Cancelled."))
+    except Exception as error:
+        return _fail(mode, as_hutch_error(error))
+
+
+def as_hutch_error(error: Exception) -> HutchError:
+    if isinstance(error, HutchError):
+        return error
+    if isinstance(error, click.ClickException):
+        return HutchError("error", error.format_message())
+    if isinstance(error, OSError):
+        where = f": {error.filename}" if error.filename else ""
+        return HutchError("io", f"{error.strerror or error}{where}.", "Mend that and try again.")
+    if os.environ.get("HUTCH_TRACEBACK"):
+        import traceback
+
+        traceback.print_exception(error)
+    hint = "This is a fault in Hutch. Run it again with HUTCH_TRACEBACK=1, and report what that prints."
+    return HutchError("internal", f"Unexpected {type(error).__name__}: {error}", hint)
+
+
+def _fail(mode: Mode, error: HutchError) -> int:
+    if mode.json and not mode.reported:
+        click.echo(json.dumps(error.to_json()))
+    else:
+        complain(error.message, error.hint)
+    return Exit.USAGE if error.kind == "usage" else Exit.ERROR
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        commands: Sequence[click.Command] = import_module(f"{__package__}.{_MODULES[cmd_name]}").COMMANDS
+        return next(command for command in commands if command.name == cmd_name)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _MODULES and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            guess = "".join(f" Did you mean `{name}`?" for name in get_close_matches(args[0], _MODULES, 1))
+            ctx.fail(f"No such command `{args[0]}`.{guess}")
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _MODULES))
+        for title, modules in _SECTIONS.items():
+            commands = [(name, self.get_command(ctx, name)) for name in " ".join(modules.values()).split()]
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(name.ljust(width), c.get_short_help_str(100)) for name, c in commands if c]
+                )
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option(
+    "-C",
+    "folder",
+    metavar="DIR",
+    type=click.Path(exists=True, file_okay=False),
+    help="Run as if started in DIR.",
+)
+@json_option
+@click.version_option(__version__, message="hutch %(version)s")
+def hutch(folder: str | None) -> None:
+    """Undo for AI coding agents: take back the agent's work and keep your own."""
+    if folder:
+        os.chdir(folder)
+        os.environ["PWD"] = os.getcwd()
