@@ -1,0 +1,100 @@
+"""What stands at a path at one moment, and how that changed. Paths are relative, with `/`; the root is ""."""
+
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+
+class Kind(IntEnum):
+    """The numbers are stored."""
+
+    ABSENT = 0
+    FILE = 1
+    LINK = 2
+    FOLDER = 3
+    IGNORED = 4
+    """Something is there; it was neither read nor entered."""
+    UNCAPTURED = 5
+    """Something is there that should have been captured and could not be."""
+    UNSEEN = 6
+    """Nothing is known, as inside an ignored folder."""
+    UNSAVED = 7
+    """A buffer's text, which differs from what it loaded."""
+    CLEAN = 8
+    """A buffer's text, with nothing unsaved."""
+
+
+class Entry(NamedTuple):
+    kind: Kind
+    mode: int = 0
+    content: bytes | None = None
+    """The SHA-256 of a file's bytes, a link's target or a buffer's UTF-8."""
+    size: int = 0
+    note: str = ""
+    """Why it was not captured."""
+
+    @property
+    def known(self) -> bool:
+        """Whether a restore could put this back."""
+        return self.kind not in (Kind.IGNORED, Kind.UNCAPTURED, Kind.UNSEEN)
+
+
+ABSENT = Entry(Kind.ABSENT)
+UNSEEN = Entry(Kind.UNSEEN)
+IGNORED = Entry(Kind.IGNORED, note="it is ignored")
+BUILT_IN = Entry(Kind.IGNORED)
+"""A dependency or cache folder, whose loss is not worth a report."""
+
+DISK = ""
+"""The `holder` of a file on disk. A buffer's is the name of its editor."""
+
+
+class Seen(NamedTuple):
+    """The latest capture of a path."""
+
+    entry: Entry
+    stamp: bytes | None = None
+    """While the path's stat gives the same stamp, it need not be read again."""
+    identity: str | None = None
+    """Recognises an ignored entry after a move."""
+    pinned: bool = False
+    """Captured in spite of ignore rules, and so checked by name at every checkpoint."""
+
+
+class Author(IntEnum):
+    """The numbers are stored."""
+
+    PERSON = 0
+    AGENT = 1
+    GIT = 2
+    RESTORE = 3
+    NOBODY = 4
+    """Only Hutch's view changed, as when an ignore rule went."""
+
+
+class Change(NamedTuple):
+    id: int
+    snapshot: int
+    path: str
+    holder: str
+    before: Entry
+    after: Entry
+    author: Author
+
+
+def parent_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def child_of(folder: str, name: str) -> str:
+    return f"{folder}/{name}" if folder else name
+
+
+def ancestors(path: str) -> Iterator[str]:
+    """Nearest first, without the root."""
+    while path := parent_of(path):
+        yield path
+
+
+def is_within(path: str, folder: str) -> bool:
+    return not folder or path == folder or path.startswith(folder + "/")

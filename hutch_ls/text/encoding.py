@@ -1,0 +1,92 @@
+"""Between disk bytes and buffer text, which editors decode, normalise and sometimes damage."""
+
+import codecs
+import re
+
+from hutch_ls.text.diff import bare_lines, changed_runs, split_lines
+
+_BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+
+
+def decode(data: bytes) -> str | None:
+    """The text without its BOM, or None for binary data. What is not Unicode is taken for Latin-1."""
+    bom, codec = _detect(data)
+    return data[len(bom) :].decode(codec) if codec else None
+
+
+def text_bytes(text: str) -> bytes:
+    """How buffer text is stored. Editors can send lone surrogates."""
+    return text.encode("utf-8", "surrogatepass")
+
+
+def bytes_text(data: bytes) -> str:
+    return data.decode("utf-8", "surrogatepass")
+
+
+def line_end(text: str) -> str:
+    return "\r\n" if 2 * text.count("\r\n") > text.count("\n") else "\n"
+
+
+def lossless_codec(*versions: bytes) -> str | None:
+    """A codec that splits all the versions into lines and gives the same bytes back; None if one is binary."""
+    if not any(b"\0" in data for data in versions):
+        return "latin-1"
+    found = {_detect(data)[1] for data in versions if data}
+    return found.pop() if found in ({"utf-16-le"}, {"utf-16-be"}) else None
+
+
+def shows(data: bytes, text: str) -> bool:
+    """Whether `text` is what some editor would show for these bytes."""
+    shown = as_buffer(data, text)
+    if shown is None:
+        shown = data.decode("utf-8", "replace")
+    # Neovim sends a newline for an empty file.
+    return shown == text or re.sub("\r\n?", "\n", shown or "\n") == re.sub("\r\n?", "\n", text or "\n")
+
+
+def as_buffer(data: bytes, like: str) -> str | None:
+    """Disk bytes as the editor that holds `like` would show them; None if binary."""
+    bom, codec = _detect(data)
+    if codec is None:
+        return None
+    lossy = codec == "latin-1" and "\ufffd" in like
+    text = data[len(bom) :].decode("utf-8" if lossy else codec, "replace")
+    if "\n" not in like or 0 < like.count("\r\n") < like.count("\n"):
+        return text
+    return text.replace("\r\n", "\n").replace("\n", line_end(like))
+
+
+def as_disk(text: str, like: bytes) -> bytes:
+    """Buffer text in the encoding of `like`. Lines that the two share keep their very bytes."""
+    bom, codec = _detect(like)
+    if codec is None:
+        return text_bytes(text)
+    exact = like[len(bom) :].decode(codec)
+    old, new = split_lines(exact), split_lines(text)
+    if "\n" in exact:
+        new = split_lines(text.replace("\r\n", "\n").replace("\n", line_end(exact)))
+    lines: list[str] = []
+    at = 0
+    for run in changed_runs(_comparable(as_buffer(like, text) or ""), _comparable(text)):
+        lines += old[at : run.start] + new[run.new_start : run.new_end]
+        at = run.end
+    try:
+        return bom + "".join(lines + old[at:]).encode(codec, "surrogatepass")
+    except UnicodeEncodeError:
+        return text_bytes(text)
+
+
+def _comparable(text: str) -> list[str]:
+    lines = bare_lines(text)
+    if lines and not text.endswith("\n"):
+        lines[-1] += "\0"
+    return lines
+
+
+def _detect(data: bytes) -> tuple[bytes, str | None]:
+    bom = next((bom for bom in _BOMS if data.startswith(bom)), b"")
+    codec = _BOMS.get(bom, "utf-8")
+    try:
+        return bom, None if "\0" in data.decode(codec) else codec
+    except UnicodeDecodeError:
+        return b"", None if b"\0" in data else "latin-1"

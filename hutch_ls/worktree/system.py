@@ -1,0 +1,68 @@
+"""What differs between Linux, macOS and Windows, for files and processes."""
+
+import os
+import struct
+import sys
+from contextlib import suppress
+
+_BINARY = getattr(os, "O_BINARY", 0)
+# A pipe swapped in for a file must not hang the read, nor a link be followed.
+READ_FLAGS = os.O_RDONLY | _BINARY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+CREATE_FLAGS = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY
+_FS_IOC_GETVERSION = 0x80087601
+
+
+def identity(file: str, status: os.stat_result) -> str:
+    """Stays the same when a file is moved. File systems reuse inode numbers, hence the second part."""
+    birth = getattr(status, "st_birthtime", 0)
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):
+            descriptor = os.open(file, READ_FLAGS)
+            try:
+                birth = struct.unpack("l", fcntl.ioctl(descriptor, _FS_IOC_GETVERSION, bytes(8)))[0]
+            finally:
+                os.close(descriptor)
+    return f"{status.st_ino}:{birth}"
+
+
+def is_junction(status: os.stat_result) -> bool:
+    """A Windows mount point, which looks like a folder and leads elsewhere."""
+    return getattr(status, "st_reparse_tag", 0) == 0xA0000003
+
+
+def sync_folder(folder: str) -> None:
+    """Make the folder's entries durable. Windows has no such call."""
+    if sys.platform != "win32":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def give_owner(file: str, like: os.stat_result) -> None:
+    """So that root, or a member of the group, does not take over a file by restoring it."""
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.chown(file, like.st_uid, like.st_gid, follow_symlinks=False)
+
+
+def is_running(pid: int) -> bool:
+    if sys.platform == "win32":
+        import ctypes
+
+        handle = ctypes.windll.kernel32.OpenProcess(0x00100000, False, pid)  # SYNCHRONIZE
+        if not handle:
+            return False
+        running = ctypes.windll.kernel32.WaitForSingleObject(handle, 0) != 0
+        ctypes.windll.kernel32.CloseHandle(handle)
+        return bool(running)
+    try:
+        os.kill(pid, 0)
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    with suppress(OSError), open(f"/proc/{pid}/stat", "rb") as stream:
+        return stream.read().rpartition(b") ")[2][:1] != b"Z"
+    return True
