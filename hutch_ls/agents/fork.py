@@ -1,0 +1,75 @@
+"""Bring an agent's conversation to where a restore has put its files. The original is never changed."""
+
+import os
+import shlex
+import subprocess
+import sys
+from importlib import import_module
+
+from hutch_ls.agents import TITLES
+from hutch_ls.errors import HutchError
+from hutch_ls.results import Cut, Restored
+from hutch_ls.text.printable import printable
+from hutch_ls.workspace import Workspace
+
+_RESUME_OPTION = {"codex": "resume", "gemini": "--resume", "opencode": "--session"}
+_BY_HAND = {
+    "claude": 'run /rewind, pick {prompt} and choose "Restore conversation"',
+    "cursor": "edit and resend {prompt} without reverting files (in its CLI, /rewind to it)",
+    "copilot": "edit and resend {prompt} (in its CLI, /rewind to it), leaving the files as they are",
+}
+
+
+def resume(workspace: Workspace, restored: Restored) -> None:
+    """Fill in `restored.resume`, or warn how to cut the conversation by hand. Never raises."""
+    cut = restored.cut
+    # Only hooks give an anchor: any other caller holds its own conversation.
+    if restored.outcome != "applied" or cut is None or cut.agent not in TITLES or not cut.anchor:
+        return
+    try:
+        if cut.agent in _BY_HAND:
+            restored.warnings.append(_directions(workspace, cut, cut.agent))
+            return
+        restored.resume = _fork(workspace, cut, cut.agent)
+    except Exception as error:  # The files are restored, and that result must reach the person.
+        reason = printable(str(error) or type(error).__name__)[:300].rstrip(".")
+        restored.warnings.append(
+            f"Could not fork the conversation of {TITLES[cut.agent]}: {reason}. "
+            "The files are not affected, and the conversation is as it was."
+        )
+        return
+    if cut.action is not None and cut.action > 1:
+        restored.warnings.append(
+            f"{TITLES[cut.agent]} forks between turns, so the fork ends before turn {cut.turn}'s prompt, "
+            f"while the files keep its actions before {cut.turn}.{cut.action}."
+        )
+
+
+def _fork(workspace: Workspace, cut: Cut, agent: str) -> str:
+    folder = cut.anchor["folder"] if os.path.isdir(cut.anchor["folder"]) else str(workspace.root)
+    session = import_module(f"hutch_ls.agents.forks.{agent}").fork(cut, folder)
+    words = [agent]
+    if session is not None:
+        if not session.isprintable() or session.startswith("-"):
+            raise HutchError("fork-failed", "its session id is not one that a command can take")
+        words += [_RESUME_OPTION[agent], session]
+        if session != cut.session:
+            workspace.continue_session(session, cut.session)
+    join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+    if os.path.samefile(folder, workspace.root):
+        return join(words)
+    return f"{join(['cd', folder])} && {join(words)}"
+
+
+def _directions(workspace: Workspace, cut: Cut, agent: str) -> str:
+    title = TITLES[agent]
+    turns = workspace.list(all=True, session=cut.session).turns
+    text = printable(cut.prompt[:100]) + ("…" if len(cut.prompt) > 100 else "")
+    prompt = f'the prompt "{text}"'
+    alike = [turn.turn for turn in turns if turn.prompt[:100] == cut.prompt[:100]]
+    if len(alike) > 1 and cut.turn in alike:
+        prompt += f" (number {alike.index(cut.turn) + 1} of the {len(alike)} that read so)"
+    if cut.at_end:
+        return f"Hutch cannot fork {title}'s conversation. The files are as after its answer to {prompt}."
+    steps = _BY_HAND[agent].format(prompt=prompt)
+    return f"To take the conversation back too, in {title} {steps}."
