@@ -1,0 +1,9 @@
+"""`python -m hutch_ls.link ROOT` starts the headless resident, unless the root has one, and returns at once."""
+
+import os
+import sys
+
+if __name__ == "__main__" and sys.platform != "win32" and os.fork() == 0:
+    from hutch_ls.link.resident import serve
+
+    serve(sys.argv[1])

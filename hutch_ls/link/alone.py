@@ -1,0 +1,60 @@
+"""A hook's events when no resident takes them."""
+
+import os
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from typing import Any
+
+from hutch_ls import places
+from hutch_ls.errors import HutchError
+from hutch_ls.link import sockets
+from hutch_ls.link.events import check_calls
+from hutch_ls.link.worker import Worker
+from hutch_ls.worktree.root import find_root, is_forbidden_root
+
+
+def work_alone(folder: str, given: object, deadline: float) -> list[Any]:
+    calls = check_calls(given)
+    root = find_root(folder)
+    if places.has_store(root) or any(method.startswith("begin_") for method, _ in calls):
+        _start_resident(root)
+
+    def in_time() -> bool:
+        return time.monotonic() < deadline
+
+    too_late = HutchError(
+        "timeout", "The checkpoint took too long.", "Run `hutch init` once in a large project."
+    )
+
+    def stop_if_late(*_: object) -> None:
+        if not in_time():
+            raise too_late
+
+    # A thread, so that the deadline holds even while the lock or the disk does not answer.
+    worker = Worker(root, progress=stop_if_late, watch=False)
+    try:
+        return worker.submit_events(calls, in_time).result(max(deadline - time.monotonic(), 0))
+    except TimeoutError:
+        raise too_late from None
+    finally:
+        worker.close(max(deadline - time.monotonic(), 0))
+
+
+def _start_resident(root: str) -> None:
+    if os.environ.get("HUTCH_RESIDENT") == "0" or not sockets.available() or is_forbidden_root(root):
+        return
+    moved_home = {"HUTCH_HOME": places.data_folder()} if os.environ.get("HUTCH_HOME") else {}
+    # It forks at once. Neither the workspace nor the current folder may be a place to import from.
+    with suppress(OSError, subprocess.TimeoutExpired):
+        subprocess.run(
+            [sys.executable, "-P", "-m", "hutch_ls.link", root],
+            cwd="/",
+            env={**os.environ, **moved_home},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+            timeout=2,
+        )

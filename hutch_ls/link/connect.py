@@ -1,0 +1,20 @@
+"""Opening a workspace that knows of its open editors."""
+
+import os
+from collections.abc import Callable, Mapping
+
+from hutch_ls.link.peers import Peers
+from hutch_ls.workspace import Workspace
+
+
+def open_workspace(
+    folder: str | os.PathLike[str] = ".",
+    *,
+    settings: Mapping[str, object] | None = None,
+    progress: Callable[[str, int, int], None] | None = None,
+) -> Workspace:
+    """A `Workspace` whose checkpoints and restores take in the unsaved buffers of every open editor."""
+    peers = Peers()
+    workspace = Workspace(folder, editors=peers, settings=settings, progress=progress)
+    peers.root = str(workspace.root)
+    return workspace

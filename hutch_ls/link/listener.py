@@ -1,0 +1,172 @@
+"""The listening end of the link."""
+
+import json
+import os
+import socket
+import threading
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Any
+
+from hutch_ls import __version__, places
+from hutch_ls.editors import BufferUpdate, Editors
+from hutch_ls.errors import HutchError
+from hutch_ls.link import sockets, wire
+from hutch_ls.link.events import check_calls
+from hutch_ls.link.failures import explain
+from hutch_ls.link.peers import state_to_json
+from hutch_ls.link.worker import Worker
+from hutch_ls.worktree.root import find_root
+
+_MAX_CONNECTIONS = 64
+_TRANSFER_SECONDS = 10.0
+
+
+class Listener:
+    def __init__(
+        self,
+        worker_for: Callable[[str], Worker | None],
+        editor: str | None = None,
+        editor_at: Callable[[str], Editors] | None = None,
+    ) -> None:
+        """Both functions take a root. `worker_for` gives None for one whose events belong elsewhere."""
+        self._worker_for = worker_for
+        self._editor_at = editor_at
+        self.card: sockets.Card = {
+            "name": f"{os.getpid()}-{os.urandom(3).hex()}",
+            "pid": os.getpid(),
+            "version": __version__,
+            "protocol": sockets.PROTOCOL,
+            "editor": editor,
+            "roots": [],
+            "folders": [],
+        }
+        self._socket: socket.socket | None = None
+        self._connections = 0
+        self._changed = threading.Condition()
+
+    def start(self) -> None:
+        """Raises `OSError` if there can be no socket."""
+        listening = sockets.new_socket()
+        try:
+            make_run_folder()
+            file = sockets.socket_file(self.card["name"])
+            sockets.with_address(file, listening.bind)
+            os.chmod(file, 0o600)
+            listening.listen(128)
+        except OSError:
+            listening.close()
+            raise
+        self._socket = listening
+        threading.Thread(target=self._accept, args=(listening,), daemon=True).start()
+
+    def advertise(self, roots: Iterable[str], folders: Iterable[str] = ()) -> None:
+        with self._changed:
+            card = self.card.copy()
+            card["roots"], card["folders"] = sorted(set(roots)), sorted(set(folders))
+            if self._socket is None or card == self.card:
+                return
+            file = sockets.card_file(card["name"])
+            with open(os.open(file + ".new", os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as stream:
+                json.dump(card, stream)
+            os.replace(file + ".new", file)
+            self.card = card
+
+    def close(self) -> None:
+        """Greet nobody else, and let those already greeted finish."""
+        with self._changed:
+            listening, self._socket = self._socket, None
+            if listening is not None:
+                sockets.remove(self.card["name"])
+                with suppress(OSError):
+                    listening.shutdown(socket.SHUT_RDWR)
+                listening.close()
+                self._changed.wait_for(lambda: not self._connections, _TRANSFER_SECONDS)
+
+    def _accept(self, listening: socket.socket) -> None:
+        while self._socket is not None:
+            try:
+                connection, _ = listening.accept()
+            except OSError:
+                time.sleep(0.1)  # Closed, or out of descriptors for now.
+                continue
+            with self._changed:
+                self._changed.wait_for(lambda: self._connections < _MAX_CONNECTIONS)
+                if self._socket is None:
+                    connection.close()
+                    return
+                self._connections += 1
+            threading.Thread(target=self._serve, args=(connection,), daemon=True).start()
+
+    def _serve(self, connection: socket.socket) -> None:
+        try:
+            with connection, suppress(OSError):
+                deadline = time.monotonic() + _TRANSFER_SECONDS
+                with suppress(OSError):  # Whoever brings news has left it and gone.
+                    wire.send(connection, wire.pack({"hutch": __version__}), deadline)
+                try:
+                    reply = wire.pack(
+                        {"result": self._answer(wire.receive(connection, deadline), connection)}
+                    )
+                except (ConnectionError, TimeoutError):
+                    return
+                except Exception as error:
+                    reply = wire.pack(explain(error).to_json())
+                wire.send(connection, reply, time.monotonic() + _TRANSFER_SECONDS)
+        finally:
+            with self._changed:
+                self._connections -= 1
+                self._changed.notify_all()
+
+    def _answer(self, request: dict[str, Any], connection: socket.socket) -> object:
+        match request:
+            case {"method": "events", "folder": str(folder), "calls": given}:
+                calls = check_calls(given)
+                worker = self._worker_for(find_root(folder))
+                return worker and worker.submit_events(calls, lambda: _is_open(connection)).result()
+            case {"root": str(root)} if self._editor_at and os.path.isabs(root) and "\0" not in root:
+                return _answer_as_editor(request, self._editor_at(root))
+        raise _unknown_request()
+
+
+def make_run_folder() -> None:
+    places.make_private_folder(sockets.run_folder())
+    os.chmod(sockets.run_folder(), 0o700)
+
+
+def _answer_as_editor(request: dict[str, Any], editor: Editors) -> object:
+    match request:
+        case {"method": "collect"}:
+            return state_to_json(editor.collect()[0])
+        case {"method": "update", "updates": list(updates)}:
+            return editor.update("", [_buffer_update(update) for update in updates])
+        case {"method": "historyChanged"}:
+            editor.history_changed()
+        case {"method": "restored", "result": dict(result)}:
+            editor.restored(result)
+        case _:
+            raise _unknown_request()
+    return None
+
+
+def _buffer_update(update: object) -> BufferUpdate:
+    match update:
+        case {"path": str(path), "expected": str() | None as expected, "text": str() | None as text} if not (
+            "\0" in path or {"", ".", ".."} & set(path.split("/"))
+        ):
+            return BufferUpdate(path, expected, text)
+    raise _unknown_request()
+
+
+def _is_open(connection: socket.socket) -> bool:
+    """A caller sends nothing after its request, so all there can be to read is the end."""
+    try:
+        connection.setblocking(False)
+        return bool(connection.recv(1, socket.MSG_PEEK))
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+
+
+def _unknown_request() -> HutchError:
+    return HutchError("bad-message", "A message is not a request that Hutch knows.", "Mend its sender.")

@@ -1,0 +1,101 @@
+"""The editors that other processes serve, as the engine's `Editors`."""
+
+import base64
+import socket
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import asdict
+from typing import Any
+
+from hutch_ls.editors import Buffer, BufferUpdate, EditorState, Save
+from hutch_ls.errors import HutchError
+from hutch_ls.link import sockets, wire
+
+_COLLECT_SECONDS = 4.0
+_UPDATE_SECONDS = 60.0
+_NO_ANSWER = (OSError, HutchError, KeyError, TypeError, ValueError)
+
+
+class Peers:
+    def __init__(self, root: str = "", without: str | None = None) -> None:
+        """`without` names this process's own listener."""
+        self.root = root
+        self._without = without
+
+    def collect(self) -> list[EditorState]:
+        cards = self._cards()
+        states = {card["name"]: EditorState(editor_id(card), reachable=False) for card in cards}
+        asked: dict[str, socket.socket] = {}
+        with ExitStack() as stack:
+            # All are rung before any is waited for, so that stopped ones cost one wait between them.
+            rung = {}
+            for card in cards:
+                with suppress(OSError):
+                    if (connection := sockets.dial(card)) is None:
+                        del states[card["name"]]
+                    else:
+                        stack.enter_context(connection)
+                        if card["protocol"] == sockets.PROTOCOL:
+                            rung[card["name"]] = connection
+            started = time.monotonic()
+            for name, connection in rung.items():
+                with suppress(*_NO_ANSWER):
+                    wire.receive(connection, started + sockets.GREETING_SECONDS)
+                    wire.send(connection, self._request("collect"), started + _COLLECT_SECONDS)
+                    asked[name] = connection
+            for name, connection in asked.items():
+                with suppress(*_NO_ANSWER):
+                    reply = wire.receive(connection, started + _COLLECT_SECONDS)
+                    states[name] = _state_from_json(wire.result_of(reply))
+        return list(states.values())
+
+    def update(self, editor: str, updates: Sequence[BufferUpdate]) -> dict[str, str]:
+        card = next((card for card in self._cards() if editor_id(card) == editor), None)
+        with suppress(*_NO_ANSWER):
+            if card is None or (connection := sockets.dial(card)) is None:
+                return {update.path: "its editor has closed" for update in updates if update.text is not None}
+            with connection:
+                started = time.monotonic()
+                wire.receive(connection, started + sockets.GREETING_SECONDS)
+                request = self._request("update", updates=[asdict(update) for update in updates])
+                wire.send(connection, request, started + _UPDATE_SECONDS)
+                return dict(wire.result_of(wire.receive(connection, started + _UPDATE_SECONDS)))
+        return {update.path: "its editor did not answer" for update in updates}
+
+    def history_changed(self) -> None:
+        self._tell("historyChanged")
+
+    def restored(self, result: dict[str, object]) -> None:
+        self._tell("restored", result=result)
+
+    def _tell(self, method: str, **params: object) -> None:
+        """News does no harm if it comes late, so it waits for neither greeting nor reply."""
+        deadline = time.monotonic() + sockets.GREETING_SECONDS
+        for card in self._cards():
+            with suppress(OSError, HutchError):
+                if card["protocol"] == sockets.PROTOCOL and (connection := sockets.dial(card)):
+                    with connection:
+                        wire.send(connection, self._request(method, **params), deadline)
+
+    def _request(self, method: str, **params: object) -> bytes:
+        return wire.pack({"method": method, "root": self.root, **params})
+
+    def _cards(self) -> "list[sockets.Card]":
+        editors = (card for card in sockets.cards() if card["editor"] and card["name"] != self._without)
+        return [card for card in editors if sockets.concerns(card, self.root)]
+
+
+def editor_id(card: "sockets.Card") -> str:
+    return f"{card['editor']} ({card['name']})"
+
+
+def state_to_json(state: EditorState) -> dict[str, Any]:
+    saves = [{**asdict(save), "data": base64.b64encode(save.data).decode()} for save in state.saves]
+    return {**asdict(state), "saves": saves}
+
+
+def _state_from_json(state: dict[str, Any]) -> EditorState:
+    buffers = [Buffer(each["path"], each["text"], each["loaded"]) for each in state["buffers"]]
+    saves = [Save(each["path"], base64.b64decode(each["data"]), each["loaded"]) for each in state["saves"]]
+    return EditorState(state["editor"], buffers, saves, state["reachable"])

@@ -1,0 +1,77 @@
+"""The headless resident: keeps one workspace's watcher warm for hooks while no editor does."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+
+from hutch_ls import __version__, places
+from hutch_ls.errors import HutchError
+from hutch_ls.link import sockets
+
+_LOOK_SECONDS = 2.0
+_STORELESS_SECONDS = 30.0
+
+
+def serve(root: str) -> None:
+    with _only_one(root) as is_only:
+        if is_only:
+            _serve_until_idle(root)
+
+
+def _serve_until_idle(root: str) -> None:
+    # Imported only now, so that losing the race to be the resident costs little.
+    from hutch_ls.link.listener import Listener
+    from hutch_ls.link.worker import Worker
+    from hutch_ls.settings import Settings
+
+    stopped = threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: stopped.set())
+    worker = Worker(root)
+    listener = Listener(lambda asked: worker if asked == root else None)
+    with closing(worker), closing(listener):
+        listener.start()
+        listener.advertise([root])
+        identity = os.stat(root)
+        while not stopped.wait(_LOOK_SECONDS):
+            try:
+                if not os.path.samestat(os.stat(root), identity):
+                    return
+                os.stat(sockets.socket_file(listener.card["name"]))
+                limit = 60 * worker.workspace.settings.resident_idle_minutes
+            except OSError:
+                return
+            except HutchError:
+                limit = 60 * Settings().resident_idle_minutes
+            if not places.has_store(root):
+                limit = _STORELESS_SECONDS
+            idle_since = worker.idle_since
+            if limit and idle_since is not None and time.monotonic() - idle_since > limit:
+                worker.tidy()
+                return
+
+
+@contextmanager
+def _only_one(root: str) -> Iterator[bool]:
+    """Each release has its own lock: after an upgrade, the old resident gets no more work and idles out."""
+    assert sys.platform != "win32"
+    import fcntl
+
+    places.make_private_folder(sockets.run_folder())
+    file = os.path.join(sockets.run_folder(), f"{places.workspace_key(root)}-{__version__}.lock")
+    with open(file, "ab") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            # A lock on a file that the last resident has since removed keeps nobody out.
+            is_only = os.path.samestat(os.fstat(lock.fileno()), os.stat(file))
+        except OSError:
+            is_only = False
+        try:
+            yield is_only
+        finally:
+            with suppress(OSError):
+                if is_only and os.path.samestat(os.fstat(lock.fileno()), os.stat(file)):
+                    os.unlink(file)
