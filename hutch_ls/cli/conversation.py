@@ -1,15 +1,13 @@
 """The `--conversation FILE` option: a JSON array, however its file was saved."""
 
-import json
-from typing import Any, NoReturn
+from typing import Any
 
 import click
 
 from hutch_ls.errors import HutchError
+from hutch_ls.link import wire
 
-# Room for the largest conversation that the engine takes, indented and in UTF-16.
-_MAX_FILE_BYTES = 256 * 2**20
-_HINT = 'A conversation file holds one JSON array, such as [{"role": "user", "content": "Hello"}].'
+_HINT = 'A conversation file holds one JSON array in UTF-8, such as [{"role": "user", "content": "Hello"}].'
 
 
 def _read(_context: click.Context, _option: click.Parameter, file: str | None) -> list[Any] | None:
@@ -18,33 +16,17 @@ def _read(_context: click.Context, _option: click.Parameter, file: str | None) -
     name = "Standard input" if file == "-" else file
     try:
         with click.open_file(file, "rb") as stream:
-            data = stream.read(_MAX_FILE_BYTES + 1)
+            data = stream.read(wire.MAX_BYTES + 1)
+        wire.check_size(len(data))
+        # Given bytes, the JSON parser recognises UTF-8 and UTF-16, with or without a BOM.
+        messages = wire.parse(data)
     except OSError as error:
-        raise HutchError(
-            "bad-conversation", f"Cannot read {file}: {error.strerror}.", "Check the path."
-        ) from error
-    if len(data) > _MAX_FILE_BYTES:
-        _refuse(f"{name} is larger than {_MAX_FILE_BYTES >> 20} MiB.")
-    try:
-        # Given bytes, `loads` recognises UTF-8, UTF-16 and UTF-32, with or without a BOM.
-        messages = json.loads(
-            data, parse_constant=lambda word: _refuse(f"{name} holds {word}, which is not JSON.")
-        )
-    except UnicodeError as error:
-        raise HutchError(
-            "bad-conversation", f"{name} is not UTF-8 text: {error}.", "Save it as UTF-8."
-        ) from error
-    except RecursionError:
-        _refuse(f"{name} is nested too deeply.")
-    except ValueError as error:
-        _refuse(f"{name} is not valid JSON: {error}.")
+        raise HutchError("bad-conversation", f"Cannot read {file}: {error.strerror}.", _HINT) from error
+    except HutchError as error:
+        raise HutchError("bad-conversation", error.message.replace("A message", name, 1), _HINT) from error
     if not isinstance(messages, list):
-        _refuse(f"{name} does not hold an array.")
+        raise HutchError("bad-conversation", f"{name} does not hold an array.", _HINT)
     return messages
-
-
-def _refuse(message: str) -> NoReturn:
-    raise HutchError("bad-conversation", message, _HINT)
 
 
 conversation_option = click.option(

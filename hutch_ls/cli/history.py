@@ -116,7 +116,7 @@ def _turn_lines(turn: Turn) -> Iterator[str]:
         "Session": turn.session,
         "Agent": turn.agent,
         "Started": f"{clock(turn.started_at)} ({ago(turn.started_at)})",
-        "Finished": turn.finished_at and clock(turn.finished_at),
+        "Finished": clock(turn.finished_at) if turn.finished_at else "",
         "Changes": f"{count(len(turn.files), 'file')}, +{turn.added_lines or 0} -{turn.removed_lines or 0}",
         "Found by": turn.touched_via,
     }

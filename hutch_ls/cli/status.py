@@ -55,7 +55,8 @@ def _facts(found: Status, listening: list[dict[str, Any]]) -> Iterator[tuple[str
     if found.pending_restore:
         yield "Interrupted", (f"restore {found.pending_restore}; `hutch recover` finishes it", "alarm")
     for one in listening:
-        yield "Resident", f"{one['editor'] or 'headless'}, process {one['pid']}, version {one['version']}"
+        who = f"{one['editor'] or 'headless'}, process {one['pid']}, version {one['version']}"
+        yield "Resident", who if one["answering"] else (f"{who}: not answering", "warning")
     if not listening:
         yield "Resident", "none"
 
