@@ -1,0 +1,132 @@
+import { window } from "vscode";
+
+import { explain } from "../errors";
+import { latestOnly } from "../latestOnly";
+import type { DiffOptions, History, Turn } from "../protocol";
+import type { Server } from "../server/server";
+import type { Target } from "../target";
+import { age, plain } from "../text";
+import { promptOf, restoreName, turnFacts, turnIcon } from "../views/labels";
+import type { Preview } from "../views/preview";
+import { type Choice, pick, section } from "./pick";
+
+const PAGE = 50;
+const EARLIER = Symbol();
+
+type Previewer = (title: string, options: Omit<DiffOptions, "workspace">) => () => void;
+
+/** Pickers over a root's history, newest first, which preview the highlighted entry. */
+export class HistoryPicker {
+  constructor(
+    private readonly server: Server,
+    private readonly preview: Preview,
+  ) {}
+
+  turn(workspace: string, title: string): Promise<number | undefined> {
+    return this.choose(workspace, title, "turns", ({ turns }, previewer) =>
+      turns.toReversed().map((turn) => ({ ...turnItem(turn, previewer), value: turn.turn })),
+    );
+  }
+
+  /** A saved checkpoint, the state before a restore, or the start of a turn. */
+  checkpoint(workspace: string, title: string): Promise<string | undefined> {
+    return this.choose(workspace, title, "checkpoints", (history, previewer) => [
+      ...section("Saved", savedItems(history, previewer)),
+      ...section("Before a restore", restoreItems(history, previewer)),
+      ...section(
+        "Before a turn",
+        history.turns.toReversed().map((turn) => ({ ...turnItem(turn, previewer), value: `${turn.turn}` })),
+      ),
+    ]);
+  }
+
+  saved(workspace: string, title: string): Promise<string | undefined> {
+    return this.choose(workspace, title, "saved checkpoints", savedItems);
+  }
+
+  /** A turn or a saved checkpoint; with neither, the person wants to save a new one. */
+  anything(workspace: string, title: string): Promise<Target | undefined> {
+    return this.choose<Target>(workspace, title, "checkpoints", (history, previewer) => [
+      ...section(
+        "Rewind to before",
+        history.turns
+          .toReversed()
+          .map((turn) => ({ ...turnItem(turn, previewer), value: { turn: turn.turn } })),
+      ),
+      ...section(
+        "Restore",
+        savedItems(history, previewer).map((item) => ({ ...item, value: { checkpoint: item.value } })),
+      ),
+      ...section("", [{ label: "$(add) Save a checkpoint…", alwaysShow: true, value: {} }]),
+    ]);
+  }
+
+  private async choose<Value>(
+    workspace: string,
+    title: string,
+    what: string,
+    itemsOf: (history: History, previewer: Previewer) => Choice<Value>[],
+  ): Promise<Value | undefined> {
+    let wanted: Parameters<Previewer> | undefined;
+    const load = latestOnly(async () => {
+      const asked = wanted;
+      if (!asked) return;
+      const [heading, files] = await this.server.execute("hutch.diff", { workspace, ...asked[1] }).then(
+        (diff) => [asked[0] + (diff.files.length ? "" : " (no changes)"), diff.files] as const,
+        (error: unknown) => [plain(explain(error), 500), undefined] as const,
+      );
+      if (asked === wanted) this.preview.show(heading, files ?? []);
+    });
+    const previewer: Previewer =
+      (...asked) =>
+      () => {
+        wanted = asked;
+        load();
+      };
+
+    for (let limit = PAGE; ; limit *= 4) {
+      const history = await this.server.execute("hutch.list", { workspace, limit, stats: true });
+      const items: Choice<Value | typeof EARLIER>[] = itemsOf(history, previewer);
+      if (!items.length) {
+        void window.showInformationMessage(`Hutch has no ${what} here yet.`);
+        return undefined;
+      }
+      if (history.earlier && itemsOf !== savedItems) {
+        items.push({
+          label: `$(ellipsis) Earlier turns (${history.earlier})`,
+          alwaysShow: true,
+          value: EARLIER,
+        });
+      }
+      const value = await pick(title, `Search ${what}`, items);
+      wanted = undefined;
+      if (value !== EARLIER) return value;
+    }
+  }
+}
+
+function turnItem(turn: Turn, previewer: Previewer): Choice<never> {
+  return {
+    label: `$(${turnIcon(turn)}) ${turn.turn}. ${promptOf(turn)}`,
+    detail: turnFacts(turn),
+    onHighlight: previewer(`What turn ${turn.turn} did`, { turn: turn.turn }),
+  };
+}
+
+function savedItems({ checkpoints }: History, previewer: Previewer): Choice<string>[] {
+  return checkpoints.toReversed().map(({ name, createdAt }) => ({
+    label: `$(bookmark) ${plain(name)}`,
+    description: age(createdAt),
+    value: name,
+    onHighlight: previewer(`What has changed since "${plain(name)}"`, { turn: name, to: "now" }),
+  }));
+}
+
+function restoreItems({ restores }: History, previewer: Previewer): Choice<string>[] {
+  return restores.toReversed().map((restore) => ({
+    label: `$(discard) ${restore.checkpoint}. ${restoreName(restore)}`,
+    description: age(restore.createdAt),
+    value: restore.checkpoint,
+    onHighlight: previewer(`What ${restore.checkpoint} did`, { turn: restore.checkpoint }),
+  }));
+}

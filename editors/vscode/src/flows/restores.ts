@@ -1,0 +1,129 @@
+import { commands, env, ProgressLocation, window } from "vscode";
+
+import { HutchError, inBackground, log } from "../errors";
+import type { RestoreCommand, RestoreOptions, Restored } from "../protocol";
+import type { Server } from "../server/server";
+import { count, dotted, plain } from "../text";
+import { restoreName } from "../views/labels";
+import type { Preview } from "../views/preview";
+import { pick } from "./pick";
+import { APPLY, planItems } from "./planItems";
+
+/** Plan, show, apply, report. */
+export class Restores {
+  constructor(
+    private readonly server: Server,
+    private readonly preview: Preview,
+  ) {}
+
+  /** Writes nothing until the person has seen the very plan that will be applied. */
+  async review(command: RestoreCommand, given: RestoreOptions): Promise<void> {
+    const options = { ...given };
+    let plan = await this.run(command, options, { dryRun: true, diffs: true });
+    if (plan?.outcome === "nothing") return report(plan, options.workspace);
+    let prompt = "Nothing is written until you apply";
+    while (plan) {
+      const shown = plan;
+      const title = restoreName(shown) + (options.hunk ? `, hunk ${options.hunk}` : "");
+      const step = await pick(
+        title,
+        prompt,
+        planItems(shown, options, (path) => this.showDiffs(shown, path)),
+      );
+      if (!step) return;
+      if (step !== APPLY) Object.assign(options, await step());
+      plan = await this.run(command, options, { dryRun: true, diffs: true });
+      if (step !== APPLY) continue;
+
+      if (plan && outline(plan) === outline(shown)) {
+        await this.preview.close();
+        const result = await this.run(command, options);
+        if (result?.outcome !== "conflict") return result && report(result, options.workspace);
+        plan = result;
+      }
+      prompt = "Things have changed since the preview: look again";
+    }
+  }
+
+  /** For small steps, such as a redo or one hunk. Only a conflict brings up the plan. */
+  async applyAtOnce(command: RestoreCommand, given: RestoreOptions): Promise<void> {
+    const options = { ...given };
+    const result = await this.run(command, options);
+    if (result?.outcome === "conflict") await this.review(command, options);
+    else if (result) report(result, options.workspace);
+  }
+
+  async recover(workspace: string): Promise<void> {
+    report(await this.server.execute("hutch.recover", { workspace }), workspace);
+  }
+
+  /** If the server needs to know whose turn is meant, the person's answer is added to `options`. */
+  private async run(
+    command: RestoreCommand,
+    options: RestoreOptions,
+    extra: Partial<RestoreOptions> = {},
+  ): Promise<Restored | undefined> {
+    try {
+      return await window.withProgress({ location: ProgressLocation.Window, title: "Hutch" }, () =>
+        this.server.execute(command, { ...options, ...extra }),
+      );
+    } catch (error) {
+      if (!(error instanceof HutchError) || error.kind !== "ambiguous-session" || options.session)
+        throw error;
+      options.session = await this.chooseSession(options.workspace, error.choices);
+      return options.session === undefined ? undefined : this.run(command, options, extra);
+    }
+  }
+
+  private async chooseSession(workspace: string, sessions: string[]): Promise<string | undefined> {
+    const { turns } = await this.server.execute("hutch.list", { workspace, all: true, limit: 200 });
+    const items = sessions.map((session) => {
+      const last = turns.findLast((turn) => turn.session === session);
+      const detail = last && `${last.turn}. ${plain(last.prompt)}`;
+      return { label: plain(session), description: plain(last?.agent ?? ""), detail, value: session };
+    });
+    return pick("Which session?", "Several were at work lately", items);
+  }
+
+  private showDiffs(plan: Restored, path?: string): void {
+    const diffs = (plan.diffs ?? []).filter((diff) => path === undefined || diff.path === path);
+    const none =
+      plan.outcome === "conflict" ? "Settle the conflicts to see the result" : "No text will change";
+    this.preview.show(diffs.length ? "What will change" : none, diffs);
+  }
+}
+
+function outline({ outcome, target, turns, files, conflicts, uncertain, skipped }: Restored): string {
+  return JSON.stringify([outcome, target, turns, files, conflicts, uncertain, skipped]);
+}
+
+function report(result: Restored, workspace: string): void {
+  const { files, kept, skipped, warnings, resume } = result;
+  const applied = result.outcome === "applied";
+  const leftOut = skipped.map(({ path, reason }) => `${path} (${reason})`);
+  for (const line of [...leftOut.map((entry) => `Left out: ${entry}`), ...warnings])
+    log.warn(plain(line, 1000));
+
+  const changed = dotted(`${count(files.length, "file")} changed`, kept.length > 0 && "your edits kept");
+  const sentences = [
+    applied ? `${restoreName(result)}: ${changed}.` : `Nothing to ${result.operation}.`,
+    leftOut.length &&
+      `Left out: ${plain(leftOut.slice(0, 3).join(", "), 400)}${leftOut.length > 3 ? ", …" : "."}`,
+    ...warnings.map((warning) => plain(warning, 400)),
+    resume && `Resume the agent with: ${plain(resume)}`,
+  ];
+  const buttons: { title: string; run: () => Thenable<unknown> }[] = [];
+  if (applied && !["redo", "recover"].includes(result.operation)) {
+    const target = { workspace, turn: result.checkpoint };
+    buttons.push({ title: "Redo", run: () => commands.executeCommand("hutch.ui.redo", target) });
+  }
+  if (resume) buttons.push({ title: "Copy Resume Command", run: () => env.clipboard.writeText(resume) });
+  if (leftOut.length > 3)
+    buttons.push({ title: "Show All", run: () => commands.executeCommand("hutch.ui.showLog") });
+
+  const message = sentences.filter(Boolean).join(" ");
+  const answer = leftOut.length
+    ? window.showWarningMessage(message, ...buttons)
+    : window.showInformationMessage(message, ...buttons);
+  inBackground(answer.then((button) => button?.run()));
+}

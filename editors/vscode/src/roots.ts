@@ -1,0 +1,82 @@
+import { posix } from "node:path";
+
+import { commands, EventEmitter, type ExtensionContext, Uri, window, workspace } from "vscode";
+
+import { HutchError, inBackground } from "./errors";
+import { latestOnly } from "./latestOnly";
+import type { Status } from "./protocol";
+import type { Server } from "./server/server";
+import { plain } from "./text";
+
+/** The window's roots, each with the status that the server last gave. */
+export class Roots {
+  all: Status[] = [];
+
+  private readonly changed = new EventEmitter<void>();
+  readonly onDidChange = this.changed.event;
+  readonly refresh = latestOnly(() => this.load());
+
+  constructor(
+    context: ExtensionContext,
+    private readonly server: Server,
+  ) {
+    context.subscriptions.push(
+      server.onDidChange(this.refresh),
+      workspace.onDidChangeWorkspaceFolders(this.refresh),
+    );
+  }
+
+  /** The root of the active file, or the only one. */
+  current(): Status | undefined {
+    const file = window.activeTextEditor?.document.uri;
+    const around = this.all.filter((root) => file && contains(Uri.parse(root.workspace), file));
+    around.sort((one, other) => other.workspace.length - one.workspace.length);
+    return around[0] ?? (this.all.length === 1 ? this.all[0] : undefined);
+  }
+
+  /** The current root's URI; where there is none, the person picks. */
+  async choose(): Promise<string | undefined> {
+    this.all = await this.ask();
+    if (!this.all.length)
+      throw new HutchError("No open folder can be a workspace.", "Open a project's folder.");
+    const current = this.current();
+    if (current) return current.workspace;
+    const items = this.all.map((root) => ({
+      label: rootName(root.workspace),
+      description: plain(Uri.parse(root.workspace).fsPath),
+      root,
+    }));
+    return (await window.showQuickPick(items, { title: "Which folder?" }))?.root.workspace;
+  }
+
+  private async load(): Promise<void> {
+    try {
+      this.all = this.server.state === "running" ? await this.ask() : [];
+    } finally {
+      const canRedo = this.all.some((root) => root.redo.length);
+      inBackground(commands.executeCommand("setContext", "hutch.canRedo", canRedo));
+      this.changed.fire();
+    }
+  }
+
+  /** A stray file's folder counts only if it has a history. */
+  private async ask(): Promise<Status[]> {
+    const { workspaces } = await this.server.request("hutch/state", {});
+    const folders = workspace.workspaceFolders ?? [];
+    return workspaces.filter(
+      (root) => root.store ?? folders.some(({ uri }) => contains(Uri.parse(root.workspace), uri)),
+    );
+  }
+}
+
+export function rootName(root: string): string {
+  return plain(posix.basename(Uri.parse(root).path));
+}
+
+export function fileIn(root: string, path: string): Uri {
+  return Uri.joinPath(Uri.parse(root), path);
+}
+
+export function contains(folder: Uri, file: Uri): boolean {
+  return `${file.toString()}/`.startsWith(folder.toString().replace(/\/?$/, "/"));
+}
