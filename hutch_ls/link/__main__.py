@@ -1,4 +1,4 @@
-"""`python -m hutch_ls.link ROOT` starts the headless resident, unless the root has one, and returns at once."""
+"""`python -m hutch_ls.link ROOT` starts the root's headless resident, if it has none, and returns."""
 
 import os
 import sys

@@ -40,7 +40,7 @@ def send(folder: str, calls: "Sequence[tuple[str, Mapping[str, Any]]]", *, timeo
 
 
 def residents(root: "str | os.PathLike[str]") -> "list[dict[str, Any]]":
-    """The `pid`, `version` and `editor` (None if headless) of each listener, and whether it is `answering`."""
+    """Each listener's `pid`, `version`, `editor` (None if headless), and whether it is `answering`."""
     found = []
     for card in sockets.cards():
         if not sockets.concerns(card, os.path.realpath(root)):

@@ -27,7 +27,6 @@ class Listener:
     def __init__(
         self,
         worker_for: Callable[[str], Worker | None],
-        editor: str | None = None,
         editor_at: Callable[[str], Editors] | None = None,
     ) -> None:
         """Both functions take a root. `worker_for` gives None for one whose events belong elsewhere."""
@@ -38,7 +37,7 @@ class Listener:
             "pid": os.getpid(),
             "version": __version__,
             "protocol": sockets.PROTOCOL,
-            "editor": editor,
+            "editor": None,
             "roots": [],
             "folders": [],
         }
@@ -46,8 +45,9 @@ class Listener:
         self._connections = 0
         self._changed = threading.Condition()
 
-    def start(self) -> None:
+    def start(self, editor: str | None = None) -> None:
         """Raises `OSError` if there can be no socket."""
+        self.card["editor"] = editor
         listening = sockets.new_socket()
         try:
             make_run_folder()

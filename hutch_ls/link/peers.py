@@ -87,7 +87,7 @@ class Peers:
 
 
 def editor_id(card: "sockets.Card") -> str:
-    return f"{card['editor']} ({card['name']})"
+    return f"{card['editor']} ({card['pid']})"
 
 
 def state_to_json(state: EditorState) -> dict[str, Any]:

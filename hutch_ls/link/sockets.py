@@ -1,7 +1,7 @@
 """Who is listening, and how to reach them.
 
-Each listener has a socket and a card beside it, in a folder that only its user can enter. The card says what the
-listener is there for, so that one which is stopped holds up no other workspace.
+Each listener has a socket and a card beside it, in a folder that only its user can enter. The card says what
+it is there for, so that one which is stopped holds up no other workspace.
 
 A listener speaks first, and a caller makes its request only once greeted. So a caller that was not greeted in
 time may do the work itself: the listener, should it wake, has been asked nothing.

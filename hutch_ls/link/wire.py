@@ -32,7 +32,7 @@ def parse(body: bytes | bytearray) -> "Any":
             raise _too_large(f"holds more than {MAX_VALUES:,} values")
     too_deep = _too_large(f"is nested more than {MAX_DEPTH} deep")
     try:
-        value = json.loads(body, parse_constant=_refuse_constant)
+        value = json.loads(_decode(body), parse_constant=_finite, parse_float=_finite)
     except RecursionError:
         raise too_deep from None
     except ValueError as error:
@@ -102,8 +102,19 @@ def _separators(body: bytes | bytearray) -> int:
     return body.count(b",") + body.count(b"[") + body.count(b"{")
 
 
-def _refuse_constant(name: str) -> None:
-    raise ValueError(f"{name} is not a number")
+def _decode(body: bytes | bytearray) -> str:
+    try:
+        return body.decode("utf-8", "surrogatepass")
+    except UnicodeDecodeError:
+        # Neovim sends a binary buffer as it is, which must not cost the rest of the message.
+        return body.decode("utf-8", "replace")
+
+
+def _finite(spelt: str) -> float:
+    number = float(spelt)
+    if number - number != 0:
+        raise ValueError(f"{spelt:.40} is not a finite number")
+    return number
 
 
 def _too_large(how: str) -> HutchError:

@@ -28,6 +28,7 @@ class Worker:
         editors: Editors | None = None,
         settings: Mapping[str, object] | None = None,
         progress: Callable[[str, int, int], None] | None = None,
+        after_job: Callable[[], None] = lambda: None,
         watch: bool = True,
     ) -> None:
         self._guard = _Guard(editors or Peers(root))
@@ -36,19 +37,25 @@ class Worker:
         )
         self.idle_since: float | None = time.monotonic()
         """None while it is at a job."""
-        self._untidy = False
+        self._after_job = after_job
+        self._untidy = self._closed = False
+        self._closing = threading.Lock()
         self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._work, daemon=True)
         self._thread.start()
 
     def submit(self, job: Callable[[], _T]) -> Future[_T]:
-        """The future fails only with a `HutchError`."""
+        """The future fails only with a `HutchError`, and cannot be cancelled."""
         future: Future[_T] = Future()
-        self._jobs.put((job, future))
+        future.set_running_or_notify_cancel()
+        with self._closing:
+            if self._closed:
+                raise HutchError("closed", "The workspace has just been closed.", "Try again.")
+            self._jobs.put((job, future))
         return future
 
     def submit_events(self, calls: Sequence[Call], is_awaited: Callable[[], bool]) -> Future[list[Any]]:
-        """An event whose sender has given up is dropped: the agent has gone on, and it would come too late."""
+        """An event whose sender has given up is dropped: the agent has gone on, and it would come late."""
 
         def apply() -> list[Any]:
             self._guard.is_awaited = is_awaited
@@ -68,13 +75,15 @@ class Worker:
         untidy, self._untidy = self._untidy, False
         try:
             if untidy and places.has_store(str(self.workspace.root)):
-                self.workspace.tidy()
+                self._do(self.workspace.tidy)
         except Exception as error:
             explain(error)
 
     def close(self, timeout: float | None = None) -> None:
         """Finish the jobs already given, then close the workspace."""
-        self._jobs.put(None)
+        with self._closing:
+            self._closed = True
+            self._jobs.put(None)
         self._thread.join(timeout)
 
     def _work(self) -> None:
@@ -82,12 +91,18 @@ class Worker:
             job, future = item
             self.idle_since, self._untidy = None, True
             try:
-                future.set_result(job())
+                future.set_result(self._do(job))
             except Exception as error:
                 future.set_exception(explain(error))
             self.idle_since = time.monotonic()
             del item, job, future  # They may hold whole files, for as long as this thread sleeps.
         self.workspace.close()
+
+    def _do(self, job: Callable[[], _T]) -> _T:
+        try:
+            return job()
+        finally:
+            self._after_job()
 
     def _next(self) -> tuple[Callable[[], Any], Future[Any]] | None:
         try:

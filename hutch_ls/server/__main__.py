@@ -1,0 +1,3 @@
+from hutch_ls.server import main
+
+main()

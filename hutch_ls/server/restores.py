@@ -1,0 +1,134 @@
+"""Restores, and asking the person about one where the editor has no plugin."""
+
+import threading
+from concurrent.futures import Future
+from dataclasses import replace
+
+from lsprotocol import types
+
+from hutch_ls.agents import fork
+from hutch_ls.errors import HutchError
+from hutch_ls.results import Restored, to_json
+from hutch_ls.server import phrases
+from hutch_ls.server.params import Params, keywords
+from hutch_ls.server.previews import show_patch
+from hutch_ls.server.roots import Root
+
+OPERATIONS = ("rewind", "undo", "revert", "restore", "redo")
+
+_PREVIEW, _CANCEL = "Preview", "Cancel"
+_ON_UNCERTAIN = {"Undo them too": {"uncertain": "undo"}, "Keep them": {"uncertain": "keep"}}
+_ON_CONFLICT = {
+    "Skip those files": {"on_conflict": "skip"},
+    "Write conflict markers": {"on_conflict": "markers"},
+    "Overwrite": {"on_conflict": "overwrite"},
+}
+
+
+def start(root: Root, operation: str, params: Params) -> Future[object]:
+    options = keywords(params, "force")
+    if params.get("force") and options.setdefault("on_conflict", "overwrite").lower() != "overwrite":
+        raise HutchError("usage", "`force` contradicts `onConflict`.", "Give one of them.")
+    if params.get("confirm") and not params.get("dryRun"):
+        return _Dialogue(root, operation, options).start()
+    return root.submit(lambda: announce(root, _run(root, operation, options)), params.get("buffers"))
+
+
+def announce(root: Root, restored: Restored) -> object:
+    """Finish a restore's work outside the workspace, and give its JSON."""
+    if restored.outcome != "applied":
+        return to_json(restored)
+    fork.resume(root.workspace, restored)
+    result = {**to_json(restored), "workspace": root.uri}
+    root.editor.restored(result)
+    return result
+
+
+def _run(root: Root, operation: str, options: Params) -> Restored:
+    restored: Restored = getattr(root.workspace, operation)(**options)
+    return restored
+
+
+class _Dialogue:
+    """Runs on a thread of its own, as the agent's events must not wait for the person."""
+
+    def __init__(self, root: Root, operation: str, options: Params) -> None:
+        self._root = root
+        self._client = root.editor.client
+        self._operation = operation
+        self._options = options
+
+    def start(self) -> Future[object]:
+        first = self._root.submit(self._plan)
+        answer: Future[object] = Future()
+        answer.set_running_or_notify_cancel()
+
+        def converse() -> None:
+            try:
+                answer.set_result(self._converse(first))
+            except Exception as error:
+                answer.set_exception(error)
+
+        threading.Thread(target=converse, daemon=True).start()
+        return answer
+
+    def _converse(self, planning: Future[Restored]) -> object:
+        while True:
+            plan = self._with_a_session(planning)
+            if plan.outcome == "nothing":
+                self._client.show(phrases.outcome(plan))
+                return to_json(plan)
+            chosen = self._ask(plan)
+            if chosen is None:
+                return to_json(plan)
+            if "uncertain" in chosen:
+                self._options |= chosen
+            elif (result := self._root.submit(lambda: self._apply(plan, chosen)).result()) is not None:  # noqa: B023
+                return result
+            planning = self._root.submit(self._plan)
+
+    def _with_a_session(self, planning: Future[Restored]) -> Restored:
+        try:
+            return planning.result()
+        except HutchError as error:
+            session = error.kind == "ambiguous-session" and self._client.choose(error.message, error.choices)
+            if not session:
+                raise
+            self._options["session"] = session
+            return self._root.submit(self._plan).result()
+
+    def _ask(self, plan: Restored) -> dict[str, str] | None:
+        """The options that the person chose; None if they declined."""
+        choices: dict[str, dict[str, str]]
+        if plan.outcome != "conflict":
+            question, choices = phrases.proposal(plan), {self._operation.capitalize(): {}}
+        elif plan.uncertain and "uncertain" not in self._options:
+            question, choices = phrases.uncertainty(plan), _ON_UNCERTAIN
+        else:
+            question, choices = phrases.conflicts(plan), _ON_CONFLICT
+        while (choice := self._client.choose(question, [*choices, _PREVIEW, _CANCEL])) == _PREVIEW:
+            # Conflicts are previewed as markers, which show both sides.
+            how = {"on_conflict": "markers", "uncertain": "undo"} if plan.outcome == "conflict" else {}
+            options = {**how, **self._options, "dry_run": True, "diffs": True}
+            preview = self._root.submit(lambda: _run(self._root, self._operation, options)).result()  # noqa: B023
+            show_patch(self._client, self._operation, preview.diffs or [])
+        return choices.get(choice or _CANCEL)
+
+    def _plan(self) -> Restored:
+        return _run(self._root, self._operation, {**self._options, "dry_run": True})
+
+    def _apply(self, shown: Restored, chosen: dict[str, str]) -> object:
+        """None if it is no longer what the person agreed to."""
+        if _gist(self._plan()) != _gist(shown):
+            return None
+        restored = _run(self._root, self._operation, self._options | chosen)
+        result = announce(self._root, restored)
+        is_whole = restored.outcome != "conflict" and not restored.skipped
+        self._client.show(
+            phrases.outcome(restored), types.MessageType.Info if is_whole else types.MessageType.Warning
+        )
+        return result
+
+
+def _gist(plan: Restored) -> Restored:
+    return replace(plan, warnings=[], kept=[], diffs=None, cut=None)
