@@ -1,4 +1,4 @@
-"""When each agent and editor was last heard from, on any workspace."""
+"""When each editor, and each agent (as `agent-NAME`), was last heard from, on any workspace."""
 
 import os
 

@@ -1,0 +1,62 @@
+"""One module an agent, of which a hook imports only its caller's. Each has:
+
+- `read(payload)`: the `Event`, or None for a call that means nothing to Hutch;
+- `answer(notes)`: the JSON that gives the model Hutch's notes.
+"""
+
+import os
+
+from hutch_ls.agents import event as kinds
+from hutch_ls.agents.event import Event
+from hutch_ls.agents.paths import named_paths
+from hutch_ls.agents.payload import Payload, part, text
+
+# Claude Code's names, which Codex and Copilot share.
+COMMON_KINDS = {
+    "UserPromptSubmit": kinds.TURN_BEGIN,
+    "PreToolUse": kinds.ACTION_BEGIN,
+    "PostToolUse": kinds.ACTION_END,
+    "PostToolUseFailure": kinds.ACTION_END,
+    "Stop": kinds.TURN_END,
+    "SessionEnd": kinds.SESSION_END,
+}
+
+
+def caller(installed_for: str, payload: Payload) -> str:
+    """Cursor and Copilot run the hooks in Claude Code's settings; Codex and Gemini CLI can import them."""
+    if "cursor_version" in payload or "conversation_id" in payload:
+        return "cursor"
+    if installed_for != "claude" or "prompt_id" in payload:
+        return installed_for
+    if "turn_id" in payload:
+        return "codex"
+    if payload.get("session_id") == os.environ.get("GEMINI_SESSION_ID", ""):
+        return "gemini"
+    return "copilot" if "timestamp" in payload and "permission_mode" not in payload else "claude"
+
+
+def common_event(payload: Payload, kind: str | None, read_only: str, edits: str) -> Event | None:
+    """From the fields that most agents spell alike. A tool in neither list of names may write anywhere."""
+    if kind is None:
+        return None
+    folder = text(payload, "cwd") or os.getcwd()
+    event = Event(kind, text(payload, "session_id"), folder)
+    event.prompt = text(payload, "prompt")
+    event.carries_notes = kind == kinds.TURN_BEGIN
+    event.tool = text(payload, "tool_name")
+    event.call = text(payload, "tool_use_id")
+    if event.tool in read_only.split():
+        event.kind = kinds.TOOL_RESULT
+        return event if kind == kinds.ACTION_END else None
+    arguments = part(payload, "tool_input")
+    if event.tool in edits.split():
+        event.paths = named_paths(arguments, text(payload, "workspace_cwd") or folder)
+    elif workdir := text(arguments, "workdir", "dir_path"):
+        event.workdir = os.path.join(folder, workdir)
+    if event.tool and not event.call:
+        event.name_call_by(arguments)
+    return event
+
+
+def context_answer(hook: str, notes: str) -> Payload:
+    return {"hookSpecificOutput": {"hookEventName": hook, "additionalContext": notes}}

@@ -1,0 +1,48 @@
+"""Gemini CLI."""
+
+import os
+
+from hutch_ls.agents import event as kinds
+from hutch_ls.agents.adapters import common_event, context_answer
+from hutch_ls.agents.event import Event
+from hutch_ls.agents.payload import Payload, text
+
+_KINDS = {
+    "SessionStart": kinds.SESSION_START,
+    "BeforeAgent": kinds.TURN_BEGIN,
+    "BeforeTool": kinds.ACTION_BEGIN,
+    "AfterTool": kinds.ACTION_END,
+    "AfterAgent": kinds.TURN_END,
+    "SessionEnd": kinds.SESSION_END,
+}
+_READ_ONLY = (
+    "read_file read_many_files list_directory glob grep_search search_file_content google_web_search "
+    "web_fetch get_internal_docs list_mcp_resources read_mcp_resource activate_skill ask_user write_todos "
+    "update_topic enter_plan_mode exit_plan_mode invoke_agent complete_task"
+)
+
+
+def read(payload: Payload) -> Event | None:
+    kind = _KINDS.get(text(payload, "hook_event_name"))
+    event = common_event(payload, kind, _READ_ONLY, "replace write_file")
+    if event is None:
+        return None
+    # Under ACP it fires neither tool hooks nor SessionStart.
+    event.reports_actions = None
+    # Other hooks' context comes before what the person typed.
+    if event.prompt.startswith("<hook_context>"):
+        event.prompt = event.prompt.rpartition("</hook_context>")[2].lstrip()
+    # `replace` searches the project for a name that it does not find where it was told.
+    if event.tool == "replace" and not all(map(os.path.lexists, event.paths)):
+        event.paths = []
+    transcript = text(payload, "transcript_path")
+    size = os.path.getsize(transcript) if os.path.isfile(transcript) else 0
+    if kind == kinds.TURN_BEGIN:
+        event.anchor = {"transcript": transcript[:4096], "start": size}
+    elif kind == kinds.TURN_END:
+        event.anchor = {"end": size}
+    return event
+
+
+def answer(notes: str) -> Payload:
+    return context_answer("BeforeAgent", notes)

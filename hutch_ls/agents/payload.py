@@ -1,0 +1,87 @@
+"""A hook's JSON, read within limits, and fields taken from it without trusting their types."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from hutch_ls.errors import HutchError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import BinaryIO
+
+Payload = dict[str, object]
+
+MAX_PARSED_BYTES = 8 << 20
+MAX_READ_BYTES = 256 << 20
+MAX_DEPTH = 100
+_EDGE_BYTES = 1 << 16
+_SHORT_FIELD = rb'[{,]\s{0,99}"(\w{1,40})"\s{0,9}:\s{0,9}("(?:[^"\\]|\\.){0,4096}+")'
+
+
+def read_payload(stream: BinaryIO) -> Payload:
+    """Past a limit, only the short strings near its two ends are taken, as one flat object.
+
+    Those still say who called and why, so a huge write counts as a tool that may write anywhere.
+    """
+    data = stream.read(MAX_PARSED_BYTES + 1).removeprefix(b"\xef\xbb\xbf")
+    if not data.lstrip().startswith(b"{"):
+        raise HutchError("bad-payload", "The payload is not a JSON object.")
+    tail, size = data[-_EDGE_BYTES:], len(data)
+    while size <= MAX_READ_BYTES and (more := stream.read(_EDGE_BYTES)):
+        tail, size = (tail + more)[-_EDGE_BYTES:], size + len(more)
+    if size > MAX_READ_BYTES:
+        raise HutchError("bad-payload", f"The payload is larger than {MAX_READ_BYTES >> 20} MiB.")
+    payload = _parse(data) if size <= MAX_PARSED_BYTES else None
+    return {**_short_fields(tail), **_short_fields(data[:_EDGE_BYTES])} if payload is None else payload
+
+
+def text(payload: Payload, *keys: str) -> str:
+    """The first of these fields that holds some text."""
+    return next((value for key in keys if isinstance(value := payload.get(key), str) and value), "")
+
+
+def part(payload: Payload, key: str) -> Payload:
+    value = payload.get(key)
+    return value if isinstance(value, dict) else {}
+
+
+def items(payload: Payload, key: str) -> list[object]:
+    value = payload.get(key)
+    return value if isinstance(value, list) else []
+
+
+def _parse(data: bytes) -> Payload | None:
+    try:
+        payload: Payload = json.loads(data.decode(errors="replace"), parse_int=_number)
+    except (RecursionError, MemoryError):
+        return None
+    except ValueError as error:
+        raise HutchError("bad-payload", f"The payload is not valid JSON: {error}.") from None
+    level: list[object] = [payload]
+    for _ in range(MAX_DEPTH):
+        children = (c for v in level if isinstance(v, dict | list) for c in _children(v))
+        level = [child for child in children if isinstance(child, dict | list)]
+        if not level:
+            return payload
+    return None
+
+
+def _children(value: Payload | list[object]) -> list[object]:
+    return list(value.values()) if isinstance(value, dict) else value
+
+
+def _number(digits: str) -> int | None:
+    """Python refuses integers of thousands of digits, which a tool's output may well hold."""
+    return int(digits) if len(digits) < 20 else None
+
+
+def _short_fields(data: bytes) -> Payload:
+    fields: Payload = {}
+    for key, value in re.findall(_SHORT_FIELD, data):
+        try:
+            fields.setdefault(key.decode(), json.loads(value))
+        except ValueError:
+            continue
+    return fields

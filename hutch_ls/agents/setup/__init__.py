@@ -1,0 +1,1 @@
+"""Put Hutch into the settings of agents and of Neovim, take it out again, and check on it."""
