@@ -82,6 +82,15 @@ class Change(NamedTuple):
     author: Author
 
 
+class Step(NamedTuple):
+    """A change that is not recorded yet, or that stands for several that are."""
+
+    path: str
+    holder: str
+    before: Entry
+    after: Entry
+
+
 def parent_of(path: str) -> str:
     return path.rpartition("/")[0]
 

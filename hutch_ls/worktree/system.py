@@ -3,13 +3,40 @@
 import os
 import struct
 import sys
+from collections.abc import Callable
 from contextlib import suppress
+from operator import methodcaller
 
 _BINARY = getattr(os, "O_BINARY", 0)
 # A pipe swapped in for a file must not hang the read, nor a link be followed.
 READ_FLAGS = os.O_RDONLY | _BINARY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 CREATE_FLAGS = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY
 _FS_IOC_GETVERSION = 0x80087601
+
+
+def list_folder(folder: str) -> dict[str, os.stat_result]:
+    """The `lstat` of each entry, leaving out those that vanish meanwhile."""
+    if sys.platform == "win32":
+        return _list(folder, lambda entry: os.lstat(entry.path))  # Listings there lack inodes.
+    # Through a descriptor, each `lstat` resolves one name instead of a whole path.
+    descriptor = os.open(folder, READ_FLAGS | os.O_DIRECTORY)
+    try:
+        return _list(descriptor, methodcaller("stat", follow_symlinks=False))
+    finally:
+        os.close(descriptor)
+
+
+def _list(
+    folder: str | int, status_of: Callable[[os.DirEntry[str]], os.stat_result]
+) -> dict[str, os.stat_result]:
+    listing = {}
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            try:
+                listing[entry.name] = status_of(entry)
+            except FileNotFoundError:
+                continue
+    return listing
 
 
 def identity(file: str, status: os.stat_result) -> str:
@@ -66,3 +93,9 @@ def is_running(pid: int) -> bool:
     with suppress(OSError), open(f"/proc/{pid}/stat", "rb") as stream:
         return stream.read().rpartition(b") ")[2][:1] != b"Z"
     return True
+
+
+def allow_removal(file: str) -> None:
+    """Windows neither deletes nor replaces a read-only file."""
+    if sys.platform == "win32" and os.path.isfile(file) and not os.path.islink(file):
+        os.chmod(file, 0o600)

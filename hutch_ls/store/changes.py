@@ -1,0 +1,111 @@
+"""The log of changes, and which turns claim them."""
+
+import json
+import os
+import time
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from hutch_ls.entries import Author, Change, Step
+from hutch_ls.store.database import Database
+from hutch_ls.store.present import entry_from, entry_values
+
+_AUTHORS = list(Author)
+
+
+class Claim(NamedTuple):
+    turn: int
+    action: int
+    """0 for none."""
+    structured: bool
+    confirmed: bool = False
+
+
+class Changes:
+    """Lists come oldest first."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, snapshot: int, step: Step, author: Author, claims: Iterable[Claim] = (), saves: bool = False) -> int:
+        change = self._database.insert(
+            "INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            *(snapshot, os.fsencode(step.path), step.holder),
+            *entry_values(step.before),
+            *entry_values(step.after),
+            *(int(author), saves, time.time()),
+        )
+        rows = [(claim.turn, change, *claim[1:]) for claim in claims]
+        self._database.run_many("INSERT INTO claims VALUES (?, ?, ?, ?, ?)", rows)
+        return change
+
+    def by_ids(self, ids: Iterable[int]) -> list[Change]:
+        return self._select("id IN (SELECT value FROM json_each(?))", json.dumps(list(ids)))
+
+    def after(self, snapshot: int) -> list[Change]:
+        return self._select("id IN (SELECT id FROM changes WHERE snapshot > ?)", snapshot)
+
+    def at(self, snapshot: int) -> list[Change]:
+        return self._select("snapshot = ?", snapshot)
+
+    def of_path(self, path: str) -> list[Change]:
+        return self._select("path = ?", os.fsencode(path))
+
+    def of_turns(self, turns: Iterable[int]) -> list[Change]:
+        claimed = "SELECT change FROM claims WHERE turn IN (SELECT value FROM json_each(?))"
+        return self._select(f"id IN ({claimed})", json.dumps(list(turns)))
+
+    def of_turn_at(self, turn: int, path: str) -> list[Change]:
+        # Whichever is longer, the turn or the path's history, only their overlap is visited.
+        span = "(SELECT {}(change) FROM claims WHERE turn = ?1)"
+        return self._select(
+            f"path = ?2 AND id BETWEEN {span.format('min')} AND {span.format('max')}"
+            " AND EXISTS (SELECT 1 FROM claims WHERE turn = ?1 AND change = id)",
+            *(turn, os.fsencode(path)),
+        )
+
+    def newest_on_disk(self, path: str) -> Change | None:
+        found = self._select("id = (SELECT max(id) FROM changes WHERE path = ? AND holder = '')", os.fsencode(path))
+        return found[0] if found else None
+
+    def touches(self, snapshot: int, path: str) -> bool:
+        sql = "SELECT 1 FROM changes INDEXED BY changes_by_snapshot WHERE snapshot = ? AND path = ?"
+        return bool(self._database.value(sql, snapshot, os.fsencode(path)))
+
+    def last_save(self, path: str, since: int) -> int:
+        """The id of the newest change after change `since` that brought a buffer to the disk, or 0."""
+        sql = "SELECT max(id) FROM changes WHERE path = ? AND id > ? AND saves"
+        return self._database.value(sql, os.fsencode(path), since) or 0
+
+    def on_disk_from(self, path: str, first: int) -> list[Change]:
+        return self._select("path = ? AND id >= ? AND holder = ''", os.fsencode(path), first)
+
+    def times(self, path: str) -> dict[int, float]:
+        return dict(self._database.run("SELECT id, time FROM changes WHERE path = ?", os.fsencode(path)))
+
+    def claims(self, changes: Iterable[Change]) -> dict[int, list[Claim]]:
+        ids = json.dumps([change.id for change in changes])
+        found: dict[int, list[Claim]] = {}
+        for turn, change, action, structured, confirmed in self._database.run(
+            "SELECT * FROM claims WHERE change IN (SELECT value FROM json_each(?))", ids
+        ):
+            found.setdefault(change, []).append(Claim(turn, action, bool(structured), bool(confirmed)))
+        return found
+
+    def has_claims(self, turn: int) -> bool:
+        return bool(self._database.value("SELECT 1 FROM claims WHERE turn = ?", turn))
+
+    def confirm(self, turn: int) -> None:
+        self._database.run("UPDATE claims SET confirmed = 1 WHERE turn = ? AND NOT confirmed", turn)
+
+    def give_to_person(self, change: int) -> None:
+        self._database.run("DELETE FROM claims WHERE change = ?", change)
+        self._database.run("UPDATE changes SET author = ?, saves = 1 WHERE id = ?", int(Author.PERSON), change)
+
+    def _select(self, condition: str, *values: object) -> list[Change]:
+        rows = self._database.run(f"SELECT * FROM changes WHERE {condition} ORDER BY id", *values)
+        return [_change(row) for row in rows]
+
+
+def _change(row: Any) -> Change:
+    return Change(row[0], row[1], os.fsdecode(row[2]), row[3], entry_from(row, 4), entry_from(row, 9), _AUTHORS[row[14]])

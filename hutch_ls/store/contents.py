@@ -1,0 +1,143 @@
+"""Contents by SHA-256, compressed with zstd.
+
+A new version is stored against the last whole one while that pays, so reading takes at most two rows.
+Large contents are lists of pieces, each a content of its own, so memory stays bounded.
+"""
+
+import hashlib
+import threading
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import zstandard
+
+from hutch_ls.errors import HutchError
+from hutch_ls.store.database import Database, damaged
+
+_LEVEL = 1
+_MIN_DELTA_BYTES = 1024
+_DIGEST_BYTES = 32
+_per_thread = threading.local()
+
+
+class Packed(NamedTuple):
+    digest: bytes
+    data: bytes
+
+
+def digest_of(data: bytes) -> bytes:
+    return hashlib.sha256(data).digest()
+
+
+def pack_whole(data: bytes) -> Packed:
+    """The costly part of storing, which any thread may do."""
+    if not hasattr(_per_thread, "compressor"):
+        _per_thread.compressor = zstandard.ZstdCompressor(level=_LEVEL)
+    return Packed(digest_of(data), _per_thread.compressor.compress(data))
+
+
+class Contents:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def has(self, digest: bytes) -> bool:
+        return self._database.value("SELECT 1 FROM contents WHERE digest = ?", digest) is not None
+
+    def put(self, data: bytes, similar: bytes | None = None) -> bytes:
+        """`similar` is the digest of an earlier version."""
+        digest = digest_of(data)
+        if not self.has(digest):
+            base, packed = self._as_delta(data, similar) or (None, pack_whole(data).data)
+            self._insert(digest, base, False, packed)
+        return digest
+
+    def put_packed(self, packed: Iterable[Packed]) -> None:
+        sql = "INSERT OR IGNORE INTO contents (digest, pieced, data) VALUES (?, 0, ?)"
+        self._database.run_many(sql, packed)
+
+    def put_pieces(self, pieces: Iterable[bytes], similar: bytes | None = None) -> bytes:
+        earlier = iter(self._piece_digests(similar) if similar and self.has(similar) else ())
+        whole = hashlib.sha256()
+        digests = []
+        for piece in pieces:
+            whole.update(piece)
+            digests.append(self.put(piece, next(earlier, None)))
+        if not self.has(whole.digest()):
+            self._insert(whole.digest(), None, True, b"".join(digests))
+        return whole.digest()
+
+    def get(self, digest: bytes) -> bytes:
+        return b"".join(self.pieces(digest))
+
+    def pieces(self, digest: bytes) -> Iterator[bytes]:
+        """Each is checked against its hash; damage raises."""
+        digests = self._piece_digests(digest)
+        whole = hashlib.sha256()
+        for piece in digests:
+            data = self._unpack(piece)
+            whole.update(data)
+            if len(digests) == 1 and whole.digest() != digest:
+                break
+            yield data
+        if whole.digest() != digest:
+            raise damaged(self._database.file, f"content {digest.hex()[:12]} does not match its hash")
+
+    def verify(self, digest: bytes) -> None:
+        for _ in self.pieces(digest):
+            pass
+
+    def _piece_digests(self, digest: bytes) -> list[bytes]:
+        listed = self._database.value("SELECT data FROM contents WHERE digest = ? AND pieced", digest)
+        return [digest] if listed is None else split_digests(listed)
+
+    def _unpack(self, digest: bytes, *, as_base: bool = False) -> bytes:
+        row = self._database.row("SELECT base, data FROM contents WHERE digest = ?", digest)
+        if row is None or (as_base and row[0]):
+            raise damaged(self._database.file, f"content {digest.hex()[:12]} is missing")
+        try:
+            dictionary = row[0] and _dictionary(self._unpack(row[0], as_base=True))
+            return zstandard.ZstdDecompressor(dictionary).decompressobj().decompress(row[1])
+        except (zstandard.ZstdError, TypeError) as error:
+            raise damaged(self._database.file, f"content {digest.hex()[:12]} cannot be unpacked") from error
+
+    def _as_delta(self, data: bytes, similar: bytes | None) -> tuple[bytes, bytes] | None:
+        if similar is None or len(data) < _MIN_DELTA_BYTES:
+            return None
+        row = self._database.row(
+            "SELECT whole.digest, length(whole.data) FROM contents AS near"
+            " JOIN contents AS whole ON whole.digest = coalesce(near.base, near.digest)"
+            " WHERE near.digest = ? AND NOT whole.pieced",
+            similar,
+        )
+        if row is None:
+            return None
+        base, base_size = row
+        try:
+            old = self.get(base)
+        except HutchError:
+            return None  # Damage to an old version must not cost the new one.
+        # The tables must be large enough to find a match anywhere in the old version.
+        bits = (len(old) + len(data)).bit_length()
+        parameters = zstandard.ZstdCompressionParameters(
+            window_log=max(bits, 10),
+            hash_log=max(bits - 4, 10),
+            chain_log=10,
+            search_log=1,
+            min_match=7,
+            strategy=zstandard.STRATEGY_DFAST,
+        )
+        delta = zstandard.ZstdCompressor(dict_data=_dictionary(old), compression_params=parameters).compress(data)
+        # Deltas grow as edits pile up. Starting afresh at about this size makes the total least.
+        return (base, delta) if len(delta) ** 2 < 64 * base_size else None
+
+    def _insert(self, digest: bytes, base: bytes | None, pieced: bool, data: bytes) -> None:
+        sql = "INSERT INTO contents (digest, base, pieced, data) VALUES (?, ?, ?, ?)"
+        self._database.run(sql, digest, base, pieced, data)
+
+
+def split_digests(listed: bytes) -> list[bytes]:
+    return [listed[at : at + _DIGEST_BYTES] for at in range(0, len(listed), _DIGEST_BYTES)]
+
+
+def _dictionary(data: bytes) -> zstandard.ZstdCompressionDict:
+    return zstandard.ZstdCompressionDict(data, zstandard.DICT_TYPE_RAWCONTENT)

@@ -1,0 +1,157 @@
+"""Connections and transactions, and SQLite's errors in Hutch's words.
+
+A commit is durable when it returns. A new store is built under another name and renamed when whole, so
+a store that exists has a first snapshot. One that is damaged, or from a newer Hutch, is never written.
+"""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from hutch_ls import places
+from hutch_ls.errors import HutchError
+from hutch_ls.store.schema import APPLICATION_ID, FORMAT, SCHEMA
+
+SET_ASIDE_HINT = "`hutch check` says what is affected, and can set the store aside so that a new one begins."
+_BUSY_SECONDS = 10
+
+
+def pack(text: str) -> bytes:
+    return text.encode("utf-8", "surrogatepass")
+
+
+def unpack(data: bytes) -> str:
+    return data.decode("utf-8", "surrogatepass")
+
+
+def damaged(file: str, detail: object) -> HutchError:
+    return HutchError("store-damaged", f"The store {file} is damaged: {detail}.", SET_ASIDE_HINT)
+
+
+class Database:
+    """One connection, for one thread at a time."""
+
+    def __init__(self, file: str) -> None:
+        self.file = file
+        self._connection = sqlite3.connect(file, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+
+    @staticmethod
+    def open(folder: str) -> "Database":
+        file = os.path.join(folder, places.DATABASE)
+        with translated(file):
+            database = Database(file)
+            try:
+                database.check_format()
+                database.run("PRAGMA synchronous = FULL")
+                database.run("PRAGMA fullfsync = ON")
+                database.run("PRAGMA foreign_keys = ON")
+                database.run("PRAGMA journal_size_limit = 4194304")
+            except BaseException:
+                database.close()
+                raise
+        return database
+
+    @staticmethod
+    @contextmanager
+    def create(folder: str) -> Iterator["Database"]:
+        """The caller holds the lock, fills the store within the block, and syncs the folder afterwards."""
+        file = os.path.join(folder, places.DATABASE)
+        draft = file + ".new"
+        for leftover in (draft, draft + "-wal", draft + "-shm", file + "-wal", file + "-shm"):
+            with suppress(FileNotFoundError):
+                os.unlink(leftover)
+        os.close(os.open(draft, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+        try:
+            with translated(file):
+                database = Database(draft)
+                try:
+                    # A draft needs no journal: it is thrown away unless it gets to the end.
+                    database.run_script(
+                        "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = OFF; PRAGMA cache_size = -16000;"
+                        f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT};"
+                        f"BEGIN; {SCHEMA}"
+                    )
+                    yield database
+                    database.commit()
+                    database.run("PRAGMA journal_mode = WAL")
+                finally:
+                    database.close()
+            os.replace(draft, file)
+        finally:
+            with suppress(FileNotFoundError):
+                os.unlink(draft)
+
+    def check_format(self) -> None:
+        found = self.value("PRAGMA user_version")
+        if self.value("PRAGMA application_id") != APPLICATION_ID or found < 1:
+            raise damaged(self.file, "it is not a Hutch store")
+        if found > FORMAT:
+            message = f"The store {self.file} has format {found}; this Hutch knows formats up to {FORMAT}."
+            raise HutchError("store-newer", message, "Upgrade Hutch. The store was not touched.")
+
+    def begin_reading(self) -> None:
+        self.run("BEGIN")
+
+    def begin_writing(self) -> None:
+        self.run("BEGIN IMMEDIATE")
+
+    def commit(self) -> None:
+        self.run("COMMIT")
+
+    def rollback(self) -> None:
+        self._connection.rollback()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def run(self, sql: str, *values: object) -> sqlite3.Cursor:
+        return self._connection.execute(sql, values)
+
+    def run_script(self, sql: str) -> None:
+        self._connection.executescript(sql)
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        self._connection.executemany(sql, rows)
+
+    def insert(self, sql: str, *values: object) -> int:
+        return self.run(sql, *values).lastrowid or 0
+
+    def row(self, sql: str, *values: object) -> Any:
+        return self.run(sql, *values).fetchone()
+
+    def value(self, sql: str, *values: object) -> Any:
+        row = self.row(sql, *values)
+        return row[0] if row else None
+
+    def column(self, sql: str, *values: object) -> list[Any]:
+        return [row[0] for row in self.run(sql, *values)]
+
+    def get(self, key: str, default: Any = None) -> Any:
+        value = self.value("SELECT value FROM meta WHERE key = ?", key)
+        return default if value is None else json.loads(value)
+
+    def set(self, key: str, value: object) -> None:
+        self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, json.dumps(value))
+
+
+@contextmanager
+def translated(file: str) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code == sqlite3.SQLITE_FULL:
+            message = f"The disk that holds {file} is full."
+            raise HutchError("disk-full", message, "Free some space and try again. History is whole.") from error
+        if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+            message = f"Another program is holding the store {file}."
+            raise HutchError("busy", message, "Close it and try again.") from error
+        if code in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM):
+            message = f"Cannot use the store {file}: {error}."
+            raise HutchError("io", message, "Check that disk's free space and permissions.") from error
+        if isinstance(error, sqlite3.ProgrammingError):
+            raise
+        raise damaged(file, error) from error

@@ -1,0 +1,113 @@
+"""The latest capture of every path and unsaved buffer, which is also the stat cache."""
+
+import os
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from hutch_ls.entries import ABSENT, UNSEEN, Entry, Kind, Seen, ancestors, child_of, parent_of
+from hutch_ls.store.database import Database, pack, unpack
+
+_COLUMNS = "kind, mode, content, size, note, stamp, identity, pinned"
+_AT = "folder = ? AND name = ?"
+_KINDS = list(Kind)
+
+
+class HeldBuffer(NamedTuple):
+    entry: Entry
+    loaded: bytes | None
+    """The digest of the text that it had loaded."""
+
+
+def entry_from(row: Any, at: int = 0) -> Entry:
+    kind, mode, content, size, note = row[at : at + 5]
+    return Entry(_KINDS[kind], mode, content, size, unpack(note) if note else "")
+
+
+def entry_values(entry: Entry) -> tuple[object, ...]:
+    return int(entry.kind), entry.mode, entry.content, entry.size, pack(entry.note)
+
+
+class Present:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, path: str) -> Seen | None:
+        row = self._database.row(f"SELECT {_COLUMNS} FROM present WHERE {_AT}", *_key(path))
+        return _seen(row) if row else None
+
+    def state(self, path: str) -> Entry:
+        seen = self.get(path)
+        return seen.entry if seen else self.state_of_unlisted(parent_of(path))
+
+    def state_of_unlisted(self, folder: str) -> Entry:
+        """Whether a path in this folder that has no row is absent or unseen."""
+        for above in (folder, *ancestors(folder)):
+            if seen := self.get(above):
+                return ABSENT if seen.entry.known else UNSEEN
+        return ABSENT
+
+    def children(self, folder: str) -> dict[str, Seen]:
+        sql = f"SELECT {_COLUMNS}, name FROM present WHERE folder = ? AND name != x''"
+        return {os.fsdecode(row[-1]): _seen(row) for row in self._database.run(sql, os.fsencode(folder))}
+
+    def descendants(self, folder: str) -> dict[str, Seen]:
+        key = os.fsencode(folder)
+        return self._select("folder = ? OR (folder > ? AND folder < ?)", key, key + b"/", key + b"0")
+
+    def pinned(self) -> dict[str, Seen]:
+        return self._select("pinned")
+
+    def unprotected(self) -> dict[str, Seen]:
+        """What is ignored, or could not be captured."""
+        return self._select("kind IN (4, 5)")
+
+    def folder_stamps(self) -> dict[str, bytes | None]:
+        rows = self._database.run("SELECT folder, name, stamp FROM present WHERE kind = 3")
+        return {_path(folder, name): stamp for folder, name, stamp in rows}
+
+    def put(self, updates: Mapping[str, Seen]) -> None:
+        """A folder loses its stamp when something in it is put without it."""
+        listed, unlisted = [], []
+        for path, seen in updates.items():
+            (listed if seen.pinned or seen.entry not in (ABSENT, UNSEEN) else unlisted).append(path)
+        self._database.run_many(f"DELETE FROM present WHERE {_AT}", map(_key, unlisted))
+        self._database.run_many(
+            "INSERT OR REPLACE INTO present VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            ((*_key(path), *entry_values(updates[path].entry), *updates[path][1:]) for path in listed),
+        )
+        self.distrust({parent_of(path) for path in updates if path} - updates.keys())
+
+    def distrust(self, folders: set[str]) -> None:
+        sql = f"UPDATE present SET stamp = NULL WHERE {_AT} AND kind = 3 AND stamp IS NOT NULL"
+        self._database.run_many(sql, map(_key, folders))
+
+    def buffers(self) -> dict[tuple[str, str], HeldBuffer]:
+        """By path and holder."""
+        return {
+            (os.fsdecode(path), holder): HeldBuffer(Entry(Kind.UNSAVED, 0, content, size), loaded)
+            for path, holder, content, size, loaded in self._database.run("SELECT * FROM buffers")
+        }
+
+    def put_buffer(self, path: str, holder: str, held: HeldBuffer | None) -> None:
+        key = (os.fsencode(path), holder)
+        if held is None:
+            self._database.run("DELETE FROM buffers WHERE path = ? AND holder = ?", *key)
+        else:
+            values = (held.entry.content, held.entry.size, held.loaded)
+            self._database.run("INSERT OR REPLACE INTO buffers VALUES (?, ?, ?, ?, ?)", *key, *values)
+
+    def _select(self, condition: str, *values: object) -> dict[str, Seen]:
+        rows = self._database.run(f"SELECT {_COLUMNS}, folder, name FROM present WHERE {condition}", *values)
+        return {_path(*row[-2:]): _seen(row) for row in rows}
+
+
+def _key(path: str) -> tuple[bytes, bytes]:
+    return os.fsencode(path).rpartition(b"/")[::2]
+
+
+def _path(folder: bytes, name: bytes) -> str:
+    return child_of(os.fsdecode(folder), os.fsdecode(name))
+
+
+def _seen(row: Any) -> Seen:
+    return Seen(entry_from(row), row[5], row[6], bool(row[7]))

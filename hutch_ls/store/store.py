@@ -1,0 +1,32 @@
+"""All the tables of one connection, and the counters that they share."""
+
+from hutch_ls.store.changes import Changes
+from hutch_ls.store.contents import Contents
+from hutch_ls.store.conversations import Conversations
+from hutch_ls.store.database import Database
+from hutch_ls.store.present import Present
+from hutch_ls.store.restores import Restores
+from hutch_ls.store.turns import Turns
+from hutch_ls.store.upkeep import Upkeep
+
+
+class Store:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.contents = Contents(database)
+        self.present = Present(database)
+        self.changes = Changes(database)
+        self.conversations = Conversations(database)
+        self.turns = Turns(database)
+        self.restores = Restores(database)
+        self.upkeep = Upkeep(database)
+
+    @property
+    def snapshot(self) -> int:
+        """The newest snapshot's number."""
+        return int(self.database.get("snapshot", 0))
+
+    def next_snapshot(self) -> int:
+        snapshot = self.snapshot + 1
+        self.database.set("snapshot", snapshot)
+        return snapshot

@@ -1,0 +1,210 @@
+"""Sessions, their turns, and the turns' actions. A family is a session with all of its forks."""
+
+import json
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from hutch_ls.results import TurnState
+from hutch_ls.store.database import Database, pack, unpack
+
+
+@dataclass
+class SessionRow:
+    id: str
+    family: str
+    parent: str | None = None
+    agent: str | None = None
+    seen: float = 0
+    ended: bool = False
+    told: int = -1
+    """The newest restore that its agent knows of; -1 until it has been given its first notices."""
+    handoff: dict[str, Any] | None = None
+
+
+@dataclass
+class TurnRow:
+    number: int
+    session: str
+    family: str
+    agent: str | None
+    prompt: str
+    state: TurnState
+    active: bool
+    parent: int | None
+    pre: int
+    post: int | None
+    started: float
+    finished: float | None = None
+    reports_actions: bool = False
+    edits_buffers: bool = False
+    key: str | None = None
+    pid: int | None = None
+    supervised: bool = False
+    anchor: dict[str, Any] = field(default_factory=dict)
+    head: str = ""
+    conversation_before: int | None = None
+    conversation_after: int | None = None
+    failure: str | None = None
+
+    @property
+    def has_conversation(self) -> bool:
+        """Whether there is one to take back, here or with the agent."""
+        return bool(self.anchor) or self.conversation_before is not None or self.conversation_after is not None
+
+
+@dataclass
+class ActionRow:
+    turn: int
+    number: int
+    tool: str
+    key: str | None
+    paths: list[str]
+    outside: list[str]
+    message_count: int | None
+    pre: int
+    post: int | None = None
+
+    @property
+    def writes_anywhere(self) -> bool:
+        return not self.paths and not self.outside
+
+
+class Turns:
+    """Lists come oldest first."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def session(self, id: str) -> SessionRow | None:
+        row = self._database.row("SELECT * FROM sessions WHERE id = ?", id)
+        return _session(row) if row else None
+
+    def sessions(self) -> list[SessionRow]:
+        return [_session(row) for row in self._database.run("SELECT * FROM sessions ORDER BY seen")]
+
+    def put_session(self, session: SessionRow) -> None:
+        *plain, handoff = vars(session).values()
+        sql = "INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+        self._database.run(sql, *plain, None if handoff is None else json.dumps(handoff))
+
+    def move_family(self, old: str, new: str) -> None:
+        for table in ("sessions", "turns", "restores"):
+            self._database.run(f"UPDATE {table} SET family = ? WHERE family = ?", new, old)
+
+    def counts_by_session(self) -> dict[str, int]:
+        return dict(self._database.run("SELECT session, count(*) FROM turns GROUP BY session"))
+
+    def add(self, turn: TurnRow) -> None:
+        """Gives the turn its number."""
+        values = _turn_values(turn)
+        turn.number = self._database.insert(f"INSERT INTO turns VALUES (NULL{', ?' * len(values)})", *values)
+
+    def update(self, turn: TurnRow) -> None:
+        settings = ", ".join(f"{name} = ?" for name in list(vars(turn))[1:])
+        self._database.run(f"UPDATE turns SET {settings} WHERE number = ?", *_turn_values(turn), turn.number)
+
+    def get(self, number: int) -> TurnRow | None:
+        return next(iter(self._select("number = ?", number)), None)
+
+    def by_numbers(self, numbers: Iterable[int]) -> list[TurnRow]:
+        return self._select("number IN (SELECT value FROM json_each(?))", json.dumps(list(numbers)))
+
+    def by_key(self, session: str, key: str) -> TurnRow | None:
+        return next(iter(self._select("session = ? AND key = ?", session, key)), None)
+
+    def open(self) -> list[TurnRow]:
+        return self._select("state = 'open'")
+
+    def begun_from(self, snapshot: int) -> list[TurnRow]:
+        return self._select("pre >= ?", snapshot)
+
+    def active_from(self, family: str, number: int) -> list[TurnRow]:
+        return self._select("family = ? AND active = 1 AND number >= ?", family, number)
+
+    def newest(self, limit: int | None, *, family: str | None = None, active_only: bool = False) -> list[TurnRow]:
+        condition, values = _filter(family, active_only)
+        numbers = f"SELECT number FROM turns WHERE {condition} ORDER BY number DESC LIMIT ?"
+        return self._select(f"number IN ({numbers})", *values, -1 if limit is None else limit)
+
+    def count(self, *, family: str | None = None, active_only: bool = False) -> int:
+        condition, values = _filter(family, active_only)
+        return int(self._database.value(f"SELECT count(*) FROM turns WHERE {condition}", *values))
+
+    def last_number(self) -> int:
+        return self._database.value("SELECT seq FROM sqlite_sequence WHERE name = 'turns'") or 0
+
+    def newest_with_work(self, family: str | None, confirmed_only: bool, before: int) -> TurnRow | None:
+        """The newest active turn before `before` that has a change which is not undone."""
+        condition, values = _filter(family, True)
+        found = self._select(
+            f"number = (SELECT number FROM turns WHERE {condition} AND number < ? AND EXISTS"
+            " (SELECT 1 FROM claims WHERE turn = number AND confirmed >= ? AND NOT EXISTS"
+            " (SELECT 1 FROM marks WHERE kind = 0 AND subject = change)) ORDER BY number DESC LIMIT 1)",
+            *(*values, before, confirmed_only),
+        )
+        return found[0] if found else None
+
+    def newest_at_path(self, path: str, limit: int) -> list[TurnRow]:
+        """The turns behind the path's newest changes that are not undone."""
+        rows = self._database.run(
+            "SELECT turn FROM changes CROSS JOIN claims ON change = id WHERE path = ?"
+            " AND NOT EXISTS (SELECT 1 FROM marks WHERE kind = 0 AND subject = id) ORDER BY id DESC",
+            os.fsencode(path),
+        )
+        numbers: set[int] = set()
+        while len(numbers) < limit and (row := rows.fetchone()):
+            numbers.add(row[0])
+        rows.close()
+        return self.by_numbers(numbers)
+
+    def actions(self, turn: int) -> list[ActionRow]:
+        return self._actions("turn = ?", turn)
+
+    def open_actions(self, turn: int) -> list[ActionRow]:
+        return self._actions("turn = ? AND post IS NULL", turn)
+
+    def action_by_key(self, turn: int, key: str) -> ActionRow | None:
+        return next(iter(self._actions("turn = ? AND key = ?", turn, key)), None)
+
+    def action_count(self, turn: int) -> int:
+        return self._database.value("SELECT max(number) FROM actions WHERE turn = ?", turn) or 0
+
+    def put_action(self, action: ActionRow) -> None:
+        values = [json.dumps(value) if isinstance(value, list) else value for value in vars(action).values()]
+        self._database.run("INSERT OR REPLACE INTO actions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
+
+    def _actions(self, condition: str, *values: object) -> list[ActionRow]:
+        rows = self._database.run(f"SELECT * FROM actions WHERE {condition} ORDER BY number", *values)
+        actions = [ActionRow(*row) for row in rows]
+        for action in actions:
+            action.paths, action.outside = json.loads(str(action.paths)), json.loads(str(action.outside))
+        return actions
+
+    def _select(self, condition: str, *values: object) -> list[TurnRow]:
+        rows = self._database.run(f"SELECT * FROM turns WHERE {condition} ORDER BY number", *values)
+        return [_turn(row) for row in rows]
+
+
+def _filter(family: str | None, active_only: bool) -> tuple[str, list[object]]:
+    conditions = ["1" if family is None else "family = ?", "active = 1" if active_only else "1"]
+    return " AND ".join(conditions), [] if family is None else [family]
+
+
+def _session(row: Any) -> SessionRow:
+    session = SessionRow(*row)
+    session.ended, session.handoff = bool(session.ended), row[7] and json.loads(row[7])
+    return session
+
+
+def _turn(row: Any) -> TurnRow:
+    turn = TurnRow(*row)
+    turn.prompt, turn.active, turn.failure = unpack(row[4]), bool(turn.active), row[21] and unpack(row[21])
+    turn.anchor = {} if row[17] == "{}" else json.loads(row[17])
+    return turn
+
+
+def _turn_values(turn: TurnRow) -> list[object]:
+    packed = {"prompt": pack(turn.prompt), "anchor": json.dumps(turn.anchor), "failure": turn.failure and pack(turn.failure)}
+    return list((vars(turn) | packed).values())[1:]

@@ -1,0 +1,123 @@
+"""Removing what no checkpoint needs, giving the space back, and finding damage."""
+
+import json
+import os
+from bisect import bisect_left
+from collections.abc import Iterable
+
+from hutch_ls.store.contents import split_digests
+from hutch_ls.store.database import Database
+
+_REFERENCES = """
+    SELECT content FROM present UNION ALL SELECT content FROM buffers UNION ALL SELECT loaded FROM buffers
+    UNION ALL SELECT content FROM changes UNION ALL SELECT old_content FROM changes
+"""
+
+
+class Upkeep:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def turn_facts(self) -> list[tuple[int, str, bool, float | None]]:
+        """Each turn's number, family, whether it is active, and when it finished; oldest first."""
+        return self._database.run("SELECT number, family, active, finished FROM turns ORDER BY number").fetchall()
+
+    def remove(self, turns: Iterable[int], restores: Iterable[int]) -> None:
+        """Cheap. What only they needed stays until `sweep`."""
+        self._database.run_many("DELETE FROM turns WHERE number = ?", zip(turns))
+        self._database.run_many("DELETE FROM restores WHERE number = ?", zip(restores))
+
+    def remove_idle_sessions(self, before: float) -> None:
+        sql = "DELETE FROM sessions WHERE seen < ? AND family NOT IN (SELECT family FROM turns)"
+        self._database.run(sql, before)
+
+    def sweep(self) -> None:
+        """No restore may be pending: its journal's contents are not counted as needed."""
+        self._sweep_changes()
+        run = self._database.run
+        for table in ("marks", "mark_log"):
+            run(
+                f"DELETE FROM {table} WHERE CASE kind WHEN 2 THEN subject NOT IN (SELECT number FROM turns)"
+                " ELSE subject NOT IN (SELECT id FROM changes) END"
+            )
+        run(
+            "WITH RECURSIVE needed(id) AS (SELECT conversation_before FROM turns"
+            " UNION SELECT conversation_after FROM turns UNION SELECT conversation FROM restores"
+            " UNION SELECT parent FROM messages JOIN needed USING (id))"
+            " DELETE FROM messages WHERE id NOT IN (SELECT id FROM needed WHERE id IS NOT NULL)"
+        )
+        needed = self._with_dependencies(self.referenced())
+        unneeded = [(digest,) for digest in self._database.column("SELECT digest FROM contents") if digest not in needed]
+        self._database.run_many("DELETE FROM contents WHERE digest = ?", unneeded)
+
+    def used_bytes(self) -> int:
+        pages = self._database.value("PRAGMA page_count") - self._database.value("PRAGMA freelist_count")
+        return int(pages * self._database.value("PRAGMA page_size"))
+
+    def shrink(self) -> None:
+        """Outside any transaction."""
+        self._database.run_script("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def structural_problems(self) -> list[str]:
+        problems = [line for line in self._database.column("PRAGMA integrity_check(20)") if line != "ok"]
+        return problems + [f"a row of {row[0]} has no turn" for row in self._database.run("PRAGMA foreign_key_check")]
+
+    def referenced(self) -> set[bytes]:
+        return {row[0] for row in self._database.run(_REFERENCES) if row[0]}
+
+    def incomplete(self) -> set[bytes]:
+        """The referenced contents that lack their row, a piece or a base."""
+        stored = set(self._database.column("SELECT digest FROM contents"))
+        broken = {digest for digest, base in self._bases() if base not in stored}
+        broken |= {digest for digest, pieces in self._pieces() if not stored.issuperset(pieces) or broken & set(pieces)}
+        return {digest for digest in self.referenced() if digest in broken or digest not in stored}
+
+    def spans_of(self, digests: set[bytes]) -> list[tuple[str, int, int]]:
+        """Each path that had one of these contents, with the first and last snapshot in which it did."""
+        wanted = "IN (SELECT value FROM json_each(?1))"
+        began = "(SELECT coalesce(max(snapshot), 0) FROM changes AS earlier WHERE earlier.path = {} AND {})"
+        rows = self._database.run(
+            f"SELECT path, {began.format('changes.path', 'earlier.id < changes.id')}, snapshot - 1"
+            f" FROM changes WHERE hex(old_content) {wanted}"
+            f" UNION SELECT path, snapshot, snapshot FROM changes WHERE hex(content) {wanted}"
+            f" UNION SELECT path, {began.format('live.path', '1')}, 1 << 62 FROM"
+            " (SELECT CAST(iif(folder = x'', name, folder || '/' || name) AS BLOB) AS path, content FROM present)"
+            f" AS live WHERE hex(content) {wanted}",
+            json.dumps([digest.hex().upper() for digest in digests]),
+        )
+        return [(os.fsdecode(path), first, last) for path, first, last in rows]
+
+    def _sweep_changes(self) -> None:
+        """A change stays if a turn or a restore made it, or if some checkpoint has its `before`."""
+        checkpoints = sorted(
+            self._database.column(
+                "SELECT pre FROM turns UNION SELECT post FROM turns WHERE post UNION SELECT pre FROM actions"
+                " UNION SELECT post FROM actions WHERE post UNION SELECT pre FROM restores"
+                " UNION SELECT snapshot FROM checkpoints"
+            )
+        )
+        oldest_turn = self._database.value("SELECT min(pre) FROM turns")
+        rows = self._database.run(
+            "SELECT id, snapshot, lag(snapshot, 1, 0) OVER (PARTITION BY path, holder ORDER BY id), saves,"
+            " EXISTS (SELECT 1 FROM claims WHERE change = id)"
+            " OR snapshot IN (SELECT post FROM restores WHERE post) FROM changes"
+        )
+        unneeded = [
+            (change,)
+            for change, snapshot, previous, saves, owned in rows
+            if not owned
+            and bisect_left(checkpoints, previous) == bisect_left(checkpoints, snapshot)
+            and not (saves and oldest_turn is not None and snapshot > oldest_turn)
+        ]
+        self._database.run_many("DELETE FROM changes WHERE id = ?", unneeded)
+
+    def _with_dependencies(self, digests: set[bytes]) -> set[bytes]:
+        digests = digests.union(*(pieces for digest, pieces in self._pieces() if digest in digests))
+        return digests | {base for digest, base in self._bases() if digest in digests}
+
+    def _bases(self) -> list[tuple[bytes, bytes]]:
+        return self._database.run("SELECT digest, base FROM contents WHERE base IS NOT NULL").fetchall()
+
+    def _pieces(self) -> list[tuple[bytes, list[bytes]]]:
+        rows = self._database.run("SELECT digest, data FROM contents WHERE pieced")
+        return [(digest, split_digests(listed)) for digest, listed in rows]

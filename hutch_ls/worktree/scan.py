@@ -1,0 +1,295 @@
+"""Compares the disk with the last capture, by stat alone, and says what has to be read.
+
+A folder's stamp is a digest of its listing and its rules. While that holds, none of its files is looked
+up or matched against a pattern, so a scan costs little more than its `lstat` calls.
+"""
+
+import hashlib
+import marshal
+import os
+import stat
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import NamedTuple, Protocol
+
+from hutch_ls import places
+from hutch_ls.entries import ABSENT, BUILT_IN, IGNORED, UNSEEN, Entry, Kind, Seen, child_of
+from hutch_ls.settings import Settings
+from hutch_ls.worktree import system
+from hutch_ls.worktree.ignore import VERSION_CONTROL, Rules, Verdict, is_apart
+from hutch_ls.worktree.read import is_settled, stamp_of
+from hutch_ls.worktree.root import relative_path
+
+TOO_MANY = "the workspace has more files than max_files"
+_MAX_DEPTH = 200
+_CAPTURED = (Kind.FILE, Kind.LINK, Kind.UNCAPTURED)
+
+
+class LastCapture(Protocol):
+    def get(self, path: str) -> Seen | None: ...
+    def children(self, folder: str) -> dict[str, Seen]: ...
+    def descendants(self, folder: str) -> dict[str, Seen]: ...
+    def folder_stamps(self) -> dict[str, bytes | None]: ...
+
+
+class Pending(NamedTuple):
+    """A file or link to read."""
+
+    status: os.stat_result
+    pinned: bool
+    last: Seen | None
+
+
+@dataclass
+class Findings:
+    settled: dict[str, Seen] = field(default_factory=dict)
+    """What differs from the last capture and needs no reading."""
+    pending: dict[str, Pending] = field(default_factory=dict)
+    repositories: set[str] = field(default_factory=set)
+
+
+class _Access(Enum):
+    SCANNED = "all that is visible in it has been compared"
+    OPEN = "it is captured, but was not listed now"
+    HIDDEN = "only pinned paths in it are captured"
+    FORBIDDEN = "nothing in it is captured"
+    GONE = "it is not a folder"
+
+
+class _Place(NamedTuple):
+    access: _Access
+    rules: Rules
+
+
+def uncaptured(reason: str, status: os.stat_result | None = None, pinned: bool = False) -> Seen:
+    entry = Entry(Kind.UNCAPTURED, size=status.st_size if status else 0, note=reason)
+    return Seen(entry, status and stamp_of(status), pinned=pinned)
+
+
+def unreadable(error: OSError) -> str:
+    return f"it could not be read: {error.strerror}"
+
+
+class Scan:
+    """One comparison. `on_enter` hears of each folder just before it is listed."""
+
+    def __init__(self, root: str, settings: Settings, last: LastCapture, on_enter: Callable[[str], None]) -> None:
+        self.findings = Findings()
+        self._root = root
+        self._settings = settings
+        self._last = last
+        self._on_enter = on_enter
+        self._new_files = 0
+        self._folder_stamps: dict[str, bytes | None] = {}
+        self._places: dict[str, _Place] = {}
+        self._own_folder = relative_path(root, places.data_folder()) or relative_path(root, places.stores_folder())
+
+    def everything(self) -> None:
+        self._folder_stamps = self._last.folder_stamps()
+        self._enter("", 0, Rules.above(self._settings.include), self._last.get(""), self._list(""))
+
+    def look(self, paths: Iterable[str]) -> None:
+        """Compare these paths, the folders that lead to them, and all that is in them."""
+        for path in sorted(paths):
+            self._look(path, pin=False)
+
+    def pin(self, paths: Iterable[str]) -> None:
+        """As `look`, and capture them even if ignored. Call it last."""
+        for path in sorted(paths):
+            self._look(path, pin=True)
+
+    def _look(self, path: str, pin: bool) -> None:
+        folder, _, name = path.rpartition("/")
+        access, rules = self._reach(folder)
+        if name in VERSION_CONTROL or path == self._own_folder or (access is _Access.SCANNED and not pin):
+            return
+        last = self._last.get(path)
+        pin = pin or bool(last and last.pinned)
+        if access is _Access.HIDDEN and not pin:
+            return
+        if access is _Access.FORBIDDEN:
+            self._settle(path, Seen(UNSEEN), last)
+            return
+        try:
+            status = None if access is _Access.GONE else self._status(path)
+        except OSError as error:
+            self._hide(path, uncaptured(unreadable(error), pinned=pin), last)
+            return
+        is_folder = status is not None and stat.S_ISDIR(status.st_mode)
+        verdict = rules.verdict(path, name, is_folder)
+        if access is _Access.HIDDEN and (is_folder or verdict is Verdict.FORBIDDEN):
+            self._settle(path, Seen(UNSEEN), last)
+        elif status is None:
+            hidden = access is _Access.HIDDEN or verdict is Verdict.IGNORED or bool(last and last.pinned)
+            self._remove(path, last, pin and hidden)
+        elif access is _Access.HIDDEN:
+            self._file(path, status, last, pinned=True)
+        elif path not in self._places or self._places[path].access is _Access.OPEN:
+            self._compare(path, name, status, rules, last, pin)
+
+    def _reach(self, folder: str) -> _Place:
+        """How a folder stands, comparing it and those above it on the way."""
+        if folder not in self._places:
+            self._places[folder] = self._find_place(folder)
+        return self._places[folder]
+
+    def _find_place(self, folder: str) -> _Place:
+        absolute = os.path.join(self._root, folder)
+        if not folder:
+            return _Place(_Access.OPEN, Rules.above(self._settings.include).entering(absolute, ""))
+        parent, _, name = folder.rpartition("/")
+        access, rules = above = self._reach(parent)
+        if access in (_Access.GONE, _Access.FORBIDDEN):
+            return above
+        if name in VERSION_CONTROL or folder == self._own_folder:
+            return _Place(_Access.FORBIDDEN, rules)
+        try:
+            status = self._status(folder)
+        except OSError:
+            return _Place(_Access.HIDDEN, rules)
+        is_folder = status is not None and stat.S_ISDIR(status.st_mode)
+        verdict = rules.verdict(folder, name, True)
+        if access is _Access.OPEN:
+            last = self._last.get(folder)
+            known = last is not None and last.entry.kind is Kind.FOLDER
+            if status and is_folder and known and verdict is Verdict.VISIBLE and not is_apart(absolute):
+                if last and last.entry.mode != stat.S_IMODE(status.st_mode):
+                    self._settle(folder, Seen(Entry(Kind.FOLDER, stat.S_IMODE(status.st_mode))), last)
+                return _Place(_Access.OPEN, rules.entering(absolute, folder))
+            self._look(folder, pin=False)
+            if folder in self._places:
+                return self._places[folder]
+        if not is_folder:
+            return _Place(_Access.GONE, rules)
+        if verdict is Verdict.FORBIDDEN or (status and system.is_junction(status)):
+            return _Place(_Access.FORBIDDEN, rules)
+        return _Place(_Access.HIDDEN, rules.entering(absolute, folder))
+
+    def _compare(
+        self, path: str, name: str, status: os.stat_result, rules: Rules, last: Seen | None, pin: bool = False
+    ) -> bool:
+        """Returns whether the same stat would always give the same result."""
+        is_folder = stat.S_ISDIR(status.st_mode)
+        verdict = rules.verdict(path, name, is_folder)
+        if is_folder and verdict is Verdict.VISIBLE:
+            return self._folder(path, status, rules, last)
+        pin = pin or bool(last and (last.pinned or last.entry.kind in _CAPTURED))
+        if verdict is Verdict.VISIBLE or (pin and not is_folder and verdict is Verdict.IGNORED):
+            return self._file(path, status, last, pinned=verdict is Verdict.IGNORED)
+        if not (is_folder or stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode)):
+            self._remove(path, last)
+            return True
+        entry = BUILT_IN if verdict is Verdict.BUILT_IN else IGNORED
+        ignored = Seen(entry, identity=system.identity(os.path.join(self._root, path), status))
+        if is_folder and verdict is not Verdict.FORBIDDEN:
+            self._hide(path, ignored, last, keep=_CAPTURED)
+        elif is_folder:
+            self._hide(path, ignored, last)
+        else:
+            self._remove(path, last)
+            self._settle(path, ignored, last)
+        return True
+
+    def _file(self, path: str, status: os.stat_result, last: Seen | None, pinned: bool) -> bool:
+        if last and last.entry.kind in (Kind.FILE, Kind.LINK) and last.stamp == stamp_of(status):
+            self._settle(path, last._replace(pinned=pinned), last)
+            return True
+        is_special = not (stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode))
+        if is_special or (last and last.entry.kind is Kind.FOLDER):
+            self._remove(path, last)
+        if is_special:
+            return True
+        if 0 < self._settings.max_file_size < status.st_size:
+            self._settle(path, uncaptured("it is larger than max_file_size", status, pinned), last)
+            return False
+        self.findings.settled.pop(path, None)
+        self.findings.pending[path] = Pending(status, pinned, last)
+        self._new_files += last is None
+        return is_settled(status, time.time_ns())
+
+    def _folder(self, path: str, status: os.stat_result, rules: Rules, last: Seen | None) -> bool:
+        absolute = os.path.join(self._root, path)
+        is_new = last is None or last.entry.kind is not Kind.FOLDER
+        if is_new and 0 < self._settings.max_files < self._new_files:
+            self._hide(path, uncaptured(TOO_MANY), last)
+            return False
+        if path.count("/") >= _MAX_DEPTH:
+            self._hide(path, uncaptured(f"it is more than {_MAX_DEPTH} folders deep"), last)
+            return False
+        try:
+            listing = self._list(path)
+        except OSError as error:
+            self._hide(path, uncaptured(unreadable(error)), last)
+            return False
+        if is_apart(absolute, listing) or system.is_junction(status):
+            self._hide(path, Seen(BUILT_IN, identity=system.identity(absolute, status)), last)
+            return False
+        self._enter(path, stat.S_IMODE(status.st_mode), rules, last, listing)
+        return True
+
+    def _enter(
+        self, folder: str, mode: int, outer: Rules, last: Seen | None, listing: dict[str, os.stat_result]
+    ) -> None:
+        rules = outer.entering(os.path.join(self._root, folder), folder, listing)
+        self._places[folder] = _Place(_Access.SCANNED, rules)
+        if ".git" in listing:
+            self.findings.repositories.add(folder)
+        for name in VERSION_CONTROL.intersection(listing):
+            del listing[name]
+        if self._own_folder and self._own_folder.rpartition("/")[0] == folder:
+            listing.pop(self._own_folder.rpartition("/")[2], None)
+        subfolders = [name for name, status in listing.items() if status[0] & 0o170000 == stat.S_IFDIR]
+        facts = {name: (s[0], s[1], s[6], s.st_mtime_ns, s.st_ctime_ns) for name, s in listing.items()}
+        facts.update((name, (listing[name][0], listing[name][1], 0, 0, 0)) for name in subfolders)
+        stamp = hashlib.sha1(rules.fingerprint + marshal.dumps(facts, 2)).digest()
+        steady = True
+        if self._folder_stamps.get(folder) == stamp:
+            for name in subfolders:
+                if (path := child_of(folder, name)) in self._folder_stamps:
+                    entry = Entry(Kind.FOLDER, stat.S_IMODE(listing[name].st_mode))
+                    steady &= self._folder(path, listing[name], rules, Seen(entry, self._folder_stamps[path]))
+        else:
+            children = self._last.children(folder) if last else {}
+            for name, status in listing.items():
+                steady &= self._compare(child_of(folder, name), name, status, rules, children.pop(name, None))
+            for name, gone in children.items():
+                self._remove(child_of(folder, name), gone, gone.pinned)
+        self._settle(folder, Seen(Entry(Kind.FOLDER, mode), stamp if steady else None), last)
+
+    def _list(self, folder: str) -> dict[str, os.stat_result]:
+        self._on_enter(folder)
+        return system.list_folder(os.path.join(self._root, folder) if folder else self._root)
+
+    def _status(self, path: str) -> os.stat_result | None:
+        try:
+            return os.lstat(os.path.join(self._root, path))
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def _remove(self, path: str, last: Seen | None, pinned: bool = False) -> None:
+        if last and last.entry.kind in (Kind.FOLDER, Kind.IGNORED, Kind.UNCAPTURED):
+            for inner, seen in self._last.descendants(path).items():
+                self._settle(inner, Seen(ABSENT, pinned=seen.pinned), seen)
+        self._settle(path, Seen(ABSENT, pinned=pinned), last)
+
+    def _hide(self, path: str, seen: Seen, last: Seen | None, keep: tuple[Kind, ...] = ()) -> None:
+        """Note a folder that is not entered. Of what was known in it, the kinds in `keep` get pinned."""
+        self._settle(path, seen, last)
+        if last and last.entry.kind is Kind.FOLDER:
+            inside = self._last.descendants(path)
+            kept = [inner for inner, known in inside.items() if known.entry.kind in keep or known.pinned]
+            for inner, known in inside.items():
+                self._settle(inner, Seen(UNSEEN), known)
+            if keep:
+                rules = self._reach(path.rpartition("/")[0]).rules
+                self._places[path] = _Place(_Access.HIDDEN, rules.entering(os.path.join(self._root, path), path))
+                self.pin(kept)
+
+    def _settle(self, path: str, seen: Seen, last: Seen | None) -> None:
+        self.findings.pending.pop(path, None)
+        if seen == last or (last is None and seen.entry in (ABSENT, UNSEEN) and not seen.pinned):
+            self.findings.settled.pop(path, None)
+        else:
+            self.findings.settled[path] = seen

@@ -1,0 +1,156 @@
+"""Carries out a journalled plan on disk.
+
+A path is touched only while it still is what the plan saw, and a file is replaced by rename, so it is
+wholly old or wholly new. A step that is already done is left alone: running again finishes the job.
+"""
+
+import errno
+import hashlib
+import os
+import stat
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+
+from hutch_ls.entries import ABSENT, Entry, Kind, Step, ancestors, parent_of
+from hutch_ls.worktree import disk, system
+from hutch_ls.worktree.ignore import is_version_control
+from hutch_ls.worktree.read import Reading, stamp_of, status_of
+
+# These stop the whole restore, for `recover` to finish. Any other error concerns one path.
+_FATAL = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
+_EDITED = "it was changed after the restore was planned"
+
+
+class Writer:
+    def __init__(self, root: str, tag: str, load: Callable[[bytes], Iterable[bytes]]) -> None:
+        """`tag` names the temporary files, so that a second run finds what the first left."""
+        self._root = root
+        self._temporary = f".hutch-{tag}.tmp"
+        self._load = load
+        self._left: dict[str, str] = {}
+
+    def write(self, steps: Sequence[Step], on_step: Callable[[int, int], None]) -> dict[str, str]:
+        """Returns the reason for each path that was left as it is."""
+        downward = sorted(steps, key=lambda step: step.path)
+        upward = downward[::-1]
+        work = [
+            *((self._open, step) for step in downward if step.before.kind is Kind.FOLDER),
+            *((self._clear, step) for step in upward if _needs_clearing(step)),
+            *((self._put, step) for step in downward if step.after != ABSENT),
+            *((self._close, step) for step in upward if Kind.FOLDER in (step.before.kind, step.after.kind)),
+        ]
+        for done, (phase, step) in enumerate(work):
+            on_step(done, len(work))
+            if step.path not in self._left or phase == self._close:
+                self._attempt(phase, step)
+        for folder in {parent_of(step.path) for step in steps}:
+            self._attempt(self._sync, Step(folder, "", ABSENT, ABSENT))
+        on_step(len(work), len(work))
+        return self._left
+
+    def _attempt(self, phase: Callable[[Step], None], step: Step) -> None:
+        try:
+            if is_version_control(step.path) or ".." in step.path.split("/"):
+                raise PermissionError(errno.EPERM, "Hutch never writes there")
+            phase(step)
+        except OSError as error:
+            if error.errno in _FATAL:
+                raise
+            if phase != self._sync:
+                self._left.setdefault(step.path, f"it could not be written: {error.strerror}")
+
+    def _open(self, step: Step) -> None:
+        """Make room to work in a folder whose mode is about to change anyway."""
+        status = status_of(self._root, step.path)
+        if status and stat.S_ISDIR(status.st_mode) and status.st_mode & 0o700 != 0o700:
+            disk.set_mode(self._file(step.path), stat.S_IMODE(status.st_mode) | 0o700)
+
+    def _clear(self, step: Step) -> None:
+        if self._holds(step.path, ABSENT) or self._holds(step.path, step.after):
+            return
+        if not self._holds(step.path, step.before):
+            self._left[step.path] = _EDITED
+        elif step.before.kind is Kind.FOLDER:
+            disk.remove_folder(self._file(step.path))
+        else:
+            disk.remove_file(self._file(step.path))
+
+    def _put(self, step: Step) -> None:
+        expected = ABSENT if _needs_clearing(step) else step.before
+        file = self._file(step.path)
+        temporary = os.path.join(os.path.dirname(file), self._temporary)
+        if status_of(self._root, os.path.relpath(temporary, self._root).replace(os.sep, "/")):
+            disk.remove_file(temporary)
+        if self._holds(step.path, step.after):
+            return
+        if not self._holds(step.path, expected):
+            self._left[step.path] = _EDITED
+            return
+        self._make_parents(step.path)
+        if step.after.content is None:
+            disk.create_folder(file)
+            return
+        checked = status_of(self._root, step.path)
+        like = checked or os.stat(os.path.dirname(file))
+        try:
+            if step.after.kind is Kind.LINK:
+                disk.create_link(temporary, b"".join(self._load(step.after.content)), like)
+            else:
+                disk.create_file(temporary, self._load(step.after.content), step.after.mode, like)
+            # Writing took time. The contents are checked again, and last of all the stat, which is quick.
+            if self._holds(step.path, expected) and _same(checked, status_of(self._root, step.path)):
+                disk.replace(temporary, file)
+            else:
+                self._left[step.path] = _EDITED
+        finally:
+            if os.path.lexists(temporary):
+                with suppress(OSError):
+                    disk.remove_file(temporary)
+
+    def _close(self, step: Step) -> None:
+        wanted = step.after if step.after.kind is Kind.FOLDER else step.before
+        status = status_of(self._root, step.path)
+        if status and stat.S_ISDIR(status.st_mode) and stat.S_IMODE(status.st_mode) != wanted.mode:
+            disk.set_mode(self._file(step.path), wanted.mode)
+
+    def _sync(self, step: Step) -> None:
+        disk.sync_folder(self._file(step.path))
+
+    def _make_parents(self, path: str) -> None:
+        for folder in reversed(list(ancestors(path))):
+            status = status_of(self._root, folder)
+            if status is None:
+                disk.create_folder(self._file(folder))
+                disk.sync_folder(self._file(parent_of(folder)))
+            elif not stat.S_ISDIR(status.st_mode) or system.is_junction(status):
+                raise NotADirectoryError(errno.ENOTDIR, f"{folder} is not a folder")
+
+    def _holds(self, path: str, entry: Entry) -> bool:
+        status = status_of(self._root, path)
+        if status is None or entry == ABSENT:
+            return status is None and entry == ABSENT
+        if entry.kind is Kind.FOLDER:
+            return stat.S_ISDIR(status.st_mode)
+        if entry.kind is Kind.LINK:
+            fits = stat.S_ISLNK(status.st_mode)
+        else:
+            fits = status.st_mode == stat.S_IFREG | entry.mode and status.st_size == entry.size
+        if not fits:
+            return False
+        digest = hashlib.sha256()
+        for piece in Reading(self._file(path), status):
+            digest.update(piece)
+        return digest.digest() == entry.content
+
+    def _file(self, path: str) -> str:
+        return os.path.join(self._root, path)
+
+
+def _needs_clearing(step: Step) -> bool:
+    """A rename can put a file over a file or a link, but cannot swap either with a folder."""
+    swaps = (step.before.kind is Kind.FOLDER) != (step.after.kind is Kind.FOLDER)
+    return step.before != ABSENT and (step.after == ABSENT or swaps)
+
+
+def _same(one: os.stat_result | None, other: os.stat_result | None) -> bool:
+    return (one and stamp_of(one)) == (other and stamp_of(other))
