@@ -1,5 +1,6 @@
 """The `--conversation FILE` option: a JSON array, however its file was saved."""
 
+import json
 from typing import Any
 
 import click
@@ -18,8 +19,9 @@ def _read(_context: click.Context, _option: click.Parameter, file: str | None) -
         with click.open_file(file, "rb") as stream:
             data = stream.read(wire.MAX_BYTES + 1)
         wire.check_size(len(data))
-        # Given bytes, the JSON parser recognises UTF-8 and UTF-16, with or without a BOM.
-        messages = wire.parse(data)
+        messages = wire.parse(data.decode(json.detect_encoding(data)).encode())
+    except UnicodeError as error:
+        raise HutchError("bad-conversation", f"{name} is not UTF-8 text: {error}.", _HINT) from error
     except OSError as error:
         raise HutchError("bad-conversation", f"Cannot read {file}: {error.strerror}.", _HINT) from error
     except HutchError as error:

@@ -13,7 +13,7 @@ _DONE = {
     "undo": "Rewound to before {}",
     "revert": "Reverted {}",
     "restore": "Restored {}",
-    "redo": "Redid what {} took back",
+    "redo": "Redone: reversed restore {}",
     "recover": "Finished the interrupted restore",
 }
 _PLANNED = {
@@ -21,7 +21,7 @@ _PLANNED = {
     "undo": "Rewind to before {}",
     "revert": "Revert {}",
     "restore": "Restore {} exactly",
-    "redo": "Redo what {} took back",
+    "redo": "Redo: reverse restore {}",
     "recover": "Finish the interrupted restore",
 }
 

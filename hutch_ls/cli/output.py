@@ -57,8 +57,11 @@ def json_option(command: _Command) -> _Command:
     def note(context: click.Context, _: click.Parameter, given: bool) -> None:
         context.ensure_object(Mode).json |= given
 
-    text = "Print one JSON value."
-    return click.option("--json", is_flag=True, expose_value=False, callback=note, help=text)(command)
+    # Eager, so that an error in an earlier option is JSON too.
+    flag = click.option(
+        "--json", is_flag=True, is_eager=True, expose_value=False, callback=note, help="Print one JSON value."
+    )
+    return flag(command)
 
 
 def wants_json() -> bool:
