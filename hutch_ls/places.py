@@ -1,6 +1,5 @@
 """Where Hutch keeps its own files. Hooks import this, so it stays light."""
 
-import hashlib
 import os
 import sys
 
@@ -33,6 +32,8 @@ def stores_folder() -> str:
 
 def workspace_key(root: str) -> str:
     """A short name for a root, which must be a real path."""
+    import hashlib  # Slow to import, and a hook that reaches a resident never needs it.
+
     return hashlib.sha256(os.fsencode(os.path.normcase(root))).hexdigest()[:16]
 
 

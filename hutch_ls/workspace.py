@@ -212,7 +212,7 @@ class Workspace:
         return views.status(self._context) if scan else views.quick_status(self._context)
 
     def diff(self, turn: int | str, *, to: str | None = None, paths: Sequence[str] = ()) -> Diff:
-        """What turn `7`, action `7.2` or restore `r3` did; with `to`, from a checkpoint to another or `now`."""
+        """What turn `7`, action `7.2` or restore `r3` did; with `to`, from a checkpoint to one or `now`."""
         return diffs.diff(self._context, turn, to, paths)
 
     def blame(self, path: str, *, text: str | None = None) -> Blame:

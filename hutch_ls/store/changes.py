@@ -19,6 +19,8 @@ class Claim(NamedTuple):
     """0 for none."""
     structured: bool
     confirmed: bool = False
+    doubted: bool = False
+    """It may have been git's, so it is never confirmed."""
 
 
 class Changes:
@@ -27,7 +29,9 @@ class Changes:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, snapshot: int, step: Step, author: Author, claims: Iterable[Claim] = (), saves: bool = False) -> int:
+    def add(
+        self, snapshot: int, step: Step, author: Author, claims: Iterable[Claim] = (), saves: bool = False
+    ) -> int:
         change = self._database.insert(
             "INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(snapshot, os.fsencode(step.path), step.holder),
@@ -36,7 +40,7 @@ class Changes:
             *(int(author), saves, time.time()),
         )
         rows = [(claim.turn, change, *claim[1:]) for claim in claims]
-        self._database.run_many("INSERT INTO claims VALUES (?, ?, ?, ?, ?)", rows)
+        self._database.run_many("INSERT INTO claims VALUES (?, ?, ?, ?, ?, ?)", rows)
         return change
 
     def by_ids(self, ids: Iterable[int]) -> list[Change]:
@@ -65,17 +69,22 @@ class Changes:
         )
 
     def newest_on_disk(self, path: str) -> Change | None:
-        found = self._select("id = (SELECT max(id) FROM changes WHERE path = ? AND holder = '')", os.fsencode(path))
+        found = self._select(
+            "id = (SELECT max(id) FROM changes WHERE path = ? AND holder = '')", os.fsencode(path)
+        )
         return found[0] if found else None
 
     def touches(self, snapshot: int, path: str) -> bool:
         sql = "SELECT 1 FROM changes INDEXED BY changes_by_snapshot WHERE snapshot = ? AND path = ?"
         return bool(self._database.value(sql, snapshot, os.fsencode(path)))
 
-    def last_save(self, path: str, since: int) -> int:
-        """The id of the newest change after change `since` that brought a buffer to the disk, or 0."""
-        sql = "SELECT max(id) FROM changes WHERE path = ? AND id > ? AND saves"
-        return self._database.value(sql, os.fsencode(path), since) or 0
+    def saves_after(self, path: str, change: int) -> list[int]:
+        """The later changes that brought a buffer to the disk and are not undone."""
+        return self._database.column(
+            "SELECT id FROM changes WHERE path = ? AND id > ? AND saves"
+            " AND NOT EXISTS (SELECT 1 FROM marks WHERE kind = 0 AND subject = id) ORDER BY id",
+            *(os.fsencode(path), change),
+        )
 
     def on_disk_from(self, path: str, first: int) -> list[Change]:
         return self._select("path = ? AND id >= ? AND holder = ''", os.fsencode(path), first)
@@ -86,21 +95,32 @@ class Changes:
     def claims(self, changes: Iterable[Change]) -> dict[int, list[Claim]]:
         ids = json.dumps([change.id for change in changes])
         found: dict[int, list[Claim]] = {}
-        for turn, change, action, structured, confirmed in self._database.run(
+        for turn, change, action, *flags in self._database.run(
             "SELECT * FROM claims WHERE change IN (SELECT value FROM json_each(?))", ids
         ):
-            found.setdefault(change, []).append(Claim(turn, action, bool(structured), bool(confirmed)))
+            found.setdefault(change, []).append(Claim(turn, action, *map(bool, flags)))
         return found
 
     def has_claims(self, turn: int) -> bool:
         return bool(self._database.value("SELECT 1 FROM claims WHERE turn = ?", turn))
 
+    def has_standing(self, turn: int) -> bool:
+        """Whether any change that the turn claims is not undone."""
+        undone = "SELECT 1 FROM marks WHERE kind = 0 AND subject = change"
+        return bool(
+            self._database.value(f"SELECT 1 FROM claims WHERE turn = ? AND NOT EXISTS ({undone})", turn)
+        )
+
     def confirm(self, turn: int) -> None:
-        self._database.run("UPDATE claims SET confirmed = 1 WHERE turn = ? AND NOT confirmed", turn)
+        self._database.run(
+            "UPDATE claims SET confirmed = 1 WHERE turn = ? AND NOT confirmed AND NOT doubted", turn
+        )
 
     def give_to_person(self, change: int) -> None:
         self._database.run("DELETE FROM claims WHERE change = ?", change)
-        self._database.run("UPDATE changes SET author = ?, saves = 1 WHERE id = ?", int(Author.PERSON), change)
+        self._database.run(
+            "UPDATE changes SET author = ?, saves = 1 WHERE id = ?", int(Author.PERSON), change
+        )
 
     def _select(self, condition: str, *values: object) -> list[Change]:
         rows = self._database.run(f"SELECT * FROM changes WHERE {condition} ORDER BY id", *values)
@@ -108,4 +128,6 @@ class Changes:
 
 
 def _change(row: Any) -> Change:
-    return Change(row[0], row[1], os.fsdecode(row[2]), row[3], entry_from(row, 4), entry_from(row, 9), _AUTHORS[row[14]])
+    return Change(
+        row[0], row[1], os.fsdecode(row[2]), row[3], entry_from(row, 4), entry_from(row, 9), _AUTHORS[row[14]]
+    )

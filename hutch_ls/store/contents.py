@@ -126,7 +126,9 @@ class Contents:
             min_match=7,
             strategy=zstandard.STRATEGY_DFAST,
         )
-        delta = zstandard.ZstdCompressor(dict_data=_dictionary(old), compression_params=parameters).compress(data)
+        delta = zstandard.ZstdCompressor(dict_data=_dictionary(old), compression_params=parameters).compress(
+            data
+        )
         # Deltas grow as edits pile up. Starting afresh at about this size makes the total least.
         return (base, delta) if len(delta) ** 2 < 64 * base_size else None
 

@@ -33,8 +33,8 @@ class Conversations:
             return None
         rows = self._database.run(
             "WITH RECURSIVE chain AS (SELECT id, parent, body FROM messages WHERE id = ? UNION ALL"
-            " SELECT m.id, m.parent, m.body FROM messages AS m JOIN chain ON m.id = chain.parent AND m.id < chain.id)"
-            " SELECT parent, body FROM chain",
+            " SELECT m.id, m.parent, m.body FROM messages AS m JOIN chain"
+            " ON m.id = chain.parent AND m.id < chain.id) SELECT parent, body FROM chain",
             last,
         ).fetchall()
         if last and (not rows or rows[-1][0]):

@@ -70,7 +70,8 @@ class Database:
                 try:
                     # A draft needs no journal: it is thrown away unless it gets to the end.
                     database.run_script(
-                        "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = OFF; PRAGMA cache_size = -16000;"
+                        "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = OFF;"
+                        "PRAGMA cache_size = -16000;"
                         f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT};"
                         f"BEGIN; {SCHEMA}"
                     )
@@ -145,11 +146,18 @@ def translated(file: str) -> Iterator[None]:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code == sqlite3.SQLITE_FULL:
             message = f"The disk that holds {file} is full."
-            raise HutchError("disk-full", message, "Free some space and try again. History is whole.") from error
+            raise HutchError(
+                "disk-full", message, "Free some space and try again. History is whole."
+            ) from error
         if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
             message = f"Another program is holding the store {file}."
             raise HutchError("busy", message, "Close it and try again.") from error
-        if code in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM):
+        if code in (
+            sqlite3.SQLITE_IOERR,
+            sqlite3.SQLITE_CANTOPEN,
+            sqlite3.SQLITE_READONLY,
+            sqlite3.SQLITE_PERM,
+        ):
             message = f"Cannot use the store {file}: {error}."
             raise HutchError("io", message, "Check that disk's free space and permissions.") from error
         if isinstance(error, sqlite3.ProgrammingError):

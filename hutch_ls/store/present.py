@@ -1,7 +1,7 @@
 """The latest capture of every path and unsaved buffer, which is also the stat cache."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from hutch_ls.entries import ABSENT, UNSEEN, Entry, Kind, Seen, ancestors, child_of, parent_of
@@ -35,6 +35,14 @@ class Present:
         row = self._database.row(f"SELECT {_COLUMNS} FROM present WHERE {_AT}", *_key(path))
         return _seen(row) if row else None
 
+    def get_many(self, paths: Iterable[str]) -> dict[str, Seen]:
+        return {path: seen for path in paths if (seen := self.get(path))}
+
+    def totals(self) -> tuple[int, int]:
+        """How many files are captured, and their bytes."""
+        files, size = self._database.get("totals", (0, 0))
+        return files, size
+
     def state(self, path: str) -> Entry:
         seen = self.get(path)
         return seen.entry if seen else self.state_of_unlisted(parent_of(path))
@@ -65,8 +73,18 @@ class Present:
         rows = self._database.run("SELECT folder, name, stamp FROM present WHERE kind = 3")
         return {_path(folder, name): stamp for folder, name, stamp in rows}
 
-    def put(self, updates: Mapping[str, Seen]) -> None:
-        """A folder loses its stamp when something in it is put without it."""
+    def put(
+        self, updates: Mapping[str, Seen], replaced: Mapping[str, Seen], vouched: Container[str] = ()
+    ) -> None:
+        """A folder loses its stamp when something in it is put without it, unless it is `vouched` for."""
+        added, removed = (
+            [s.entry.size for s in side.values() if s.entry.content] for side in (updates, replaced)
+        )
+        if added or removed:
+            files, size = self.totals()
+            self._database.set(
+                "totals", (files + len(added) - len(removed), size + sum(added) - sum(removed))
+            )
         listed, unlisted = [], []
         for path, seen in updates.items():
             (listed if seen.pinned or seen.entry not in (ABSENT, UNSEEN) else unlisted).append(path)
@@ -75,7 +93,8 @@ class Present:
             "INSERT OR REPLACE INTO present VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             ((*_key(path), *entry_values(updates[path].entry), *updates[path][1:]) for path in listed),
         )
-        self.distrust({parent_of(path) for path in updates if path} - updates.keys())
+        folders = {parent_of(path) for path in updates if path} - updates.keys()
+        self.distrust({folder for folder in folders if folder not in vouched})
 
     def distrust(self, folders: set[str]) -> None:
         sql = f"UPDATE present SET stamp = NULL WHERE {_AT} AND kind = 3 AND stamp IS NOT NULL"

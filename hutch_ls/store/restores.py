@@ -71,7 +71,9 @@ class Restores:
     def begin(self, restore: RestoreRow, journal: Mapping[str, Any]) -> None:
         """Gives the restore its number. It is pending until `finish`."""
         values = [*list(vars(restore).values())[1:], json.dumps(journal)]
-        restore.number = self._database.insert(f"INSERT INTO restores VALUES (NULL{', ?' * len(values)})", *values)
+        restore.number = self._database.insert(
+            f"INSERT INTO restores VALUES (NULL{', ?' * len(values)})", *values
+        )
 
     def finish(self, restore: RestoreRow) -> None:
         sql = "UPDATE restores SET post = ?, redoable = ?, journal = NULL WHERE number = ?"
@@ -100,14 +102,20 @@ class Restores:
 
     def marks(self, kind: Undone, subjects: Iterable[int]) -> set[Mark]:
         sql = "SELECT * FROM marks WHERE kind = ? AND subject IN (SELECT value FROM json_each(?))"
-        return {Mark(kind, *row[1:]) for row in self._database.run(sql, int(kind), json.dumps(list(subjects)))}
+        return {
+            Mark(kind, *row[1:]) for row in self._database.run(sql, int(kind), json.dumps(list(subjects)))
+        }
 
     def is_marked(self, mark: Mark) -> bool:
         return bool(self._database.value(f"SELECT 1 FROM marks WHERE {_IS_MARK}", *mark))
 
     def set_marks(self, snapshot: int, marks: Mapping[Mark, bool]) -> None:
         for mark, undone in marks.items():
-            sql = "INSERT OR IGNORE INTO marks VALUES (?, ?, ?, ?)" if undone else f"DELETE FROM marks WHERE {_IS_MARK}"
+            sql = (
+                "INSERT OR IGNORE INTO marks VALUES (?, ?, ?, ?)"
+                if undone
+                else f"DELETE FROM marks WHERE {_IS_MARK}"
+            )
             if self._database.run(sql, *mark).rowcount:
                 self._database.run("INSERT INTO mark_log VALUES (?, ?, ?, ?, ?, ?)", snapshot, *mark, undone)
 
@@ -118,7 +126,9 @@ class Restores:
 
     def _select(self, condition: str, *values: object) -> list[RestoreRow]:
         columns = "number, operation, target, family, scope, pre, post, time, redoable, conversation"
-        rows = self._database.run(f"SELECT {columns} FROM restores WHERE {condition} ORDER BY number", *values)
+        rows = self._database.run(
+            f"SELECT {columns} FROM restores WHERE {condition} ORDER BY number", *values
+        )
         return [RestoreRow(*row) for row in rows]
 
 

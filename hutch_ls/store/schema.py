@@ -13,7 +13,8 @@ CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
 -- `data` is zstd, against `base` if there is one; if `pieced`, it is the digests of the pieces.
 CREATE TABLE contents (
-    id INTEGER PRIMARY KEY, digest BLOB NOT NULL UNIQUE, base BLOB, pieced INTEGER NOT NULL, data BLOB NOT NULL
+    id INTEGER PRIMARY KEY, digest BLOB NOT NULL UNIQUE, base BLOB, pieced INTEGER NOT NULL,
+    data BLOB NOT NULL
 );
 
 CREATE TABLE present (
@@ -71,10 +72,10 @@ CREATE TABLE actions (
     PRIMARY KEY (turn, number)
 ) WITHOUT ROWID;
 
--- Who may have made a change; action 0 is none. A later event from the agent confirms the claim.
+-- Who may have made a change; action 0 is none. The agent's next event confirms it, unless doubted.
 CREATE TABLE claims (
     turn INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE, change INTEGER NOT NULL, action INTEGER NOT NULL,
-    structured INTEGER NOT NULL, confirmed INTEGER NOT NULL,
+    structured INTEGER NOT NULL, confirmed INTEGER NOT NULL, doubted INTEGER NOT NULL,
     PRIMARY KEY (turn, change, action)
 ) WITHOUT ROWID;
 CREATE INDEX claims_by_change ON claims (change);

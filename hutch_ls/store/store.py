@@ -30,3 +30,12 @@ class Store:
         snapshot = self.snapshot + 1
         self.database.set("snapshot", snapshot)
         return snapshot
+
+    def checkpoints(self) -> list[tuple[int, str]]:
+        """Every snapshot that a person can name, with that name, oldest first."""
+        return self.database.run(
+            "SELECT pre, CAST(number AS TEXT) FROM turns"
+            " UNION ALL SELECT post, number || '.end' FROM turns WHERE post"
+            " UNION ALL SELECT pre, 'r' || number FROM restores"
+            " UNION ALL SELECT snapshot, name FROM checkpoints ORDER BY 1, 2"
+        ).fetchall()

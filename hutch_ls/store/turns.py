@@ -18,8 +18,8 @@ class SessionRow:
     agent: str | None = None
     seen: float = 0
     ended: bool = False
-    told: int = -1
-    """The newest restore that its agent knows of; -1 until it has been given its first notices."""
+    told: int = 0
+    """The newest restore that its agent knows of."""
     handoff: dict[str, Any] | None = None
 
 
@@ -51,7 +51,9 @@ class TurnRow:
     @property
     def has_conversation(self) -> bool:
         """Whether there is one to take back, here or with the agent."""
-        return bool(self.anchor) or self.conversation_before is not None or self.conversation_after is not None
+        return (
+            bool(self.anchor) or self.conversation_before is not None or self.conversation_after is not None
+        )
 
 
 @dataclass
@@ -123,7 +125,9 @@ class Turns:
     def active_from(self, family: str, number: int) -> list[TurnRow]:
         return self._select("family = ? AND active = 1 AND number >= ?", family, number)
 
-    def newest(self, limit: int | None, *, family: str | None = None, active_only: bool = False) -> list[TurnRow]:
+    def newest(
+        self, limit: int | None, *, family: str | None = None, active_only: bool = False
+    ) -> list[TurnRow]:
         condition, values = _filter(family, active_only)
         numbers = f"SELECT number FROM turns WHERE {condition} ORDER BY number DESC LIMIT ?"
         return self._select(f"number IN ({numbers})", *values, -1 if limit is None else limit)
@@ -135,14 +139,15 @@ class Turns:
     def last_number(self) -> int:
         return self._database.value("SELECT seq FROM sqlite_sequence WHERE name = 'turns'") or 0
 
-    def newest_with_work(self, family: str | None, confirmed_only: bool, before: int) -> TurnRow | None:
+    def newest_with_work(self, family: str | None, before: int) -> TurnRow | None:
         """The newest active turn before `before` that has a change which is not undone."""
         condition, values = _filter(family, True)
         found = self._select(
             f"number = (SELECT number FROM turns WHERE {condition} AND number < ? AND EXISTS"
-            " (SELECT 1 FROM claims WHERE turn = number AND confirmed >= ? AND NOT EXISTS"
+            " (SELECT 1 FROM claims WHERE turn = number AND NOT EXISTS"
             " (SELECT 1 FROM marks WHERE kind = 0 AND subject = change)) ORDER BY number DESC LIMIT 1)",
-            *(*values, before, confirmed_only),
+            *values,
+            before,
         )
         return found[0] if found else None
 
@@ -206,5 +211,9 @@ def _turn(row: Any) -> TurnRow:
 
 
 def _turn_values(turn: TurnRow) -> list[object]:
-    packed = {"prompt": pack(turn.prompt), "anchor": json.dumps(turn.anchor), "failure": turn.failure and pack(turn.failure)}
+    packed = {
+        "prompt": pack(turn.prompt),
+        "anchor": json.dumps(turn.anchor),
+        "failure": turn.failure and pack(turn.failure),
+    }
     return list((vars(turn) | packed).values())[1:]

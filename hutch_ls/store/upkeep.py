@@ -20,7 +20,9 @@ class Upkeep:
 
     def turn_facts(self) -> list[tuple[int, str, bool, float | None]]:
         """Each turn's number, family, whether it is active, and when it finished; oldest first."""
-        return self._database.run("SELECT number, family, active, finished FROM turns ORDER BY number").fetchall()
+        return self._database.run(
+            "SELECT number, family, active, finished FROM turns ORDER BY number"
+        ).fetchall()
 
     def remove(self, turns: Iterable[int], restores: Iterable[int]) -> None:
         """Cheap. What only they needed stays until `sweep`."""
@@ -47,8 +49,18 @@ class Upkeep:
             " DELETE FROM messages WHERE id NOT IN (SELECT id FROM needed WHERE id IS NOT NULL)"
         )
         needed = self._with_dependencies(self.referenced())
-        unneeded = [(digest,) for digest in self._database.column("SELECT digest FROM contents") if digest not in needed]
+        unneeded = [
+            (digest,)
+            for digest in self._database.column("SELECT digest FROM contents")
+            if digest not in needed
+        ]
         self._database.run_many("DELETE FROM contents WHERE digest = ?", unneeded)
+
+    def last_use(self) -> float:
+        times = "SELECT seen FROM sessions UNION SELECT time FROM restores UNION SELECT time FROM checkpoints"
+        return float(
+            max(self._database.get("created"), self._database.value(f"SELECT max(seen) FROM ({times})") or 0)
+        )
 
     def used_bytes(self) -> int:
         pages = self._database.value("PRAGMA page_count") - self._database.value("PRAGMA freelist_count")
@@ -60,7 +72,9 @@ class Upkeep:
 
     def structural_problems(self) -> list[str]:
         problems = [line for line in self._database.column("PRAGMA integrity_check(20)") if line != "ok"]
-        return problems + [f"a row of {row[0]} has no turn" for row in self._database.run("PRAGMA foreign_key_check")]
+        return problems + [
+            f"a row of {row[0]} has no turn" for row in self._database.run("PRAGMA foreign_key_check")
+        ]
 
     def referenced(self) -> set[bytes]:
         return {row[0] for row in self._database.run(_REFERENCES) if row[0]}
@@ -69,7 +83,11 @@ class Upkeep:
         """The referenced contents that lack their row, a piece or a base."""
         stored = set(self._database.column("SELECT digest FROM contents"))
         broken = {digest for digest, base in self._bases() if base not in stored}
-        broken |= {digest for digest, pieces in self._pieces() if not stored.issuperset(pieces) or broken & set(pieces)}
+        broken |= {
+            digest
+            for digest, pieces in self._pieces()
+            if not stored.issuperset(pieces) or broken & set(pieces)
+        }
         return {digest for digest in self.referenced() if digest in broken or digest not in stored}
 
     def spans_of(self, digests: set[bytes]) -> list[tuple[str, int, int]]:
@@ -81,8 +99,8 @@ class Upkeep:
             f" FROM changes WHERE hex(old_content) {wanted}"
             f" UNION SELECT path, snapshot, snapshot FROM changes WHERE hex(content) {wanted}"
             f" UNION SELECT path, {began.format('live.path', '1')}, 1 << 62 FROM"
-            " (SELECT CAST(iif(folder = x'', name, folder || '/' || name) AS BLOB) AS path, content FROM present)"
-            f" AS live WHERE hex(content) {wanted}",
+            " (SELECT CAST(iif(folder = x'', name, folder || '/' || name) AS BLOB) AS path, content"
+            f" FROM present) AS live WHERE hex(content) {wanted}",
             json.dumps([digest.hex().upper() for digest in digests]),
         )
         return [(os.fsdecode(path), first, last) for path, first, last in rows]

@@ -1,9 +1,10 @@
 """Following each line's owner through the versions of a file."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from typing import Generic, TypeVar
 
-from hutch_ls.text.diff import changed_runs
+from hutch_ls.text.diff import Run, changed_runs
 
 _Owner = TypeVar("_Owner")
 
@@ -17,24 +18,39 @@ class Owners(Generic[_Owner]):
         self._removed_runs: dict[tuple[str, ...], list[_Owner | None]] = {}
         self._removed_lines: dict[str, _Owner | None] = {}
 
-    def edit(self, lines: Sequence[str], owner: _Owner | None) -> None:
-        self._advance(lines, lambda added: [owner] * len(added))
+    def fork(self) -> "Owners[_Owner]":
+        """Another line of versions from here, as a buffer is. The two share what they have removed."""
+        fork = copy(self)
+        fork.owners = list(self.owners)
+        return fork
+
+    def edit(
+        self, lines: Sequence[str], owner: _Owner | None, sources: "Sequence[Owners[_Owner]]" = ()
+    ) -> None:
+        """New lines are `owner`'s, but for those that one of the `sources` already has in that place."""
+        inherited = [owner] * len(lines)
+        for source in sources:
+            owners = list(source.owners)
+            for run in reversed(changed_runs(source.lines, lines)):
+                owners[run.start : run.end] = inherited[run.new_start : run.new_end]
+            inherited = owners
+        self._advance(lines, lambda run: inherited[run.new_start : run.new_end])
 
     def bring_back(self, lines: Sequence[str]) -> None:
         """As a restore does: lines that return belong to whoever had them when they went."""
-        self._advance(
-            lines,
-            lambda added: self._removed_runs.get(tuple(added)) or [self._removed_lines.get(x) for x in added],
-        )
 
-    def _advance(self, lines: Sequence[str], own: Callable[[Sequence[str]], list[_Owner | None]]) -> None:
-        if lines == self.lines:
-            return
+        def former_owners(run: Run) -> list[_Owner | None]:
+            added = tuple(lines[run.new_start : run.new_end])
+            return self._removed_runs.get(added) or [self._removed_lines.get(line) for line in added]
+
+        self._advance(lines, former_owners)
+
+    def _advance(self, lines: Sequence[str], own: Callable[[Run], list[_Owner | None]]) -> None:
         runs = changed_runs(self.lines, lines)
         for run in runs:
             gone, owners = self.lines[run.start : run.end], self.owners[run.start : run.end]
             self._removed_runs[tuple(gone)] = owners
             self._removed_lines.update(zip(gone, owners, strict=True))
         for run in reversed(runs):
-            self.owners[run.start : run.end] = own(lines[run.new_start : run.new_end])
+            self.owners[run.start : run.end] = own(run)
         self.lines = lines

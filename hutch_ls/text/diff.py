@@ -82,7 +82,10 @@ def _align(
         return _between(anchors, gap)
     if too_large:
         middle, new_middle = (gap.start + gap.end) // 2, (gap.new_start + gap.new_end) // 2
-        return [Run(gap.start, middle, gap.new_start, new_middle), Run(middle, gap.end, new_middle, gap.new_end)]
+        return [
+            Run(gap.start, middle, gap.new_start, new_middle),
+            Run(middle, gap.end, new_middle, gap.new_end),
+        ]
     from rapidfuzz.distance import Indel  # Slow to import, and most diffs never get here.
 
     ids: dict[Hashable, int] = {}
@@ -98,7 +101,9 @@ def _anchors(olds: Sequence[Hashable], news: Sequence[Hashable], gap: Run) -> li
     old_counts, new_counts = Counter(olds), Counter(news)
     places = {line: at for at, line in enumerate(news, gap.new_start) if new_counts[line] == 1}
     pairs = [
-        (at, places[line]) for at, line in enumerate(olds, gap.start) if line in places and old_counts[line] == 1
+        (at, places[line])
+        for at, line in enumerate(olds, gap.start)
+        if line in places and old_counts[line] == 1
     ]
     tops: list[int] = []
     heights = []
@@ -134,7 +139,8 @@ def _slide_down(old: Sequence[Hashable], new: Sequence[Hashable], runs: list[Run
             start, _, new_start, _ = slid.pop()
         limit = runs[index + 1].start if index + 1 < len(runs) else len(old)
         while end < limit and (
-            (start == end and new[new_start] == new[new_end]) or (new_start == new_end and old[start] == old[end])
+            (start == end and new[new_start] == new[new_end])
+            or (new_start == new_end and old[start] == old[end])
         ):
             start, end, new_start, new_end = start + 1, end + 1, new_start + 1, new_end + 1
         slid.append(Run(start, end, new_start, new_end))

@@ -28,7 +28,7 @@ def line_end(text: str) -> str:
 
 
 def lossless_codec(*versions: bytes) -> str | None:
-    """A codec that splits all the versions into lines and gives the same bytes back; None if one is binary."""
+    """A codec that splits each version into lines and gives the same bytes back; None if one is binary."""
     if not any(b"\0" in data for data in versions):
         return "latin-1"
     found = {_detect(data)[1] for data in versions if data}

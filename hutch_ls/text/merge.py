@@ -43,9 +43,13 @@ def _merge_texts(base_text: str, our_text: str, their_text: str) -> tuple[str, s
     newline = line_end(our_text if "\n" in our_text else base_text + their_text)
     texts = (base_text, our_text, their_text)
     base_open, our_open, their_open = (bool(text) and not text.endswith("\n") for text in texts)
-    base, ours, theirs = (split_lines(text if text.endswith("\n") or not text else text + newline) for text in texts)
+    base, ours, theirs = (
+        split_lines(text if text.endswith("\n") or not text else text + newline) for text in texts
+    )
     our_runs, their_runs = changed_runs(base, ours), changed_runs(base, theirs)
-    we_wrote_the_end = our_open != base_open or any(run.new_start < run.new_end == len(ours) for run in our_runs)
+    we_wrote_the_end = our_open != base_open or any(
+        run.new_start < run.new_end == len(ours) for run in our_runs
+    )
     ends_open = our_open if we_wrote_the_end or (their_open == base_open and theirs) else their_open
     our_runs = _slide_clear(our_runs, ours, their_runs)
     their_runs = _slide_clear(their_runs, theirs, our_runs)

@@ -71,7 +71,9 @@ def _unified(old: list[str], new: list[str]) -> str:
             lines += ["+" + line for line in new[run.new_start : run.new_end]]
             at = run.end
         lines += [" " + line for line in old[at : at + below]]
-    return "".join(line if line.endswith("\n") else line + "\n\\ No newline at end of file\n" for line in lines)
+    return "".join(
+        line if line.endswith("\n") else line + "\n\\ No newline at end of file\n" for line in lines
+    )
 
 
 def _range(start: int, end: int) -> str:
@@ -80,7 +82,8 @@ def _range(start: int, end: int) -> str:
 
 def _quote(name: str) -> str:
     spelled = "".join(
-        chr(byte) if 32 <= byte < 127 and byte not in b'"\\' else f"\\{byte:03o}" for byte in os.fsencode(name)
+        chr(byte) if 32 <= byte < 127 and byte not in b'"\\' else f"\\{byte:03o}"
+        for byte in os.fsencode(name)
     )
     return name if spelled == name else f'"{spelled}"'
 

@@ -29,7 +29,9 @@ class WordDiffer:
         self._budget -= size
         letters: dict[str, str] = {}
         sides = [
-            "".join(letters.setdefault(token, chr(len(letters))) for token in _TOKEN.findall("\n".join(lines)))
+            "".join(
+                letters.setdefault(token, chr(len(letters))) for token in _TOKEN.findall("\n".join(lines))
+            )
             for lines in (old, new)
         ]
         tokens = list(letters)

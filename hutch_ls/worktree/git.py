@@ -21,7 +21,9 @@ Move = dict[str, tuple[Blob, Blob]]
 
 def foreign_moves(root: str, old: str, new: str) -> list[Move] | None:
     """How commits made elsewhere came in while HEAD went from `old` to `new`. None if git cannot say."""
-    log = _git(root, "log", "-g", f"-n{_REFLOG_ENTRIES}", "--no-show-signature", "--format=%H %gs", "HEAD", "--")
+    log = _git(
+        root, "log", "-g", f"-n{_REFLOG_ENTRIES}", "--no-show-signature", "--format=%H %gs", "HEAD", "--"
+    )
     entries = [line.partition(" ")[::2] for line in os.fsdecode(log or b"").splitlines()]
     commits = [commit for commit, _ in entries]
     if new not in commits or (old and old not in commits[commits.index(new) :]):
@@ -30,7 +32,9 @@ def foreign_moves(root: str, old: str, new: str) -> list[Move] | None:
     hops: list[tuple[str, str, bool]] = []
     at = old
     for commit, message in reversed(entries):
-        goes_back = message.startswith("reset") and _git(root, "merge-base", "--is-ancestor", commit, at) is not None
+        goes_back = (
+            message.startswith("reset") and _git(root, "merge-base", "--is-ancestor", commit, at) is not None
+        )
         foreign = not goes_back and not message.startswith(_OWN_WORK)
         # A rebase is many entries; only where it began and ended counts.
         hops.append((hops.pop()[0] if hops and foreign and hops[-1][2] else at, commit, foreign))

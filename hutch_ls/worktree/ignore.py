@@ -17,7 +17,9 @@ BUILT_IN_FOLDERS = frozenset(
 RULE_FILES = frozenset({".gitignore", ".hutchignore", ".git", "pyvenv.cfg"})
 """A change to one of these can change what is captured anywhere in its folder."""
 
-_Sources = tuple[tuple[int, str], ...]  # Where in a path the file's folder ends, and its text; strongest first.
+_Sources = tuple[
+    tuple[int, str], ...
+]  # Where in a path the file's folder ends, and its text; strongest first.
 
 
 class Verdict(Enum):
@@ -77,7 +79,9 @@ class Rules:
 
     @cached_property
     def _parsed(self) -> tuple[list[tuple[int, Patterns]], list[tuple[int, Patterns]], Patterns]:
-        hutch, git = ([(start, parse_patterns(text)) for start, text in side] for side in (self.hutch, self.git))
+        hutch, git = (
+            [(start, parse_patterns(text)) for start, text in side] for side in (self.hutch, self.git)
+        )
         return hutch, git, parse_patterns(self.include)
 
 

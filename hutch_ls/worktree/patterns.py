@@ -61,11 +61,18 @@ class Patterns:
     def verdict(self, path: str, name: str, is_folder: bool) -> bool | None:
         """Whether the last pattern to match this very path ignores it; None if none matches."""
         # Most paths match nothing, and this finds that out in one pass.
-        if name in self._names or name.endswith(self._suffixes) or self._any_name(name) or self._any_path(path):
+        if (
+            name in self._names
+            or name.endswith(self._suffixes)
+            or self._any_name(name)
+            or self._any_path(path)
+        ):
             for regex, ignores, folders_only, anchored in self._patterns:
                 if regex not in self._compiled:
                     self._compiled[regex] = re.compile(regex, re.DOTALL)
-                if (is_folder or not folders_only) and self._compiled[regex].fullmatch(path if anchored else name):
+                if (is_folder or not folders_only) and self._compiled[regex].fullmatch(
+                    path if anchored else name
+                ):
                     return ignores
         return None
 
@@ -73,7 +80,8 @@ class Patterns:
         """Whether the patterns match a file, or a folder that it lies in."""
         names = path.split("/")
         return any(
-            self.verdict("/".join(names[:depth]), name, depth < len(names)) for depth, name in enumerate(names, 1)
+            self.verdict("/".join(names[:depth]), name, depth < len(names))
+            for depth, name in enumerate(names, 1)
         )
 
 
@@ -103,7 +111,9 @@ def _translate_name(glob: str) -> str:
         elif token in ("[", "\\"):
             return _NEVER
         else:
-            stretches[-1] += "[^/]" if token == "?" else _class(token) if token[0] == "[" else re.escape(token[-1])
+            stretches[-1] += (
+                "[^/]" if token == "?" else _class(token) if token[0] == "[" else re.escape(token[-1])
+            )
     return _join_with_gaps(stretches, "[^/]*")
 
 
@@ -119,5 +129,7 @@ def _class(token: str) -> str:
     for name, first, last in _MEMBER.findall(token[1 + negated : -1]):
         if name and name not in _CLASSES:
             return _NEVER
-        members += _CLASSES[name] if name else re.escape(first) + (f"-{re.escape(last)}" if last > first else "")
+        members += (
+            _CLASSES[name] if name else re.escape(first) + (f"-{re.escape(last)}" if last > first else "")
+        )
     return f"(?!/)[{'^' * negated}{members}]"

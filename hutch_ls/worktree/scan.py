@@ -75,7 +75,9 @@ def unreadable(error: OSError) -> str:
 class Scan:
     """One comparison. `on_enter` hears of each folder just before it is listed."""
 
-    def __init__(self, root: str, settings: Settings, last: LastCapture, on_enter: Callable[[str], None]) -> None:
+    def __init__(
+        self, root: str, settings: Settings, last: LastCapture, on_enter: Callable[[str], None]
+    ) -> None:
         self.findings = Findings()
         self._root = root
         self._settings = settings
@@ -84,7 +86,9 @@ class Scan:
         self._new_files = 0
         self._folder_stamps: dict[str, bytes | None] = {}
         self._places: dict[str, _Place] = {}
-        self._own_folder = relative_path(root, places.data_folder()) or relative_path(root, places.stores_folder())
+        self._own_folder = relative_path(root, places.data_folder()) or relative_path(
+            root, places.stores_folder()
+        )
 
     def everything(self) -> None:
         self._folder_stamps = self._last.folder_stamps()
@@ -224,7 +228,7 @@ class Scan:
             self._hide(path, uncaptured(unreadable(error)), last)
             return False
         if is_apart(absolute, listing) or system.is_junction(status):
-            self._hide(path, Seen(BUILT_IN, identity=system.identity(absolute, status)), last)
+            self._hide(path, Seen(BUILT_IN, identity=system.identity(absolute, status)), last, keep=_CAPTURED)
             return False
         self._enter(path, stat.S_IMODE(status.st_mode), rules, last, listing)
         return True
@@ -284,7 +288,9 @@ class Scan:
                 self._settle(inner, Seen(UNSEEN), known)
             if keep:
                 rules = self._reach(path.rpartition("/")[0]).rules
-                self._places[path] = _Place(_Access.HIDDEN, rules.entering(os.path.join(self._root, path), path))
+                self._places[path] = _Place(
+                    _Access.HIDDEN, rules.entering(os.path.join(self._root, path), path)
+                )
                 self.pin(kept)
 
     def _settle(self, path: str, seen: Seen, last: Seen | None) -> None:

@@ -1,0 +1,1 @@
+"""Turns, authorship, plans, redo, handoff and retention: all of the decisions."""

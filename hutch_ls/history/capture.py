@@ -1,0 +1,164 @@
+"""Takes a snapshot: finds what changed on disk and in buffers, and records it with its author."""
+
+import os
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from functools import cache
+
+from hutch_ls.entries import ABSENT, UNSEEN, Entry, Kind, Seen, Step, ancestors, child_of, parent_of
+from hutch_ls.history import intake, typed
+from hutch_ls.history.authorship import Authors
+from hutch_ls.history.sessions import head_of
+from hutch_ls.history.work import Work
+from hutch_ls.results import Skipped
+from hutch_ls.store.store import Store
+from hutch_ls.worktree import gitfiles, system
+from hutch_ls.worktree.ignore import is_version_control
+from hutch_ls.worktree.scan import Findings, Scan
+
+
+def first_snapshot(work: Work) -> None:
+    """It has no changes: history begins here."""
+    store = work.store
+    if work.context.watcher:
+        work.context.watcher.distrust()
+    findings = _find(work, (), None)
+    intake.refuse_if_too_large(work, findings)
+    store.present.put(findings.settled, {})
+    for seen in intake.read_pending(work, findings.pending):
+        store.present.put(seen, {}, vouched=findings.settled)
+        store.present.distrust(intake.unsteady_folders(seen))
+    store.database.set("head", head_of(work.context.root).commit)
+    store.next_snapshot()
+
+
+def capture(work: Work, named: Collection[str] = (), *, only_named: bool = False) -> int:
+    """Returns the snapshot's number. `named` paths are captured even if they are ignored.
+
+    `only_named` allows skipping the rest of the disk where looking would take a whole scan.
+    """
+    store = work.store
+    old_head, head = store.database.get("head"), head_of(work.context.root).commit
+    buffers = typed.Buffers(work)
+    watched = work.context.watcher is not None and work.context.watcher.active
+    partial = work.scanned or (only_named and not watched and head == old_head)
+    findings = _find(work, named, buffers.settled_paths() if partial else None)
+    intake.ration(work, findings)
+    updates = findings.settled
+    for seen in intake.read_pending(work, findings.pending):
+        updates.update(seen)
+    lasts = store.present.get_many(updates)
+    steps = _steps(work, updates, lasts)
+    store.present.put(updates, lasts)
+    store.present.distrust(intake.unsteady_folders(updates))
+
+    snapshot = store.next_snapshot()
+    authors = Authors(work, snapshot, buffers, old_head, old_head if partial else head)
+    for step in steps:
+        authors.record_on_disk(step)
+    authors.record_buffers({step.path for step in steps})
+    work.skipped += [
+        Skipped(step.path, step.after.note) for step in steps if step.after.kind is Kind.UNCAPTURED
+    ]
+    if not partial:
+        work.scanned = True
+        if head != old_head:
+            store.database.set("head", head)
+    return snapshot
+
+
+def not_captured(store: Store) -> list[Skipped]:
+    unprotected = sorted(store.present.unprotected().items())
+    return [
+        Skipped(path, seen.entry.note) for path, seen in unprotected if seen.entry.kind is Kind.UNCAPTURED
+    ]
+
+
+def _find(work: Work, named: Collection[str], only: Iterable[str] | None) -> Findings:
+    store, root, watcher = work.store, work.context.root, work.context.watcher
+    scan = Scan(root, work.settings, store.present, watcher.watch if watcher else lambda folder: None)
+    if only is not None:
+        scan.look(only)
+        scan.pin(named)
+        return scan.findings
+    indexes: dict[str, str] = store.database.get("indexes", {})
+    dirty = watcher and watcher.dirty_paths((work.settings, _outside_rules(root, indexes)))
+    if dirty is not None:
+        scan.look(dirty)
+    # A write through one name of a hard link gives no event for the others.
+    if dirty is None or any(pending.status.st_nlink > 1 for pending in scan.findings.pending.values()):
+        scan = Scan(root, work.settings, store.present, watcher.watch if watcher else lambda folder: None)
+        scan.everything()
+    tracked = _tracked_though_ignored(work, scan.findings, indexes)
+    scan.pin({*store.present.pinned(), *tracked, *named})
+    return scan.findings
+
+
+def _outside_rules(root: str, repositories: Iterable[str]) -> list[str]:
+    """The ignore files that no watch reaches."""
+    found = [gitfiles.repository_at(os.path.join(root, folder)) for folder in {"", *repositories}]
+    files = {file for repository in found for file in gitfiles.exclude_files(repository)}
+    return list(filter(None, map(gitfiles.read_text, sorted(files))))
+
+
+def _tracked_though_ignored(work: Work, findings: Findings, indexes: dict[str, str]) -> list[str]:
+    """From the git indexes that changed. Once captured, such a path stays pinned."""
+    repositories = {
+        folder: repository
+        for folder in findings.repositories | indexes.keys()
+        if (repository := gitfiles.repository_at(os.path.join(work.context.root, folder)))
+    }
+    stamps = {folder: gitfiles.index_stamp(repository) for folder, repository in repositories.items()}
+    if stamps == indexes:
+        return []
+    work.store.database.set("indexes", stamps)
+    known = work.store.present.unprotected() | findings.settled
+    ignored = {path for path, seen in known.items() if seen.entry.kind is Kind.IGNORED}
+
+    @cache
+    def is_hidden(folder: str) -> bool:
+        return folder in ignored or not ignored.isdisjoint(ancestors(folder))
+
+    changed = [folder for folder in stamps if ignored and stamps[folder] != indexes.get(folder)]
+    paths = (
+        child_of(folder, path) for folder in changed for path in gitfiles.tracked_paths(repositories[folder])
+    )
+    return [
+        path
+        for path in paths
+        if (path in ignored or is_hidden(parent_of(path)))
+        and {"", ".", ".."}.isdisjoint(path.split("/"))
+        and not is_version_control(path)
+    ]
+
+
+def _steps(work: Work, updates: Mapping[str, Seen], lasts: Mapping[str, Seen]) -> list[Step]:
+    unlisted = cache(work.store.present.state_of_unlisted)
+    moved = _moved_into_view(work.context.root, updates, lasts)
+    steps = []
+    for path, seen in sorted(updates.items()):
+        last = lasts.get(path)
+        before = last.entry if last else unlisted(parent_of(path))
+        if moved and before == ABSENT:
+            before = moved.get(path) or (before if moved.keys().isdisjoint(ancestors(path)) else UNSEEN)
+        rewritten = last and before.kind is Kind.UNCAPTURED and last.stamp != seen.stamp
+        if before != seen.entry or rewritten:
+            steps.append(Step(path, "", before, seen.entry))
+    return steps
+
+
+def _moved_into_view(root: str, updates: Mapping[str, Seen], lasts: Mapping[str, Seen]) -> dict[str, Entry]:
+    """New paths that are ignored entries under another name. They were never absent, only unseen."""
+    gone = {
+        last.identity: path
+        for path, last in lasts.items()
+        if last.identity not in (None, updates[path].identity)
+    }
+    inodes = {identity.partition(":")[0] for identity in gone if identity}
+    moved = {}
+    for path in updates.keys() - lasts.keys() if gone else ():
+        with suppress(OSError):
+            status = os.lstat(file := os.path.join(root, path))
+            if str(status.st_ino) in inodes and (source := gone.get(system.identity(file, status))):
+                moved[path] = Entry(Kind.UNSEEN, note=f"it was moved here from {source}, which is ignored")
+    return moved

@@ -1,0 +1,166 @@
+"""What every operation starts from: the root, settings, editors, the lock and the store's connections."""
+
+from __future__ import annotations
+
+import errno
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from hutch_ls import places
+from hutch_ls.editors import Editors
+from hutch_ls.errors import HutchError
+from hutch_ls.history.limits import MAX_PATH_CHARACTERS
+from hutch_ls.settings import Settings, load_settings
+from hutch_ls.store.database import Database, translated
+from hutch_ls.store.store import Store
+from hutch_ls.worktree.root import relative_path
+
+if TYPE_CHECKING:
+    from hutch_ls.worktree.watch import Watcher
+
+LOCK_SECONDS = 120
+
+
+class Context:
+    def __init__(
+        self,
+        root: str,
+        editors: Editors,
+        overrides: Mapping[str, object],
+        progress: Callable[[str, int, int], None] | None,
+        watch: bool,
+    ) -> None:
+        self.root = root
+        self.editors = editors
+        self.progress = progress or (lambda label, done, total: None)
+        self.folder = places.store_folder(root)
+        self.file = os.path.join(self.folder, places.DATABASE)
+        self.watcher: Watcher | None = None
+        if watch and sys.platform == "linux":
+            from hutch_ls.worktree import watch as inotify
+
+            self.watcher = inotify.Watcher(root)
+        self._overrides = dict(overrides)
+        self._idle: list[tuple[int, Store]] = []
+        self._idle_lock = threading.Lock()
+
+    def settings(self) -> Settings:
+        return load_settings(self.root, self._overrides)
+
+    def configure(self, overrides: Mapping[str, object]) -> None:
+        load_settings(self.root, overrides)
+        self._overrides = dict(overrides)
+
+    def locate(self, path: str) -> str | None:
+        """The path relative to the root; None if it lies outside."""
+        try:
+            if b"\0" not in os.fsencode(path) and len(path) <= MAX_PATH_CHARACTERS:
+                return relative_path(self.root, path)
+        except UnicodeError:
+            pass
+        raise HutchError("usage", f"{path[:80]!r} cannot be a path.", "Name a file in the workspace.")
+
+    def relative(self, path: str) -> str:
+        found = self.locate(path)
+        if found is None:
+            raise HutchError(
+                "outside-root", f"{path} is outside {self.root}.", "Name a path in the workspace."
+            )
+        return found
+
+    def relative_paths(self, paths: Iterable[str]) -> tuple[str, ...]:
+        return tuple(map(self.relative, [paths] if isinstance(paths, str) else paths))
+
+    @property
+    def has_store(self) -> bool:
+        return os.path.exists(self.file)
+
+    def require_store(self) -> None:
+        if not self.has_store:
+            hint = "History begins with the first turn, `hutch save NAME` or `hutch init`."
+            raise HutchError("no-history", f"Hutch has no history of {self.root}.", hint)
+
+    @contextmanager
+    def reading(self) -> Iterator[Store]:
+        """One consistent view, which never waits for a writer."""
+        with self.connected() as store:
+            store.database.begin_reading()
+            yield store
+
+    @contextmanager
+    def connected(self) -> Iterator[Store]:
+        """Whatever is not committed within the block is rolled back."""
+        self.require_store()
+        with os_errors_translated(), translated(self.file):
+            inode = os.stat(self.file).st_ino
+            store = self._take_idle(inode) or Store(Database.open(self.folder))
+            try:
+                store.database.check_format()
+                yield store
+            finally:
+                store.database.rollback()
+                with self._idle_lock:
+                    self._idle.append((inode, store))
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Excludes other threads and processes. The system releases it if the holder dies."""
+        with os_errors_translated(), store_lock(self.folder, LOCK_SECONDS):
+            yield
+
+    def disconnect(self) -> None:
+        with self._idle_lock:
+            while self._idle:
+                self._idle.pop()[1].database.close()
+
+    def close(self) -> None:
+        self.disconnect()
+        if self.watcher:
+            self.watcher.close()
+
+    def _take_idle(self, inode: int) -> Store | None:
+        with self._idle_lock:
+            while self._idle:
+                opened, store = self._idle.pop()
+                if opened == inode:
+                    return store
+                store.database.close()  # The store was set aside since.
+        return None
+
+
+@contextmanager
+def store_lock(folder: str, seconds: float) -> Iterator[None]:
+    import filelock  # Slow to import, and reading needs no lock.
+
+    places.make_private_folder(folder)
+    lock = filelock.FileLock(os.path.join(folder, "lock"), mode=0o600)
+    try:
+        lock.acquire(seconds, poll_interval=0.005)
+    except filelock.Timeout:
+        message = f"Another Hutch process has held this workspace for {seconds:g} seconds."
+        raise HutchError("busy", message, "Try again; if it is suspended, resume or end it.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def os_errors_translated() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise os_error(error) from error
+
+
+def os_error(error: OSError, hint: str = "Then try again.") -> HutchError:
+    where = f" at {error.filename}" if error.filename else ""
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return HutchError("disk-full", f"The disk is full{where}.", f"Free some space. {hint}")
+    return HutchError(
+        "io", f"{error.strerror or error}{where}.", f"Check the disk and its permissions. {hint}"
+    )

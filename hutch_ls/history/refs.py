@@ -1,0 +1,120 @@
+"""The names of points in history: `7`, `7.2`, `7.end`, `r12`, `v40` (one file's version) and saved names."""
+
+import re
+from typing import NamedTuple
+
+from hutch_ls.entries import Change, Entry
+from hutch_ls.errors import HutchError
+from hutch_ls.history.limits import check_name
+from hutch_ls.store.restores import NamedRow, RestoreRow
+from hutch_ls.store.store import Store
+from hutch_ls.store.turns import ActionRow, TurnRow
+
+NOW = "now"
+_TURN = re.compile(r"([0-9]{1,15})(?:\.([0-9]{1,9}|end))?")
+_RESTORE = re.compile(r"r([0-9]{1,15})")
+_VERSION = re.compile(r"v([0-9]{1,15})\.(old|new)")
+_LIST_HINT = "`hutch list --all` shows what there is."
+
+
+class Part(NamedTuple):
+    """A turn, or one of its actions."""
+
+    turn: TurnRow
+    action: ActionRow | None = None
+
+    @property
+    def label(self) -> str:
+        return f"{self.turn.number}.{self.action.number}" if self.action else str(self.turn.number)
+
+
+class Point(NamedTuple):
+    snapshot: int
+    part: Part | None = None
+    at_end: bool = False
+    restore: RestoreRow | None = None
+
+
+def is_restore(ref: int | str) -> bool:
+    return bool(_RESTORE.fullmatch(str(ref)))
+
+
+def check_checkpoint_name(name: str) -> None:
+    check_name("checkpoint name", name)
+    if name == NOW or not name.strip() or any(form.fullmatch(name) for form in (_TURN, _RESTORE, _VERSION)):
+        hint = "Choose one that does not look like 7, 7.2, 7.end, r12, v40.new or now."
+        raise HutchError("usage", f"{name!r} cannot be a checkpoint's name.", hint)
+
+
+def find_part(store: Store, ref: int | str) -> Part:
+    match = _TURN.fullmatch(str(ref))
+    if not match or match[2] == "end":
+        raise HutchError(
+            "usage", f"{str(ref)[:60]!r} is not a turn.", "Give a turn such as 7, or an action such as 7.2."
+        )
+    turn = store.turns.get(int(match[1]))
+    if turn is None:
+        raise _missing("turn", f"Turn {match[1]}", 0 < int(match[1]) <= store.turns.last_number())
+    if match[2] is None:
+        return Part(turn)
+    for action in store.turns.actions(turn.number):
+        if action.number == int(match[2]):
+            return Part(turn, action)
+    message = f"Turn {turn.number} has no action {match[2]}."
+    raise HutchError("no-such-action", message, f"`hutch show {turn.number}` lists its actions.")
+
+
+def find_restore(store: Store, ref: int | str) -> RestoreRow:
+    number = int(str(ref)[1:])
+    restore = store.restores.get(number)
+    if restore is None:
+        raise _missing("checkpoint", f"Restore r{number}", 0 < number <= store.restores.last_number())
+    return restore
+
+
+def find_named(store: Store, name: str) -> NamedRow:
+    for named in store.restores.named():
+        if named.name == name:
+            return named
+    raise _missing("checkpoint", f"The checkpoint {name[:80]!r}", expired=False)
+
+
+def find_point(store: Store, ref: int | str) -> Point:
+    if is_restore(ref):
+        restore = find_restore(store, ref)
+        return Point(restore.pre, restore=restore)
+    match = _TURN.fullmatch(str(ref))
+    if not match:
+        return Point(find_named(store, str(ref)).snapshot)
+    if match[2] != "end":
+        part = find_part(store, ref)
+        return Point((part.action or part.turn).pre, part)
+    part = find_part(store, match[1])
+    if part.turn.post is None:
+        raise HutchError(
+            "turn-open", f"Turn {match[1]} has not ended.", "Wait for it, or end it with `hutch turn end`."
+        )
+    return Point(part.turn.post, part, at_end=True)
+
+
+def version_id(change: Change, *, old: bool) -> str:
+    return f"v{change.id}.{'old' if old else 'new'}"
+
+
+def find_version(store: Store, ref: int | str) -> tuple[Change, Entry] | None:
+    """None if `ref` has another form."""
+    match = _VERSION.fullmatch(str(ref))
+    if not match:
+        return None
+    for change in store.changes.by_ids([int(match[1])]):
+        return change, change.before if match[2] == "old" else change.after
+    raise HutchError(
+        "no-such-checkpoint", f"There is no version {ref}.", "`hutch log FILE` lists a file's versions."
+    )
+
+
+def _missing(what: str, subject: str, expired: bool) -> HutchError:
+    if expired:
+        hint = "Raise max_turns, max_age_days or max_store_size to keep more, or use `hutch save`."
+        return HutchError("expired", f"{subject} has expired and was pruned.", hint)
+    return HutchError(f"no-such-{what}", f"{subject} does not exist.", _LIST_HINT)

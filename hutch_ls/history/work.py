@@ -1,0 +1,33 @@
+"""One writing operation, from taking the lock to its commit."""
+
+from dataclasses import dataclass, field
+
+from hutch_ls.editors import Buffer, EditorState
+from hutch_ls.history.context import Context
+from hutch_ls.results import Restored, Skipped
+from hutch_ls.settings import Settings
+from hutch_ls.store.store import Store
+
+
+@dataclass
+class Work:
+    context: Context
+    store: Store
+    settings: Settings
+    editors: list[EditorState] = field(default_factory=list)
+    scanned: bool = False
+    """The whole workspace has been captured, so later captures need only look at what they name."""
+    skipped: list[Skipped] = field(default_factory=list)
+    """What the captures could not read."""
+    recovered: Restored | None = None
+
+    def buffer(self, editor: str, path: str) -> Buffer | None:
+        buffers = (buffer for state in self.editors if state.editor == editor for buffer in state.buffers)
+        return next((buffer for buffer in buffers if buffer.path == path), None)
+
+    def commit(self) -> None:
+        """Make all so far durable, and go on in a new transaction."""
+        self.store.database.commit()
+        if self.scanned and self.context.watcher:
+            self.context.watcher.caught_up()
+        self.store.database.begin_writing()
