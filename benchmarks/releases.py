@@ -54,6 +54,9 @@ def main() -> int:
         os.environ.update(
             HOME=str(scratch), HUTCH_HOME=str(scratch / "hutch"), LANG="C.UTF-8", PATH=os.defpath
         )
+        # A release may ship files that its own .gitignore names. By default those are left out, and listed.
+        (scratch / "hutch").mkdir()
+        (scratch / "hutch" / "config.toml").write_text('include = ["*"]')
         faults = 0
         for name, connect in (("command line", through_cli), ("language server", through_lsp)):
             print(f"\nThrough the {name}")

@@ -60,16 +60,17 @@ def _title(result: Restored, wordings: dict[str, str]) -> str:
     target = result.target
     if result.operation != "restore" and target[:1].isdigit():
         target = f"{'action' if '.' in target else 'turn'} {target}"
-    facts = [
-        *(
-            [numbered("turn", result.turns)]
-            if len(result.turns) > 1 or (result.operation == "redo" and result.turns)
-            else []
-        ),
-        *([f"session {result.session}"] if result.session else []),
-        *([f"{result.scope} only"] if result.scope != "both" else []),
-        count(len(result.files), "file"),
-    ]
+    facts = []
+    if len(result.turns) > 1 or (result.turns and result.operation == "redo"):
+        facts.append(numbered("turn", result.turns))
+    if result.session:
+        facts.append(f"session {result.session}")
+    if result.scope != "both":
+        facts.append(f"{result.scope} only")
+    paths = {file.path for file in result.files}
+    if result.outcome == "conflict":
+        paths.update(conflict.path for conflict in result.conflicts)
+    facts.append(count(len(paths), "file"))
     return paint(wordings[result.operation].format(target), "strong") + paint(f" ({'; '.join(facts)})")
 
 

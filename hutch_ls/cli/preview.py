@@ -39,13 +39,13 @@ class Preview:
         self._options = options
 
     def run(self) -> Restored:
-        """The applied restore, or else the plan that had nothing to do or whose conflicts were left."""
+        """The restore's result, or else the plan whose conflicts the person left."""
         plan = self._first_plan()
         while plan.outcome != "nothing":
             say(*plan_lines(plan), "", err=True)
             if plan.outcome == "conflict":
                 if not self._settle(plan):
-                    break
+                    return plan
                 say("", err=True)
                 plan = self._plan()
                 continue
@@ -53,9 +53,10 @@ class Preview:
             # The question may have stood for an hour, and `undo` may by now mean another turn.
             agreed, plan = plan, self._plan()
             if _effect(plan) == _effect(agreed):
-                return self._restore(self._options)
+                break
             say("", paint("The workspace has changed since that preview.", "warning"), err=True)
-        return plan
+        # Even with nothing to write: a redo with no effect still has to leave the stack.
+        return self._restore(self._options)
 
     def _first_plan(self) -> Restored:
         try:

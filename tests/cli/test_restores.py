@@ -163,6 +163,13 @@ def test_a_yes_is_for_the_plan_that_was_shown(hutch, root, terminal):
     assert sorted(path.name for path in root.iterdir()) == ["a", "b"]
 
 
+def test_nothing_to_do_needs_no_yes(hutch, terminal):
+    hutch.turn({"a": "1"})
+    screen = terminal("redo")
+    assert screen.wait() == 0
+    assert screen.text == "Nothing to redo.\n"
+
+
 def test_conflicts_are_settled_file_by_file(root, clash, terminal):
     screen = terminal("undo")
     screen.answer("What now?", "abort")
