@@ -1,0 +1,260 @@
+--- `:Hutch` and its completion.
+local buffers = require("hutch.buffers")
+local client = require("hutch.client")
+local config = require("hutch.config")
+local diffs = require("hutch.diffs")
+local inline = require("hutch.inline")
+local restore = require("hutch.restore")
+local text = require("hutch.text")
+local watch = require("hutch.watch")
+local M = {}
+
+---@class hutch.Call
+---@field argument? string
+---@field turn? integer The argument of a command that takes a `number`.
+---@field count integer
+---@field restore fun(command: string, options: table) With a review, or after `!` without.
+
+---@class hutch.Command
+---@field run fun(call: hutch.Call)
+---@field takes? "turn"|"number"|"checkpoint"|"name"|"switch"
+---@field in_file? boolean
+
+local function on_turn(command, title)
+  return function(call)
+    if call.argument then
+      call.restore(command, { workspace = buffers.workspace(), turn = call.argument })
+    else
+      restore.pick_turn(command, title)
+    end
+  end
+end
+
+local function with_checkpoint(call, prompt, on_name)
+  if call.argument then
+    on_name(call.argument, buffers.workspace())
+  else
+    restore.pick_checkpoint(prompt, on_name)
+  end
+end
+
+local function name_checkpoint(command, verb, name, workspace)
+  local function done(checkpoint)
+    text.notify(('%s "%s".'):format(verb, text.fit(checkpoint.name, 45)))
+  end
+  client.execute(command, { workspace = workspace, name = name }, client.or_report(done))
+end
+
+local function save(call)
+  local workspace = buffers.workspace()
+  local function named(name)
+    if name and name ~= "" then
+      name_checkpoint("hutch.save", "Saved", name, workspace)
+    end
+  end
+  if call.argument then
+    named(call.argument)
+  else
+    vim.ui.input({ prompt = "Checkpoint name: " }, named)
+  end
+end
+
+local function revert_hunk()
+  local cursor, uri = vim.fn.line("."), vim.uri_from_bufnr(0)
+  inline.hunks(nil, function(hunks)
+    for _, hunk in ipairs(hunks) do
+      local first, last = inline.rows(hunk)
+      if first <= cursor and cursor <= last then
+        return restore.apply(
+          "hutch.revert",
+          { workspace = uri, path = uri, turn = hunk.turn, hunk = hunk.hunk }
+        )
+      end
+    end
+    text.notify("No hunk under the cursor. :Hutch next finds one.")
+  end)
+end
+
+local function switch(option)
+  return function(call)
+    config.options[option] = call.argument == "on" or (not call.argument and not config.options[option])
+    require("hutch.layers").refresh()
+    text.notify(("%s %s."):format(option, config.options[option] and "on" or "off"))
+  end
+end
+
+---@type table<string, hutch.Command>
+local COMMANDS = {
+  rewind = { takes = "turn", run = on_turn("hutch.rewind", "Rewind to before") },
+  revert = { takes = "turn", run = on_turn("hutch.revert", "Revert one turn") },
+  ["revert-hunk"] = { in_file = true, run = revert_hunk },
+  ["revert-file"] = {
+    takes = "number",
+    in_file = true,
+    run = function(call)
+      local uri = vim.uri_from_bufnr(0)
+      local function revert(turn)
+        call.restore("hutch.revert", { workspace = uri, path = uri, turn = turn })
+      end
+      if call.turn then
+        return revert(call.turn)
+      end
+      inline.hunks(nil, function(hunks)
+        revert(hunks[1].turn)
+      end)
+    end,
+  },
+  undo = {
+    run = function(call)
+      call.restore("hutch.undo", { workspace = buffers.workspace() })
+    end,
+  },
+  redo = {
+    run = function()
+      restore.apply("hutch.redo", { workspace = buffers.workspace() })
+    end,
+  },
+  recover = {
+    run = function()
+      restore.apply("hutch.recover", { workspace = buffers.workspace() })
+    end,
+  },
+  save = { takes = "name", run = save },
+  restore = {
+    takes = "checkpoint",
+    run = function(call)
+      with_checkpoint(call, "Restore", function(name, workspace)
+        call.restore("hutch.restore", { workspace = workspace, checkpoint = name })
+      end)
+    end,
+  },
+  forget = {
+    takes = "checkpoint",
+    run = function(call)
+      with_checkpoint(call, "Forget", function(name, workspace)
+        name_checkpoint("hutch.forget", "Forgot", name, workspace)
+      end)
+    end,
+  },
+  inline = {
+    takes = "number",
+    in_file = true,
+    run = function(call)
+      if vim.b.hutch_inline and not call.turn then
+        inline.hide()
+      else
+        inline.show(call.turn)
+      end
+    end,
+  },
+  next = {
+    in_file = true,
+    run = function(call)
+      inline.jump(call.count)
+    end,
+  },
+  prev = {
+    in_file = true,
+    run = function(call)
+      inline.jump(-call.count)
+    end,
+  },
+  split = {
+    takes = "number",
+    in_file = true,
+    run = function(call)
+      diffs.split(call.turn)
+    end,
+  },
+  diff = {
+    takes = "turn",
+    run = function(call)
+      diffs.turn(call.argument)
+    end,
+  },
+  actions = { in_file = true, run = require("hutch.lens").choose },
+  lens = { takes = "switch", run = switch("lens") },
+  blame = { takes = "switch", run = switch("blame") },
+  restart = { run = watch.restart },
+}
+
+---@return string?
+local function misuse(name, argument)
+  local command = COMMANDS[name]
+  if not command then
+    return ("Unknown command `%s`. See :help :Hutch."):format(text.fit(name, 30))
+  elseif argument and not command.takes then
+    return ("`%s` takes no argument."):format(name)
+  elseif argument and command.takes == "number" and not (argument:match("^%d+$") and #argument < 10) then
+    return ("`%s` takes a turn's number."):format(name)
+  elseif argument and command.takes == "switch" and argument ~= "on" and argument ~= "off" then
+    return ("`%s` takes `on` or `off`."):format(name)
+  elseif command.in_file and not buffers.is_file(0) then
+    return ("`%s` works in a file's buffer."):format(name)
+  end
+end
+
+---@param given { args: string, bang: boolean, count: integer }
+function M.run(given)
+  local name, rest = vim.trim(given.args):match("^(%S*)%s*(.*)$")
+  name = name ~= "" and name or "rewind"
+  local argument = rest ~= "" and rest or nil
+  local problem = misuse(name, argument)
+  if problem then
+    return text.notify(problem, vim.log.levels.ERROR)
+  end
+  COMMANDS[name].run({
+    argument = argument,
+    turn = tonumber(argument),
+    count = math.max(given.count, 1),
+    restore = given.bang and restore.apply or restore.review,
+  })
+end
+
+--- Completion cannot be asynchronous, so it waits a moment for the server.
+local function history()
+  local answered, answer = false, nil
+  client.execute("hutch.list", { workspace = buffers.workspace(), limit = 50 }, function(_, result)
+    answered, answer = true, result
+  end)
+  vim.wait(1000, function()
+    return answered
+  end, 5)
+  return answer or { turns = {}, checkpoints = {} }
+end
+
+---@return string[]
+local function arguments(kind)
+  if kind == "switch" then
+    return { "on", "off" }
+  elseif kind == "checkpoint" then
+    return vim.tbl_map(function(checkpoint)
+      return checkpoint.name
+    end, history().checkpoints)
+  elseif kind == "turn" or kind == "number" then
+    local function number(turn)
+      return tostring(turn.turn)
+    end
+    return vim.iter(history().turns):rev():map(number):totable()
+  end
+  return {}
+end
+
+---@param word string The word that is being completed.
+---@param line string The command line up to the cursor.
+---@return string[]
+function M.complete(word, line)
+  local name, typed = line:match("Hu%a*!?%s+(%S+)%s+(.*)$")
+  local known = name and arguments(COMMANDS[name] and COMMANDS[name].takes)
+    or vim.fn.sort(vim.tbl_keys(COMMANDS))
+  typed = typed or word
+  -- A checkpoint's name can be several words, and only the last is replaced.
+  return vim
+    .iter(known)
+    :map(function(candidate)
+      return vim.startswith(candidate, typed) and candidate:sub(#typed - #word + 1) or nil
+    end)
+    :totable()
+end
+
+return M

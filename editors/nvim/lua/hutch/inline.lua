@@ -1,0 +1,130 @@
+--- A turn's hunks in the file itself.
+local client = require("hutch.client")
+local layers = require("hutch.layers")
+local panel = require("hutch.panel")
+local patch = require("hutch.patch")
+local text = require("hutch.text")
+local api = vim.api
+local M = {}
+
+local namespace = api.nvim_create_namespace("hutch.inline")
+
+---@param buf integer
+---@param hunk hutch.PlacedHunk
+local function draw_removed(buf, hunk)
+  local lines = vim.tbl_map(function(line)
+    -- The padding colours the whole width, as for an added line.
+    return { { line:gsub("%z", "\n") .. (" "):rep(vim.o.columns), "HutchDelete" } }
+  end, hunk.oldLines)
+  local last = api.nvim_buf_line_count(buf)
+  local marks = { virt_lines = lines, virt_lines_above = hunk.line <= last }
+  api.nvim_buf_set_extmark(buf, namespace, math.min(hunk.line, last) - 1, 0, marks)
+  for _, win in ipairs(hunk.line == 1 and vim.fn.win_findbuf(buf) or {}) do
+    -- Neovim does not scroll up to lines above the first by itself.
+    api.nvim_win_call(win, function()
+      if vim.fn.line("w0") == 1 then
+        vim.fn.winrestview({ topfill = math.min(#lines, math.floor(api.nvim_win_get_height(win) / 2)) })
+      end
+    end)
+  end
+end
+
+local function draw(buf, annotations)
+  if #annotations.hunks == 0 then
+    -- The turn was taken back, and commands must not go on meaning it.
+    vim.b[buf].hutch_inline = nil
+  end
+  for _, hunk in ipairs(annotations.hunks) do
+    if #hunk.oldLines > 0 then
+      draw_removed(buf, hunk)
+    end
+    if hunk.lines > 0 then
+      panel.fill(buf, namespace, hunk.line - 1, hunk.lines, "HutchAdd")
+    end
+    for _, words in ipairs(hunk.words) do
+      local line = api.nvim_buf_get_lines(buf, words.line - 1, words.line, false)[1] or ""
+      local from, to = patch.bytes(line, words)
+      local marks = { end_col = to, hl_group = "HutchAddWord", strict = false }
+      api.nvim_buf_set_extmark(buf, namespace, words.line - 1, from, marks)
+    end
+  end
+end
+
+---@type hutch.Layer
+M.layer = {
+  namespace = namespace,
+  method = "hutch/hunks",
+  params = function(buf)
+    local turn = vim.b[buf].hutch_inline
+    return turn and { uri = vim.uri_from_bufnr(buf), turn = turn }
+  end,
+  draw = draw,
+}
+
+--- Ask for the current file's hunks: of `turn`, else of the one shown, else of its recent turns.
+--- `on_hunks` gets at least one, the newest turn's first, and only if the person is still at that text.
+---@param turn? integer
+---@param on_hunks fun(hunks: hutch.PlacedHunk[])
+function M.hunks(turn, on_hunks)
+  local buf, tick = api.nvim_get_current_buf(), vim.b.changedtick
+  turn = turn or vim.b.hutch_inline
+  local function answer(annotations)
+    if buf ~= api.nvim_get_current_buf() or tick ~= vim.b.changedtick then
+      return text.notify("The buffer changed meanwhile. Try again.", vim.log.levels.WARN)
+    elseif #annotations.hunks == 0 then
+      return text.notify(
+        ("No change of %s stands in this file."):format(turn and "turn " .. turn or "any turn")
+      )
+    end
+    table.sort(annotations.hunks, function(one, other)
+      return one.turn > other.turn or (one.turn == other.turn and one.line < other.line)
+    end)
+    on_hunks(annotations.hunks)
+  end
+  client.request("hutch/hunks", { uri = vim.uri_from_bufnr(buf), turn = turn }, client.or_report(answer))
+end
+
+--- The first and last line on which the cursor counts as being on a hunk.
+---@param hunk hutch.PlacedHunk
+---@return integer, integer
+function M.rows(hunk)
+  local first = math.min(hunk.line, api.nvim_buf_line_count(0))
+  return first, first + math.max(hunk.lines, 1) - 1
+end
+
+---@param turn? integer The file's newest by default.
+function M.show(turn)
+  M.hunks(turn, function(hunks)
+    vim.b.hutch_inline = hunks[1].turn
+    layers.refresh()
+    text.notify(("Showing turn %d. :Hutch inline hides it."):format(hunks[1].turn))
+  end)
+end
+
+function M.hide()
+  vim.b.hutch_inline = nil
+  api.nvim_buf_clear_namespace(0, namespace, 0, -1)
+end
+
+--- Move over `steps` hunks, backwards if negative, wrapping at the ends.
+---@param steps integer
+function M.jump(steps)
+  M.hunks(nil, function(hunks)
+    local starts = {}
+    for _, hunk in ipairs(hunks) do
+      starts[(M.rows(hunk))] = true
+    end
+    local rows, cursor = vim.tbl_keys(starts), vim.fn.line(".")
+    table.sort(rows)
+    local passed = #vim.tbl_filter(function(row)
+      return row < cursor or (steps > 0 and row == cursor)
+    end, rows)
+    local index = (passed + steps - (steps > 0 and 1 or 0)) % #rows + 1
+    vim.cmd("normal! m'")
+    api.nvim_win_set_cursor(0, { rows[index], 0 })
+    vim.cmd("normal! ^zv")
+    api.nvim_echo({ { ("Hunk %d of %d"):format(index, #rows) } }, false, {})
+  end)
+end
+
+return M

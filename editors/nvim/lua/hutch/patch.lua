@@ -1,0 +1,143 @@
+--- The server's diffs as highlighted lines.
+local text = require("hutch.text")
+local M = {}
+
+local CONTEXT = 2
+local LETTERS = {
+  added = { "A", "HutchAdded" },
+  modified = { "M", "HutchChanged" },
+  deleted = { "D", "HutchRemoved" },
+}
+
+--- The lines of a text, without their ends.
+---@param whole? string
+---@return string[]
+function M.split(whole)
+  local lines = vim.split((whole or ""):gsub("\r\n", "\n"), "\n", { plain = true })
+  if lines[#lines] == "" then
+    table.remove(lines)
+  end
+  return lines
+end
+
+--- The bytes of a line that a run of changed characters covers: from 0, the end left out.
+---@param line string
+---@param words hutch.Words
+---@return integer, integer
+function M.bytes(line, words)
+  return vim.str_byteindex(line, "utf-32", words.start, false),
+    vim.str_byteindex(line, "utf-32", words["end"], false)
+end
+
+---@param change string
+---@return hutch.Chunk
+function M.letter(change)
+  return LETTERS[change]
+end
+
+---@param added integer
+---@param removed integer
+---@return hutch.Chunk[]
+function M.counts(added, removed)
+  return { { "+" .. added, "HutchAdded" }, { " " }, { "−" .. removed, "HutchRemoved" } }
+end
+
+---@param file hutch.FileDiff
+---@return hutch.Chunk[]
+function M.summary(file)
+  if file.binary then
+    return { { "binary", "HutchDim" } }
+  end
+  local added, removed = 0, 0
+  for _, hunk in ipairs(file.hunks) do
+    added, removed = added + #hunk.newLines, removed + #hunk.oldLines
+  end
+  local chunks = M.counts(added, removed)
+  if file.oldMode and file.newMode and file.oldMode ~= file.newMode then
+    table.insert(chunks, { ("  mode %s → %s"):format(file.oldMode, file.newMode), "HutchDim" })
+  end
+  return chunks
+end
+
+local function gutter(number, sign)
+  return { ("%5s %s "):format(number, sign), "HutchLineNr" }
+end
+
+--- One side of a hunk, with its changed words marked.
+local function side(contents, first, words, sign, group)
+  local by_line = {}
+  for _, run in ipairs(words) do
+    by_line[run.line] = by_line[run.line] or {}
+    table.insert(by_line[run.line], run)
+  end
+  local lines = {}
+  for index, content in ipairs(contents) do
+    local number, done = first + index - 1, 0
+    local line = { gutter(sign == "+" and number or "", sign), fill = group }
+    for _, run in ipairs(by_line[number] or {}) do
+      local from, to = M.bytes(content, run)
+      vim.list_extend(
+        line,
+        { { content:sub(done + 1, from) }, { content:sub(from + 1, to), group .. "Word" } }
+      )
+      done = to
+    end
+    table.insert(line, { content:sub(done + 1) })
+    lines[index] = line
+  end
+  return lines
+end
+
+---@param file hutch.FileDiff
+---@return hutch.Line[]
+local function file_lines(file)
+  local heading = { M.letter(file.change), { " " .. text.printable(file.path) .. "  ", "HutchTitle" } }
+  local lines, new, shown = {}, M.split(file.newText), 0
+  local function add(line, row)
+    line.file, line.row = file, row
+    table.insert(lines, line)
+  end
+  local function context(first, last)
+    for row = math.max(first, shown + 1), math.min(last, #new) do
+      add({ gutter(row, " "), { new[row] } }, row)
+      shown = row
+    end
+  end
+  add(vim.list_extend(heading, M.summary(file)), 1)
+  for index, hunk in ipairs(file.hunks) do
+    if index > 1 and hunk.newStart - CONTEXT > shown + 1 then
+      add({ gutter("    ⋮", " ") }, hunk.newStart)
+    end
+    context(hunk.newStart - CONTEXT, hunk.newStart - 1)
+    for _, line in ipairs(side(hunk.oldLines, hunk.oldStart, hunk.oldWords, "-", "HutchDelete")) do
+      add(line, hunk.newStart)
+    end
+    for offset, line in ipairs(side(hunk.newLines, hunk.newStart, hunk.newWords, "+", "HutchAdd")) do
+      add(line, hunk.newStart + offset - 1)
+    end
+    shown = hunk.newStart + #hunk.newLines - 1
+    local following = file.hunks[index + 1]
+    context(shown + 1, math.min(shown + CONTEXT, following and following.newStart - 1 or #new))
+  end
+  return lines
+end
+
+--- Each file's diff after a blank line. Files stop once there are `limit` lines.
+---@param files hutch.FileDiff[]
+---@param limit? integer
+---@return hutch.Line[]
+function M.lines(files, limit)
+  local lines = {}
+  for _, file in ipairs(files) do
+    table.insert(lines, {})
+    vim.list_extend(lines, file_lines(file))
+    if limit and #lines > limit then
+      lines = vim.list_slice(lines, 1, limit)
+      table.insert(lines, { { ("The preview stops at %d lines."):format(limit), "HutchDim" } })
+      break
+    end
+  end
+  return lines
+end
+
+return M

@@ -1,0 +1,157 @@
+--- Restores from start to end: picking a target, the review, and saying how it went.
+local Dialog = require("hutch.dialog")
+local Review = require("hutch.review")
+local buffers = require("hutch.buffers")
+local client = require("hutch.client")
+local config = require("hutch.config")
+local plan = require("hutch.plan")
+local text = require("hutch.text")
+local M = {}
+
+local LISTED_TURNS = 100
+
+--- Run a command; if the server needs to know whose turn is meant, ask, and run it again.
+local function execute(command, options, on_result)
+  client.execute(command, options, function(failure, result)
+    if not (failure and failure.kind == "ambiguous-session") then
+      return client.or_report(on_result)(failure, result)
+    end
+    local question = { prompt = "Which session?", kind = "hutch.session", format_item = text.printable }
+    vim.ui.select(failure.choices, question, function(session)
+      if session then
+        options.session = session
+        execute(command, options, on_result)
+      end
+    end)
+  end)
+end
+
+---@param result hutch.Restored
+local function report(result, workspace)
+  local lines = plan.aftermath(result)
+  if result.outcome == "nothing" and #lines == 0 then
+    return text.notify(("Nothing to %s."):format(result.operation))
+  end
+  local outcome = result.outcome == "nothing" and "Nothing was changed." or plan.outcome(result)
+  if #lines == 0 then
+    return text.notify(outcome)
+  end
+  local dialog = Dialog.open(workspace)
+  table.insert(lines, 1, { { outcome } })
+  dialog:show("Hutch", lines, { { "q", "close" }, result.resume and { "y", "yank the command" } })
+  if result.resume then
+    dialog:map("y", "Yank the command", function()
+      vim.fn.setreg(vim.v.register, result.resume)
+      dialog:close()
+    end)
+  end
+end
+
+local function new_review(dialog, command)
+  return Review.new(dialog, command, function(options)
+    M.apply(command, options)
+  end)
+end
+
+--- Restore at once. Only a conflict, which writes nothing, leads to a review.
+---@param command string
+---@param options table
+function M.apply(command, options)
+  execute(command, options, function(result)
+    if result.outcome == "conflict" then
+      options.resolutions, options.uncertain = nil, nil
+      M.review(command, options)
+    else
+      report(result, options.workspace)
+    end
+  end)
+end
+
+--- Show the plan first.
+---@param command string
+---@param options table
+function M.review(command, options)
+  local asked = vim.tbl_extend("force", options, { dryRun = true, diffs = true })
+  execute(command, asked, function(result)
+    if result.outcome == "nothing" then
+      return report(result, options.workspace)
+    end
+    options.session = asked.session
+    new_review(Dialog.open(options.workspace), command):start(options, result)
+  end)
+end
+
+local function select_turn(command, workspace, title, turns)
+  local function row(turn)
+    local chunks = plan.turn_row(turn, math.min(vim.o.columns - 8, 90))
+    return vim.iter(chunks):fold("", function(line, chunk)
+      return line .. chunk[1]
+    end)
+  end
+  vim.ui.select(turns, { prompt = title, kind = "hutch.turn", format_item = row }, function(turn)
+    if turn then
+      M.review(command, { workspace = workspace, turn = turn.turn })
+    end
+  end)
+end
+
+local function browse_turns(command, workspace, title, turns)
+  local lines = vim.tbl_map(function(turn)
+    return plan.turn_row(turn, Dialog.width())
+  end, turns)
+  local dialog = Dialog.open(workspace, { title = title, lines = lines })
+  local review = new_review(dialog, command)
+  local function aim()
+    review:aim({ workspace = workspace, turn = turns[vim.api.nvim_win_get_cursor(dialog.list.win)[1]].turn })
+  end
+  dialog:show("Planning…", {}, { { "q", "cancel" } })
+  vim.api.nvim_create_autocmd(
+    "CursorMoved",
+    { group = dialog.group, buffer = dialog.list.buf, callback = aim }
+  )
+  aim()
+end
+
+--- Pick the turn for `hutch.rewind` or `hutch.revert`.
+---@param command string
+---@param title string
+function M.pick_turn(command, title)
+  local workspace = buffers.workspace()
+  local function offer(history)
+    if #history.turns == 0 then
+      return text.notify("No turns yet. `hutch install` connects an agent.")
+    end
+    local pick = config.options.picker == "select" and select_turn or browse_turns
+    local rest = history.earlier > 0 and (" (%d older ones go by number)"):format(history.earlier) or ""
+    pick(command, workspace, title .. rest, vim.iter(history.turns):rev():totable())
+  end
+  client.execute(
+    "hutch.list",
+    { workspace = workspace, limit = LISTED_TURNS, stats = true },
+    client.or_report(offer)
+  )
+end
+
+--- Pick a named checkpoint.
+---@param prompt string
+---@param on_name fun(name: string, workspace: string)
+function M.pick_checkpoint(prompt, on_name)
+  local workspace = buffers.workspace()
+  local function label(checkpoint)
+    return ("%s  (%s)"):format(text.fit(checkpoint.name, 60), text.age(checkpoint.createdAt))
+  end
+  local function offer(history)
+    if #history.checkpoints == 0 then
+      return text.notify("No named checkpoints. :Hutch save NAME makes one.")
+    end
+    local question = { prompt = prompt, kind = "hutch.checkpoint", format_item = label }
+    vim.ui.select(vim.iter(history.checkpoints):rev():totable(), question, function(checkpoint)
+      if checkpoint then
+        on_name(checkpoint.name, workspace)
+      end
+    end)
+  end
+  client.execute("hutch.list", { workspace = workspace, limit = 1 }, client.or_report(offer))
+end
+
+return M

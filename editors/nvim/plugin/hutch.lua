@@ -1,0 +1,71 @@
+if vim.g.loaded_hutch then
+  return
+end
+vim.g.loaded_hutch = true
+
+if vim.fn.has("nvim-0.11") == 0 then
+  vim.notify("Hutch needs Neovim 0.11 or later.", vim.log.levels.ERROR)
+  return
+end
+
+vim.api.nvim_create_user_command("Hutch", function(given)
+  require("hutch.commands").run(given)
+end, {
+  desc = "Rewind, review and redo the work of coding agents",
+  nargs = "*",
+  bang = true,
+  complete = function(word, line, cursor)
+    return require("hutch.commands").complete(word, line:sub(1, cursor))
+  end,
+})
+
+local MAPPINGS = {
+  rewind = "Rewind to a turn",
+  undo = "Undo the last turn",
+  redo = "Redo",
+  revert = "Revert one turn",
+  ["revert-file"] = "Revert a turn in this file",
+  ["revert-hunk"] = "Revert the hunk under the cursor",
+  save = "Save a checkpoint",
+  restore = "Restore a checkpoint",
+  inline = "Show or hide the inline diff",
+  next = "Go to the next hunk",
+  prev = "Go to the previous hunk",
+  split = "Show this file side by side",
+  diff = "Show all files of the newest turn",
+  actions = "Choose an action at the cursor",
+  lens = "Show or hide code lenses",
+  blame = "Show or hide turn blame",
+}
+
+for name, description in pairs(MAPPINGS) do
+  vim.keymap.set("n", ("<Plug>(hutch-%s)"):format(name), function()
+    require("hutch.commands").run({ args = name, bang = false, count = vim.v.count1 })
+  end, { desc = "Hutch: " .. description })
+end
+
+local function opened(buf)
+  if vim.api.nvim_buf_is_loaded(buf) and vim.api.nvim_buf_get_name(buf) ~= "" then
+    require("hutch.watch").opened(buf)
+  end
+end
+
+local group = vim.api.nvim_create_augroup("hutch", {})
+
+-- Not FileType, which never comes for a file of no known type.
+vim.api.nvim_create_autocmd({ "BufReadPost", "BufNewFile", "BufFilePost" }, {
+  group = group,
+  callback = function(event)
+    opened(event.buf)
+  end,
+})
+
+vim.api.nvim_create_autocmd("BufWritePost", {
+  group = group,
+  callback = function(event)
+    require("hutch.watch").written(event.buf, event.match)
+  end,
+})
+
+-- A plugin manager may load this after the first files.
+vim.tbl_map(opened, vim.api.nvim_list_bufs())
