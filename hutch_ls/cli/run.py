@@ -41,14 +41,16 @@ def run(session: str, prompt: str | None, agent: str | None, quiet: bool, comman
     prompt = shlex.join(command) if prompt is None else prompt
     with ExitStack() as cleanup:
         workspace = None
+        # With an id, this run cannot end a turn that another has since begun in the same session.
+        own_id: str | None = os.urandom(8).hex()
         try:
             workspace = cleanup.enter_context(current_workspace())
             with noting_failure(workspace, session, "begin_turn", prompt, agent):
-                turn = workspace.begin_turn(
-                    session, prompt=prompt, agent=agent, pid=os.getpid(), supervised=True
-                ).turn
+                workspace.begin_turn(
+                    session, prompt=prompt, agent=agent, id=own_id, pid=os.getpid(), supervised=True
+                )
         except Exception as error:
-            turn = None
+            own_id = None
             _shout(error, "The command runs anyway, but what it changes CANNOT BE UNDONE by Hutch.")
         # From here on signals are the command's, and cannot cut the closing checkpoint short.
         child = cleanup.enter_context(Child())
@@ -57,23 +59,26 @@ def run(session: str, prompt: str | None, agent: str | None, quiet: bool, comman
         except OSError as error:
             complain(f"Cannot run {command[0]}: {error.strerror}.")
             status = _NOT_FOUND if isinstance(error, FileNotFoundError) else _CANNOT_RUN
-        if workspace and turn:
+        # Also after a failed start: left open, that turn would claim the person's later edits.
+        if workspace:
             # The terminal may have gone with the command; its status is still to be passed on.
             with suppress(OSError):
-                _end_turn(workspace, session, interrupted=status < 0, quiet=quiet)
+                _end_turn(workspace, session, own_id, interrupted=status < 0, quiet=quiet)
     return exit_like(status)
 
 
-def _end_turn(workspace: "Workspace", session: str, *, interrupted: bool, quiet: bool) -> None:
+def _end_turn(
+    workspace: "Workspace", session: str, id: str | None, *, interrupted: bool, quiet: bool
+) -> None:
     try:
         with noting_failure(workspace, session, "end_turn"):
-            recorded = workspace.end_turn(session, interrupted=interrupted)
+            recorded = workspace.end_turn(session, id=id, interrupted=interrupted)
         turn = workspace.show(recorded.turn) if recorded.turn and not quiet else None
     except Exception as error:
         _shout(error, "The end of this turn was not recorded.")
         return
     tidy(workspace)
-    if turn:
+    if turn and not turn.failure:
         warn_of_skipped(recorded)
         was = " was interrupted and" if interrupted else ""
         done = f"hutch: turn {turn.turn}{was} changed {count(len(turn.files), 'file')}."

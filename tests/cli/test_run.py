@@ -104,6 +104,13 @@ def test_no_rewind_while_the_command_lives(hutch, root, sleeper):
     assert not (root / "a").exists()
 
 
+def test_it_ends_no_turn_but_its_own(hutch, sleeper):
+    hutch("turn", "begin")
+    sleeper.stdin.close()
+    assert sleeper.wait(30) == 0
+    assert hutch.json("status")["openTurns"] == [2]
+
+
 def test_a_command_that_cannot_start(hutch, root):
     assert "not found: no-such-program" in hutch("run", "no-such-program", status=127).err
     assert hutch.json("list")["turns"] == []
@@ -122,6 +129,9 @@ def test_a_failed_checkpoint_is_loud_and_the_command_still_runs(hutch, root):
     (failure,) = hutch.json("status")["failures"]
     assert (failure["session"], failure["event"]) == ("cli", "begin_turn")
     assert "Failed checkpoints" in hutch("status").out
+    turn = hutch.json("show", 2)
+    assert turn["state"] != "open"
+    assert "max_turns" in turn["failure"]
 
 
 def test_it_runs_even_where_no_workspace_can_be(env):
