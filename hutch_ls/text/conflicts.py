@@ -2,7 +2,7 @@
 
 from hutch_ls.text.diff import changed_runs, moved_to, split_lines
 from hutch_ls.text.encoding import line_end, lossless_codec
-from hutch_ls.text.merge import Merged
+from hutch_ls.text.merge import Merged, split_bom
 
 
 def conflict_lines(present: bytes, merged: Merged) -> list[tuple[int, int]]:
@@ -10,7 +10,7 @@ def conflict_lines(present: bytes, merged: Merged) -> list[tuple[int, int]]:
     codec = lossless_codec(present, *merged)
     if codec is None:
         return []
-    now, ours, theirs = (split_lines(data.decode(codec)) for data in (present, *merged))
+    now, ours, theirs = (split_lines(split_bom(data.decode(codec))[1]) for data in (present, *merged))
     shifts = changed_runs(ours, now)
     places = []
     for run in changed_runs(ours, theirs):
@@ -28,10 +28,9 @@ def with_markers(merged: Merged) -> bytes | None:
     codec = lossless_codec(*merged)
     if codec is None:
         return None
-    texts = [data.decode(codec) for data in merged]
-    bom = next((bom for bom in ("\ufeff", "\xef\xbb\xbf") if texts[0].startswith(bom)), "")
-    ours, theirs = (split_lines(text.removeprefix(bom)) for text in texts)
-    newline = line_end(texts[0])
+    (bom, our_text), (_, their_text) = (split_bom(data.decode(codec)) for data in merged)
+    ours, theirs = split_lines(our_text), split_lines(their_text)
+    newline = line_end(our_text if "\n" in our_text else their_text)
 
     def ended(lines: list[str]) -> list[str]:
         return [line if line.endswith("\n") else line + newline for line in lines]

@@ -26,8 +26,16 @@ def merge(base: bytes, ours: bytes, theirs: bytes) -> Merged:
     codec = lossless_codec(base, ours, theirs)
     if codec is None:
         return Merged(ours, theirs)
-    kept, taken = _merge_texts(base.decode(codec), ours.decode(codec), theirs.decode(codec))
-    return Merged(kept.encode(codec), taken.encode(codec))
+    # A BOM is merged apart, or it would make a change of whichever line comes first.
+    boms, texts = zip(*(split_bom(data.decode(codec)) for data in (base, ours, theirs)), strict=True)
+    bom = boms[2] if boms[1] == boms[0] else boms[1]
+    return Merged(*((bom + text).encode(codec) for text in _merge_texts(*texts)))
+
+
+def split_bom(text: str) -> tuple[str, str]:
+    """For text in a `lossless_codec`."""
+    bom = next((bom for bom in ("\ufeff", "\xef\xbb\xbf") if text.startswith(bom)), "")
+    return bom, text[len(bom) :]
 
 
 def merge_text(base: str, ours: str, theirs: str) -> str | None:
