@@ -18,8 +18,8 @@ _CLASSES = {
     "upper": "A-Z",
     "xdigit": "0-9a-fA-F",
 }
-_TOKEN = re.compile(r"\\.|\*+|\[[!^]?+\]?+(?:\[:\w+:\]|\\.|[^\]])*+\]|.", re.DOTALL)
-_MEMBER = re.compile(r"\[:(\w+):\]|\\?(.)(?:-\\?(.))?", re.DOTALL)
+_MEMBER = re.compile(r"\[:([^\]]{0,32}):\]|(\\.|[^\\])(?:-(\\.|[^\]\\]))?", re.DOTALL)
+_TOKEN = re.compile(rf"\\.|\*+|\[[!^]?+(?>{_MEMBER.pattern})(?:(?!\])(?:{_MEMBER.pattern}))*+\]|.", re.DOTALL)
 _NEVER = "(?!)"
 
 
@@ -34,8 +34,8 @@ class Patterns:
     def __init__(self, text: str) -> None:
         self._patterns: list[_Pattern] = []
         names, suffixes, other_names, paths = set(), [], [_NEVER], [_NEVER]
-        for line in text.removeprefix("\ufeff").split("\n"):
-            line = line.removesuffix("\r")
+        for line in _bytewise(text.removeprefix("\ufeff")).split("\n"):
+            line = line.removesuffix("\r").partition("\0")[0]
             bare = line.rstrip(" ")
             escapes_space = bare != line and (len(bare) - len(bare.rstrip("\\"))) % 2
             glob = bare + " " if escapes_space else bare
@@ -60,6 +60,8 @@ class Patterns:
 
     def verdict(self, path: str, name: str, is_folder: bool) -> bool | None:
         """Whether the last pattern to match this very path ignores it; None if none matches."""
+        if not path.isascii():
+            path, name = _bytewise(path), _bytewise(name)
         # Most paths match nothing, and this finds that out in one pass.
         if (
             name in self._names
@@ -90,46 +92,67 @@ def parse_patterns(text: str) -> Patterns:
     return Patterns(text)
 
 
+def _bytewise(text: str) -> str:
+    """A character for each byte, since to git `?` and `[...]` match one byte."""
+    try:
+        return text.encode("utf-8", "surrogateescape").decode("latin-1")
+    except UnicodeEncodeError:
+        return text.encode("utf-8", "surrogatepass").decode("latin-1")
+
+
 def _translate(glob: str) -> str:
-    # Atomic groups keep a pattern with many stars from taking exponential time.
+    segments: list[list[str]] = [[]]
+    for token in (match[0] for match in _TOKEN.finditer(glob)):
+        if token in ("[", "\\"):
+            return _NEVER
+        if token == "\\/" and _spans_folders(segments[-1]):
+            segments.append(["*"])  # Before an escaped slash, `**` stands for at least one folder.
+        if token in ("/", "\\/"):
+            segments.append([])
+        else:
+            segments[-1].append(token)
     stretches: list[list[str]] = [[]]
-    segments = glob.split("/")
     for index, segment in enumerate(segments):
         is_last = index == len(segments) - 1
-        if len(segment) < 2 or segment.strip("*"):
-            stretches[-1].append(_translate_name(segment) + ("" if is_last else "/"))
-        else:
+        if _spans_folders(segment):
             stretches.append(["[^/]+"] if is_last else [])
+        else:
+            stretches[-1].append(_translate_name(segment) + ("" if is_last else "/"))
     return _join_with_gaps(["".join(stretch) for stretch in stretches], "(?:[^/]+/)*")
 
 
-def _translate_name(glob: str) -> str:
-    stretches = [""]
-    for token in _TOKEN.findall(glob):
+def _spans_folders(tokens: list[str]) -> bool:
+    return len(tokens) == 1 and tokens[0].startswith("**")
+
+
+def _translate_name(tokens: list[str]) -> str:
+    stretches: list[list[str]] = [[]]
+    for token in tokens:
         if token.startswith("*"):
-            stretches.append("")
-        elif token in ("[", "\\"):
-            return _NEVER
+            stretches.append([])
         else:
-            stretches[-1] += (
+            stretches[-1].append(
                 "[^/]" if token == "?" else _class(token) if token[0] == "[" else re.escape(token[-1])
             )
-    return _join_with_gaps(stretches, "[^/]*")
+    return _join_with_gaps(["".join(stretch) for stretch in stretches], "[^/]*")
 
 
 def _join_with_gaps(stretches: list[str], gap: str) -> str:
     if len(stretches) == 1:
         return stretches[0]
+    # Atomic groups keep a pattern with many stars from taking exponential time.
     return stretches[0] + "".join(f"(?>{gap}?{middle})" for middle in stretches[1:-1]) + gap + stretches[-1]
 
 
 def _class(token: str) -> str:
     negated = token[1] in "!^"
-    members = ""
+    members = []
     for name, first, last in _MEMBER.findall(token[1 + negated : -1]):
-        if name and name not in _CLASSES:
+        if first:
+            first, last = first[-1], last[-1:]
+            members.append(re.escape(first) + (f"-{re.escape(last)}" if last > first else ""))
+        elif name in _CLASSES:
+            members.append(_CLASSES[name])
+        else:
             return _NEVER
-        members += (
-            _CLASSES[name] if name else re.escape(first) + (f"-{re.escape(last)}" if last > first else "")
-        )
-    return f"(?!/)[{'^' * negated}{members}]"
+    return f"(?!/)[{'^' * negated}{''.join(members)}]"
