@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from hutch_ls.worktree.root import find_root
+
 # The folders that hold Hutch's programs, and the editors and agents under test.
 PATH = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
 
@@ -35,4 +37,5 @@ def root(tmp_path):
     """An empty project folder."""
     folder = tmp_path.resolve() / "project"
     folder.mkdir()
+    assert find_root(str(folder)) == str(folder), "a test must never work on an enclosing workspace"
     return folder

@@ -1,9 +1,9 @@
 """How every writing operation begins: the lock, a store, and whatever earlier processes left undone."""
 
-import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from hutch_ls.errors import HutchError
 from hutch_ls.history import apply, capture, failures, sessions, typed
@@ -49,7 +49,7 @@ def locked_work(context: Context, creating: bool = False) -> Iterator[Work]:
     if not creating:
         context.require_store()
     elif is_forbidden_root(context.root):
-        message = f"{context.root} is a home or top folder, which Hutch never records."
+        message = f"{context.root} is a home, top or shared temporary folder, which Hutch never records."
         raise HutchError("bad-root", message, "Work in the project's own folder.")
     with context.locked():
         editors = context.editors.collect()
@@ -60,8 +60,9 @@ def locked_work(context: Context, creating: bool = False) -> Iterator[Work]:
                 database.set("tidied", time.time())
                 database.set("created", time.time())
                 capture.first_snapshot(Work(context, Store(database), settings))
-            system.sync_folder(context.folder)
-            system.sync_folder(os.path.dirname(context.folder))
+            for folder in (context.folder, *Path(context.folder).parents):
+                with suppress(PermissionError):
+                    system.sync_folder(str(folder))
         with context.connected() as store:
             store.database.begin_writing()
             work = Work(context, store, settings, editors, scanned=is_new)

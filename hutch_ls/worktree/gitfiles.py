@@ -39,6 +39,9 @@ def repository_at(folder: str) -> Repository | None:
         if not pointer.startswith("gitdir:"):
             return None
         git_folder = os.path.join(folder, pointer.removeprefix("gitdir:").strip())
+    # Sandboxes leave empty `.git` folders behind, even in /tmp.
+    if not os.path.isfile(os.path.join(git_folder, "HEAD")):
+        return None
     common = read_text(os.path.join(git_folder, "commondir")).strip()
     return Repository(git_folder, os.path.join(git_folder, common) if common else git_folder)
 

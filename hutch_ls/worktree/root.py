@@ -35,7 +35,9 @@ def find_root(folder: str) -> str:
 
 
 def is_forbidden_root(folder: str) -> bool:
-    return os.path.dirname(folder) == folder or folder == os.path.realpath(os.path.expanduser("~"))
+    """Folders that hold many people's or many projects' files."""
+    shared = map(os.path.realpath, (os.path.expanduser("~"), "/tmp", "/var/tmp"))
+    return os.path.dirname(folder) == folder or folder in shared
 
 
 def relative_path(root: str, path: str) -> str | None:
