@@ -21,7 +21,7 @@ from hutch_ls.server.connection import Connection, connect
 from hutch_ls.server.documents import Documents
 from hutch_ls.server.events import EVENTS, handle_event
 from hutch_ls.server.previews import remove_previews
-from hutch_ls.server.roots import Roots
+from hutch_ls.server.roots import Root, Roots
 from hutch_ls.server.streams import Outbox, read_frames
 from hutch_ls.server.uris import path_of
 from hutch_ls.settings import Settings, load_settings
@@ -163,12 +163,24 @@ class Server:
         self.roots.advertise()
 
     def _save(self, params: types.DidSaveTextDocumentParams) -> None:
-        document = self.documents.save(params.text_document.uri)
-        if document and (root := self.roots.with_history_of(document.file)):
-            root.submit(root.workspace.record_saves).add_done_callback(self._complain_if_failed)
+        uri = params.text_document.uri
+        if (path := path_of(uri)) is None:
+            return
+        file = os.path.realpath(path)
+        if self.documents.get(uri):
+            self.documents.save(uri)
+        elif self.client.has_plugin:
+            self.documents.save_unsynced(file)
+        if root := self.roots.with_history_of(file):
+            root.submit(partial(self._record_saves, root))
+        else:
+            self.documents.take_saves(file)  # A history begun later starts from the disk.
 
-    def _complain_if_failed(self, job: Future[None]) -> None:
-        if isinstance(error := job.exception(), HutchError):
+    def _record_saves(self, root: Root) -> None:
+        try:
+            with self.documents.offering_saves(root.path):
+                root.workspace.record_saves()
+        except HutchError as error:
             self._complain(error)
 
 

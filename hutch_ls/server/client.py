@@ -4,16 +4,21 @@ import os
 import re
 import time
 from collections.abc import Sequence
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future
 from typing import Any
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException, JsonRpcMethodNotFound
 
 from hutch_ls.errors import HutchError
 from hutch_ls.server.connection import Connection
 from hutch_ls.text.printable import printable
 
 _REPEAT_SECONDS = 60.0
+
+
+class CannotAskError(Exception):
+    """The editor has no way to put a question, as in Helix."""
 
 
 class Client:
@@ -24,6 +29,8 @@ class Client:
         self.capabilities = types.ClientCapabilities()
         self.unanswered: Future[Any] | None = None
         """A request for buffers that ran out of time."""
+        self.proposal: tuple[object, float] | None = None
+        """Where it cannot ask: the restore last described to the person, and when."""
         self._complaints: dict[str, float] = {}
 
     @property
@@ -64,7 +71,13 @@ class Client:
             message=inert(question),
             actions=[types.MessageActionItem(title=title) for title in titles],
         )
-        match self.connection.ask(types.WINDOW_SHOW_MESSAGE_REQUEST, params, None):
+        try:
+            answer = self.connection.request(types.WINDOW_SHOW_MESSAGE_REQUEST, params).result()
+        except JsonRpcMethodNotFound:
+            raise CannotAskError from None
+        except (CancelledError, JsonRpcException):
+            return None
+        match answer:
             case {"title": str(title)}:
                 return titles.get(title)
         return None

@@ -99,8 +99,7 @@ class Connection(JsonRPCProtocol):
                 "result",
                 "error",
             }:
-                failed = types.ResponseError(types.LSPErrorCodes.RequestFailed, "The client refused.")
-                self._handle_response(id, message.get("result"), failed if message.get("error") else None)
+                self._handle_response(id, message.get("result"), _client_error(message.get("error")))
             case {"id": None, "error": _}:
                 pass
             case _:
@@ -175,6 +174,15 @@ def _exactly_a_string(value: object, _: object) -> str:
 def _envelope(message: object) -> dict[str, object]:
     present = ((key, getattr(message, key, None)) for key in ("jsonrpc", "id", "method", "params"))
     return {key: value for key, value in present if value is not None}
+
+
+def _client_error(error: object) -> types.ResponseError | None:
+    match error:
+        case None:
+            return None
+        case {"code": types.ErrorCodes.MethodNotFound}:
+            return types.ResponseError(types.ErrorCodes.MethodNotFound, "The client has no such method.")
+    return types.ResponseError(types.LSPErrorCodes.RequestFailed, "The client refused.")
 
 
 def _response_error(error: HutchError) -> dict[str, object]:

@@ -9,7 +9,8 @@ import re
 import threading
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from lsprotocol import types
@@ -85,13 +86,13 @@ class Documents:
             self._open.pop(path_of(uri) or "", None)
             self._changed.notify_all()
 
-    def save(self, uri: str) -> Document | None:
-        """None unless it reached the disk: Neovim also reports a save that the person declined."""
+    def save(self, uri: str) -> None:
+        """Only if it reached the disk: Neovim also reports a save that the person declined."""
         with self._changed:
             document = self.get(uri)
             data = read_disk(document.file) if document else None
             if document is None or data is None or not shows(data, document.text):
-                return None
+                return
             loaded = document.loaded
             # The last keystrokes can be read after the write, and then looked like a reload.
             status = _status(document.file)
@@ -99,7 +100,22 @@ class Documents:
                 loaded = document.before_match[1]
             self._saves.append(Save(document.file, data, loaded))
             self._put(replace(document, loaded=document.text, stamp=None, unloaded=(), before_match=None))
-            return document
+
+    def save_unsynced(self, file: str) -> None:
+        """For a plugin's file that is too large to sync."""
+        if (data := read_disk(file)) is not None:
+            with self._changed:
+                self._saves.append(Save(file, data))
+
+    @contextmanager
+    def offering_saves(self, root: str) -> Iterator[None]:
+        """Drops those pending now that the block does not take: no turn was open to claim them."""
+        with self._changed:
+            offered = [save for save in self._saves if is_under(save.path, root)]
+        yield
+        with self._changed:
+            left = (save for save in self._saves if not any(save is each for each in offered))
+            self._saves = deque(left, _MAX_SAVES)
 
     def take_saves(self, root: str) -> list[Save]:
         """With real paths."""

@@ -1,6 +1,7 @@
 """Restores, and asking the person about one where the editor has no plugin."""
 
 import threading
+import time
 from concurrent.futures import Future
 from dataclasses import replace
 
@@ -10,12 +11,14 @@ from hutch_ls.agents import fork
 from hutch_ls.errors import HutchError
 from hutch_ls.results import Restored, to_json
 from hutch_ls.server import phrases
+from hutch_ls.server.client import CannotAskError
 from hutch_ls.server.params import Params, keywords
 from hutch_ls.server.previews import show_patch
 from hutch_ls.server.roots import Root
 
 OPERATIONS = ("rewind", "undo", "revert", "restore", "redo")
 
+_REPEAT_WITHIN_SECONDS = 120.0
 _PREVIEW, _CANCEL = "Preview", "Cancel"
 _ON_UNCERTAIN = {"Undo them too": {"uncertain": "undo"}, "Keep them": {"uncertain": "keep"}}
 _ON_CONFLICT = {
@@ -78,7 +81,10 @@ class _Dialogue:
             if plan.outcome == "nothing":
                 self._client.show(phrases.outcome(plan))
                 return to_json(plan)
-            chosen = self._ask(plan)
+            try:
+                chosen = self._ask(plan)
+            except CannotAskError:
+                chosen = {} if self._is_repeated(plan) else None
             if chosen is None:
                 return to_json(plan)
             if "uncertain" in chosen:
@@ -91,8 +97,14 @@ class _Dialogue:
         try:
             return planning.result()
         except HutchError as error:
-            session = error.kind == "ambiguous-session" and self._client.choose(error.message, error.choices)
+            try:
+                session = error.kind == "ambiguous-session" and self._client.choose(
+                    error.message, error.choices
+                )
+            except CannotAskError:
+                session = None
             if not session:
+                self._client.complain_of(error)
                 raise
             self._options["session"] = session
             return self._root.submit(self._plan).result()
@@ -113,6 +125,22 @@ class _Dialogue:
             preview = self._root.submit(lambda: _run(self._root, self._operation, options)).result()  # noqa: B023
             show_patch(self._client, self._operation, preview.diffs or [])
         return choices.get(choice or _CANCEL)
+
+    def _is_repeated(self, plan: Restored) -> bool:
+        """With no way to ask, the plan is described, and choosing the same action again is the yes."""
+        earlier, self._client.proposal = self._client.proposal, None
+        wish = (self._options, _gist(plan))
+        if plan.outcome == "conflict":
+            settle = f"Nothing was written; settle it with `hutch {self._operation}` in a terminal."
+            self._client.show(f"{settle} {phrases.conflicts(plan)}", types.MessageType.Warning)
+        elif earlier and earlier[0] == wish and time.monotonic() - earlier[1] < _REPEAT_WITHIN_SECONDS:
+            return True
+        else:
+            self._client.proposal = (wish, time.monotonic())
+            self._client.show(
+                f"Choose it again to confirm. {phrases.proposal(plan)}", types.MessageType.Warning
+            )
+        return False
 
     def _plan(self) -> Restored:
         return _run(self._root, self._operation, {**self._options, "dry_run": True})

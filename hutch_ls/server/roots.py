@@ -101,8 +101,12 @@ class Roots:
     def configure(self, settings: Mapping[str, object]) -> None:
         with self._lock:
             self._settings = settings
-            for root in self._open.values():
-                root.workspace.configure(settings)
+            for path, root in list(self._open.items()):
+                try:
+                    root.workspace.configure(settings)
+                except HutchError:
+                    # Its own settings file is broken. Opened anew, it has these for when that is mended.
+                    self._open.pop(path).worker.close(0)
         self.news.lenses_changed()
 
     def close(self) -> None:

@@ -99,11 +99,10 @@ class _ThroughPlugin:
             }
             for goal in goals
         ]
-        # A suspended editor finds the request when it wakes, and `expected` keeps that safe.
         answer = self.client.connection.ask(
             "hutch/updateBuffers",
             {"workspace": self.workspace, "updates": updates},
-            0 if self.client.is_suspended else min(seconds, _ANSWER_SECONDS + len(goals)),
+            min(seconds, _ANSWER_SECONDS + len(goals)),
         )
         results = answer.get("results") if isinstance(answer, dict) else None
         by_path = {

@@ -1,6 +1,7 @@
 """Requests that only look, and so never wait for a snapshot."""
 
 import os
+import re
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from typing import Any
 from lsprotocol import types
 
 from hutch_ls.errors import HutchError
-from hutch_ls.results import Annotations, Blame, to_json
+from hutch_ls.results import Annotations, Blame, Status, to_json
 from hutch_ls.server import phrases
 from hutch_ls.server.documents import Document, read_disk
 from hutch_ls.server.params import Params, parse
@@ -69,12 +70,15 @@ class Views:
         )
 
     def _state(self, params: Params) -> object:
-        roots = [self._roots.named(params["workspace"])] if "workspace" in params else self._roots.all()
-        return {
-            "workspaces": [
-                {**to_json(root.workspace.status(scan=False)), "workspace": root.uri} for root in roots
-            ]
-        }
+        if "workspace" in params:
+            return {"workspaces": [_state_of(self._roots.named(params["workspace"]))]}
+        states = []
+        for root in self._roots.all():
+            try:
+                states.append(_state_of(root))
+            except HutchError as error:
+                states.append({**to_json(Status(root.path)), "workspace": root.uri, **error.to_json()})
+        return {"workspaces": states}
 
     def _open(self, uri: str, document: Document | None, text: str | None) -> OpenFile | None:
         """None for a file that can have no history."""
@@ -99,8 +103,21 @@ def hover(file: OpenFile, params: types.HoverParams) -> types.Hover | None:
             if turn.turn == line.turn:
                 verb = "Perhaps written" if line.uncertain else "Written"
                 text = f"{printable(phrases.headline(turn, 300))}\n{verb} {phrases.age(turn.started_at)}."
-                return types.Hover(contents=types.MarkupContent(kind=types.MarkupKind.PlainText, value=text))
+                return types.Hover(contents=_literally(text, file.root.editor.client.capabilities))
     return None
+
+
+def _literally(text: str, capabilities: types.ClientCapabilities) -> types.MarkupContent:
+    hovers = capabilities.text_document and capabilities.text_document.hover
+    if not hovers or types.MarkupKind.Markdown not in (hovers.content_format or ()):
+        return types.MarkupContent(kind=types.MarkupKind.PlainText, value=text)
+    # Helix takes even plain text for Markdown, and Neovim shows the backslashes of escapes.
+    fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))
+    return types.MarkupContent(kind=types.MarkupKind.Markdown, value=f"{fence}text\n{text}\n{fence}")
+
+
+def _state_of(root: Root) -> object:
+    return {**to_json(root.workspace.status(scan=False)), "workspace": root.uri}
 
 
 def _annotations(file: OpenFile | None, params: Params, limit: int = 5) -> Annotations:

@@ -1,0 +1,3 @@
+from tests.server.conftest import root
+
+__all__ = ["root"]

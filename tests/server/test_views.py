@@ -1,0 +1,204 @@
+"""Lenses, code actions, hover, dialogues and the plugins' requests."""
+
+import threading
+
+import pytest
+
+from tests.server.editor import path_of
+from tests.support import eventually, write
+
+OLD = "one\ntwo\nthree\nfour\nfive\n"
+AGENTS = "one\nTWO\nthree\nfour\nFIVE\n"
+QUESTION = "window/showMessageRequest"
+
+
+@pytest.fixture
+def changed(root, turn):
+    def changed(editor, prompt="Shout"):
+        write(root, {"a.txt": OLD})
+        turn(editor, {"a.txt": AGENTS}, prompt=prompt, agent="bot")
+        editor.open(root / "a.txt")
+        return root / "a.txt"
+
+    return changed
+
+
+def actions(editor, file, line, **context):
+    at = {"line": line, "character": 0}
+    params = {"range": {"start": at, "end": at}, "context": {"diagnostics": [], **context}}
+    found = editor.request("textDocument/codeAction", {"textDocument": {"uri": file.as_uri()}, **params})
+    return {action["title"]: action["command"] for action in found}
+
+
+def hover(editor, file, line):
+    params = {"textDocument": {"uri": file.as_uri()}, "position": {"line": line, "character": 0}}
+    return editor.request("textDocument/hover", params)
+
+
+def test_lenses_follow_typing_and_do_what_they_say(plain, changed):
+    file = changed(plain)
+    plain.type(file, "above\n" + AGENTS)
+    lenses = plain.lenses(file)
+    at_hunk = ["Preview turn 1", "Revert this hunk", "Rewind to before turn 1"]
+    assert list(lenses) == [
+        *((0, title) for title in ("Turn 1 (bot): Shout", "Rewind to before turn 1", "Revert this file")),
+        *((line, title) for line in (2, 5) for title in at_hunk),
+    ]
+    plain.choices = ["Revert", "Redo"]
+    plain.click(lenses[5, "Revert this hunk"])
+    assert plain.text(file) == "above\n" + AGENTS.replace("FIVE", "five")
+    assert (5, "Revert this hunk") not in plain.lenses(file)
+    plain.click(plain.lenses(file)[0, "Redo"])
+    assert plain.text(file) == "above\n" + AGENTS
+
+
+def test_a_lens_opens_the_diff_outside_the_workspace(plain, changed, root):
+    plain.click(plain.lenses(changed(plain))[1, "Preview turn 1"])
+    patch = path_of(plain.wait_for("window/showDocument")["uri"])
+    assert "-two\n+TWO\n" in patch.read_text()
+    assert not patch.is_relative_to(root)
+    assert patch.parent.stat().st_mode & 0o077 == 0
+
+
+def test_a_plugins_lenses_lead_to_its_own_views(plugin, changed, root):
+    command = plugin.lenses(changed(plugin))[4, "Revert this hunk"]
+    options = {"workspace": root.as_uri(), "turn": 1, "path": "a.txt", "hunk": 2}
+    assert command["command"] == "hutch.present"
+    assert command["arguments"] == [{"command": "hutch.revert", "options": options}]
+
+
+def test_code_actions(plain, changed):
+    file = changed(plain)
+    for_file = ["Preview turn 1", "Rewind to before turn 1", "Revert turn 1 in this file"]
+    assert list(actions(plain, file, 2)) == for_file
+    assert actions(plain, file, 2, triggerKind=2) == {}
+    assert actions(plain, file, 1, only=["source.fixAll"]) == {}
+    plain.choices = ["Revert"]
+    plain.click(actions(plain, file, 1, triggerKind=2)["Revert this hunk (turn 1, line 2)"])
+    assert file.read_text() == AGENTS.replace("TWO", "two")
+
+
+def test_hover_and_the_switches(plain, changed):
+    file = changed(plain, "```**Shout**")
+    assert hover(plain, file, 1)["contents"] == {
+        "kind": "markdown",
+        "value": "````text\nTurn 1 (bot): ```**Shout**\nWritten just now.\n````",
+    }
+    assert hover(plain, file, 0) is hover(plain, file, 99) is None
+    plain.configure(codeLens=False, blameHover=False)
+    assert (plain.lenses(file), hover(plain, file, 1)) == ({}, None)
+
+
+def test_a_prompt_stays_text_in_a_title(plain, changed):
+    _, title = next(iter(plain.lenses(changed(plain, "$(zap) [a](command:b)\n\x1b[31m\u202e"))))
+    assert title == "Turn 1 (bot): $\u200a(zap) [a]\u200a(command:b) \\x1b[31m\\u202e"
+
+
+def test_files_with_no_history_get_empty_answers_and_no_store(plain, root, env):
+    write(root, {"a.txt": OLD})
+    plain.open(root / "a.txt")
+    plain.save(root / "a.txt")
+    for uri in ((root / "a.txt").as_uri(), "untitled:Untitled-1", "file://", f"file://{env['HOME']}/.bashrc"):
+        assert plain.request("textDocument/codeLens", {"textDocument": {"uri": uri}}) == []
+    assert plain.command("status", scan=False)["store"] is None
+    assert plain.all_of("window/showMessage") == []
+
+
+def test_the_inline_preview_and_its_base_text(plugin, changed, root):
+    file = changed(plugin)
+    plugin.type(file, "above\n" + AGENTS + "below")
+    uri = {"uri": file.as_uri()}
+    found = plugin.request("hutch/hunks", {**uri, "turn": 1})
+    assert [(hunk["line"], hunk["oldLines"]) for hunk in found["hunks"]] == [(3, ["two"]), (6, ["five"])]
+    assert found["workspace"] == root.as_uri()
+    assert plugin.request("hutch/baseText", uri) == {"text": "above\n" + OLD + "below", "turn": 1}
+    assert plugin.request("hutch/baseText", {**uri, "text": OLD}) == {"text": None, "turn": None}
+    turns = [line["turn"] for line in plugin.request("hutch/blame", uri)["lines"]]
+    assert turns == [None, None, 1, None, None, 1, None]
+
+
+def test_looking_never_waits_for_a_snapshot(plugin, changed):
+    file = changed(plugin)
+    looked = threading.Event()
+    # The checkpoint holds the workspace's lock until the plugin answers.
+    plugin.before["hutch/buffers"] = lambda: looked.wait(30)
+    saving = plugin.start_command("save", name="slow")
+    plugin.wait_for("hutch/buffers")
+    try:
+        assert plugin.lenses(file)
+        assert actions(plugin, file, 1)
+        assert hover(plugin, file, 1)
+        assert plugin.request("hutch/state")["workspaces"][0]["turn"] == 1
+        assert not saving.done()
+    finally:
+        looked.set()
+    assert saving.result(30)["name"] == "slow"
+
+
+@pytest.mark.parametrize("choices", [[], ["Cancel"], ["Preview", "Cancel"]])
+def test_declining_writes_nothing(plain, changed, choices):
+    file = changed(plain)
+    plain.choices = list(choices)
+    assert plain.command("rewind", turn=1, confirm=True)["outcome"] == "planned"
+    assert plain.all_of(QUESTION)[0]["message"].startswith(
+        "Rewind to before turn 1? It changes 1 file: a.txt."
+    )
+    assert len(plain.all_of("window/showDocument")) == choices.count("Preview")
+    assert file.read_text() == AGENTS
+
+
+def test_where_no_question_can_be_put_choosing_again_confirms(plain, changed, root):
+    file = changed(plain)
+    plain.lacks.add(QUESTION)
+    assert plain.command("revert", turn=1, confirm=True)["outcome"] == "planned"
+    assert plain.command("rewind", turn=1, confirm=True)["outcome"] == "planned"
+    plain.wait_for("window/showMessage", "Choose it again to confirm. Rewind to before turn 1?")
+    assert plain.command("rewind", turn=1, confirm=True)["outcome"] == "applied"
+    write(root, {"a.txt": OLD.replace("two", "mine")})
+    assert [plain.command("redo", confirm=True)["outcome"] for _ in range(2)] == ["conflict"] * 2
+    plain.wait_for("window/showMessage", "`hutch redo` in a terminal")
+    assert file.read_text() == OLD.replace("two", "mine")
+
+
+def test_the_person_settles_a_conflict(plain, changed, root):
+    file = changed(plain)
+    write(root, {"a.txt": AGENTS.replace("TWO", "mine")})
+    plain.choices = ["Preview", "Overwrite"]
+    assert plain.command("undo", confirm=True)["outcome"] == "applied"
+    assert "a.txt:2" in plain.all_of(QUESTION)[0]["message"]
+    assert "+<<<<<<<" in path_of(plain.wait_for("window/showDocument")["uri"]).read_text()
+    assert file.read_text() == OLD
+
+
+@pytest.mark.parametrize(("choice", "stays"), [("Undo them too", False), ("Keep them", True)])
+def test_the_person_settles_uncertain_changes(plain, root, choice, stays):
+    plain.request("hutch/turnBegin", {"session": "s"})
+    write(root, {"a.txt": "whose?\n"})
+    plain.choices = [choice, "Rewind"]
+    plain.command("rewind", turn=1, confirm=True)
+    assert "cannot tell" in plain.all_of(QUESTION)[0]["message"]
+    assert (root / "a.txt").exists() == stays
+
+
+def test_the_person_picks_the_session(plain, root, turn):
+    turn(plain, {"a": "a\n"}, session="first")
+    turn(plain, {"b": "b\n"}, session="second")
+    plain.choices = ["first", "Undo"]
+    plain.command("undo", confirm=True)
+    assert [file.name for file in root.iterdir()] == ["b"]
+
+
+def test_events_go_on_during_a_question_and_a_changed_plan_is_shown_again(plain, changed, root, turn):
+    file = changed(plain)
+    plain.before[QUESTION] = lambda: turn(plain, {"later": "work\n"})
+    plain.choices = ["Rewind", "Cancel"]
+    assert plain.command("rewind", turn=1, confirm=True)["outcome"] == "planned"
+    assert ["later" in question["message"] for question in plain.all_of(QUESTION)] == [False, True]
+    assert file.read_text() == AGENTS
+
+
+def test_a_long_snapshot_shows_progress(plain, root):
+    write(root, {f"{number // 100}/{number}": str(number) for number in range(3000)})
+    plain.command("init")
+    kinds = eventually(lambda: [each["value"]["kind"] for each in plain.all_of("$/progress")])
+    assert (kinds[0], kinds[-1]) == ("begin", "end")
