@@ -20,8 +20,9 @@ def to_json(value: Any) -> Any:
         return [to_json(item) for item in value]
     if isinstance(value, datetime):
         return value.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    record: type = type(value)
     if is_dataclass(value):
-        return {key: to_json(getattr(value, name)) for name, key in _json_keys(type(value))}
+        return {key: to_json(getattr(value, name)) for name, key in _json_keys(record)}
     return value
 
 

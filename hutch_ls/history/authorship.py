@@ -22,18 +22,21 @@ from hutch_ls.history.upstream import Upstream
 from hutch_ls.history.work import Work
 from hutch_ls.store.changes import Claim
 from hutch_ls.store.present import HeldBuffer
+from hutch_ls.worktree.gitfiles import Head
 
 
 class Authors:
     """Records the changes of one snapshot."""
 
-    def __init__(self, work: Work, snapshot: int, buffers: Buffers, old_head: str, head: str) -> None:
+    def __init__(self, work: Work, snapshot: int, buffers: Buffers, old_head: Head, head: Head) -> None:
         self._store = work.store
         self._snapshot = snapshot
         self._buffers = buffers
         self._draft = Draft(work.store.contents)
         self._upstream = (
-            Upstream(work.context.root, old_head, head, self._draft) if head != old_head else None
+            Upstream(work.context.root, old_head, head, self._draft)
+            if head.commit != old_head.commit
+            else None
         )
 
     @cached_property
@@ -98,6 +101,8 @@ class Authors:
 
 def _is_change_of_view(step: Step) -> bool:
     if step.after.kind in (Kind.IGNORED, Kind.UNSEEN) or step.before in (UNSEEN, BUILT_IN):
+        return True
+    if (step.before.kind, step.after.kind) == (Kind.UNCAPTURED, Kind.FOLDER):
         return True
     return step.before.kind is Kind.IGNORED and step.after != ABSENT
 

@@ -8,11 +8,11 @@ from functools import cache
 from hutch_ls.entries import ABSENT, UNSEEN, Entry, Kind, Seen, Step, ancestors, child_of, parent_of
 from hutch_ls.history import intake, typed
 from hutch_ls.history.authorship import Authors
-from hutch_ls.history.sessions import head_of
 from hutch_ls.history.work import Work
 from hutch_ls.results import Skipped
 from hutch_ls.store.store import Store
 from hutch_ls.worktree import gitfiles, system
+from hutch_ls.worktree.git import head_of
 from hutch_ls.worktree.ignore import is_version_control
 from hutch_ls.worktree.scan import Findings, Scan
 
@@ -28,7 +28,7 @@ def first_snapshot(work: Work) -> None:
     for seen in intake.read_pending(work, findings.pending):
         store.present.put(seen, {}, vouched=findings.settled)
         store.present.distrust(intake.unsteady_folders(seen))
-    store.database.set("head", head_of(work.context.root).commit)
+    store.database.set("head", head_of(work.context.root))
     store.next_snapshot()
 
 
@@ -38,7 +38,7 @@ def capture(work: Work, named: Collection[str] = (), *, only_named: bool = False
     `only_named` allows skipping the rest of the disk where looking would take a whole scan.
     """
     store = work.store
-    old_head, head = store.database.get("head"), head_of(work.context.root).commit
+    old_head, head = gitfiles.Head(*store.database.get("head")), head_of(work.context.root)
     buffers = typed.Buffers(work)
     watched = work.context.watcher is not None and work.context.watcher.active
     partial = work.scanned or (only_named and not watched and head == old_head)
@@ -82,7 +82,7 @@ def _find(work: Work, named: Collection[str], only: Iterable[str] | None) -> Fin
         scan.pin(named)
         return scan.findings
     indexes: dict[str, str] = store.database.get("indexes", {})
-    dirty = watcher and watcher.dirty_paths((work.settings, _outside_rules(root, indexes)))
+    dirty = watcher.dirty_paths((work.settings, _outside_rules(root, indexes))) if watcher else None
     if dirty is not None:
         scan.look(dirty)
     # A write through one name of a hard link gives no event for the others.

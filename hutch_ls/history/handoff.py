@@ -48,7 +48,7 @@ def set_fields(context: Context, id: str | None, fields: Mapping[str, str]) -> H
                 "usage", f"A handoff has no field {name!r}.", f"Set one of: {', '.join(_SETTABLE)}."
             )
         limits.check_text(name, value)
-    head = sessions.head_of(context.root)
+    head = git.head_of(context.root)
     now = {"branch": head.branch, "last_commit": head.commit, "updated": time.time(), "modified_files": None}
     return _update(context, id, lambda old: old | dict(fields) | now)
 
@@ -93,9 +93,9 @@ def describe(context: Context, store: Store, session: SessionRow) -> Handoff:
     if stored.get("modified_files") is not None:
         handoff.modified_files = stored["modified_files"]
         return handoff
-    head = sessions.head_of(context.root)
+    head = git.head_of(context.root)
     if last and last[0].state == "open":
-        handoff.branch, handoff.last_commit = head  # It may have committed since it was last heard from.
+        handoff.branch, handoff.last_commit, _ = head  # It may have committed since it was last heard from.
     # Asking git at every turn would take longer than the checkpoint, so it is asked now.
     uncommitted = git.uncommitted_paths(context.root) if gitfiles.repository_at(context.root) else None
     if uncommitted is None or head.commit != handoff.last_commit:

@@ -25,6 +25,7 @@ from hutch_ls.store.changes import Claim
 from hutch_ls.store.restores import Mark, RestoreRow, Undone
 from hutch_ls.store.store import Store
 from hutch_ls.store.turns import TurnRow
+from hutch_ls.worktree.git import head_of
 
 _LATELY_SECONDS = 30 * 60
 _AT_WORK_SECONDS = 120
@@ -245,7 +246,7 @@ def _cut(plan: Plan, part: Part, at_end: bool) -> None:
 
 
 def _warn_of_gaps(plan: Plan, turns: Sequence[TurnRow]) -> None:
-    head = sessions.head_of(plan.work.context.root).commit
+    head = head_of(plan.work.context.root).commit
     if moved := next((turn for turn in turns if turn.head != head), None):
         plan.result.warnings.append(
             f"HEAD has moved since turn {moved.number}. Commits stay, as does what git brought in."

@@ -136,24 +136,25 @@ class Reversal:
         return 0 if self._draft.shows(history[0].before, loaded) else _EVERYTHING
 
     def _is_out_of_reach(self) -> bool:
-        runs = joined(self._disk.pairs)
-        lost = next((before for before, _ in runs if not before.known), None)
-        present = self._disk.present
-        if lost and lost.kind is Kind.UNSEEN and present != ABSENT:
-            self._plan.conflict(
-                Conflict(self._path, f"{lost.note}, and this is the only copy; move it back yourself")
-            )
-        elif lost and lost.kind is not Kind.UNSEEN:
-            self._plan.result.skipped.append(Skipped(self._path, f"it was not captured: {lost.note}"))
-        elif not lost and runs and not present.known and any(before != after for before, after in runs):
-            reason = f"it cannot be saved first: {present.note or 'it is ignored'}"
-            if runs[-1][1].known:
-                self._plan.leave(self._path, reason)
-            else:
-                self._plan.result.skipped.append(Skipped(self._path, reason))
-        else:
-            return lost is not None
-        return True
+        """Whether a version that is needed was not captured. If so, the plan says what is left out."""
+        runs = [run for run in joined(self._disk.pairs) if run[0] != run[1] or not run[0].known]
+        present, skipped = self._disk.present, self._plan.result.skipped
+        if lost := next((before for before, _ in runs if not before.known), None):
+            if lost.kind is not Kind.UNSEEN:
+                skipped.append(Skipped(self._path, f"it was not captured: {lost.note}"))
+            elif present != ABSENT:
+                reason = f"{lost.note}, and this is the only copy; move it back yourself"
+                self._plan.conflict(Conflict(self._path, reason))
+            return True
+        if not runs:
+            return False
+        before, after = runs[-1]
+        if not after.known and present != before and not (present.known and before.content):
+            skipped.append(Skipped(self._path, f"it was not captured: {after.note}"))
+            return True
+        if not present.known:
+            self._plan.leave(self._path, f"it cannot be saved first: {present.note or 'it is ignored'}")
+        return not present.known
 
     def _settle(self, place: _Place, undone: Undone) -> Entry | None:
         """What the place is to hold; None if a conflict leaves the path as it is."""

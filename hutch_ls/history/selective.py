@@ -37,8 +37,15 @@ def plan_reverse(plan: Plan, restore: RestoreRow) -> None:
     plan.reverses = restore
     marks = store.restores.marks_before(restore.post or 0, restore.post or 0)
     add_marks(plan, marks)
+    changes = store.changes.at(restore.post or 0)
+    left = {change.path for change in standing.not_undone(store, changes)}
+    # What has been reversed once is not reversed again, in the files or in the marks.
+    for path in {change.path for change in changes} - left:
+        plan.marks.pop(path, None)
+    if changes and not left and not restore.redoable:
+        plan.marks.clear()
     if plan.options.with_files:
-        _plan_changes(plan, store.changes.at(restore.post or 0), set())
+        _plan_changes(plan, changes, set())
 
 
 def add_marks(plan: Plan, marks: dict[Mark, bool]) -> None:

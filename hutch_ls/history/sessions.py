@@ -9,7 +9,8 @@ from hutch_ls.results import TurnState
 from hutch_ls.settings import Settings
 from hutch_ls.store.store import Store
 from hutch_ls.store.turns import SessionRow, TurnRow
-from hutch_ls.worktree import gitfiles, system
+from hutch_ls.worktree import system
+from hutch_ls.worktree.git import head_of
 
 _LIVE_SECONDS = 24 * 3600
 
@@ -81,11 +82,6 @@ def confirm(store: Store, turn: TurnRow) -> None:
 
 def clear_redo(store: Store, *families: str | None) -> None:
     store.restores.drop_redo(row.number for row in store.restores.redoable() if row.family in families)
-
-
-def head_of(root: str) -> gitfiles.Head:
-    repository = gitfiles.repository_at(root)
-    return gitfiles.read_head(repository) if repository else gitfiles.Head("", "")
 
 
 def _update_handoff(work: Work, turn: TurnRow) -> None:

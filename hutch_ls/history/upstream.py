@@ -8,6 +8,7 @@ from hutch_ls.history.draft import Draft
 from hutch_ls.history.undo import take_back
 from hutch_ls.text.encoding import line_end
 from hutch_ls.worktree import git
+from hutch_ls.worktree.gitfiles import Head
 
 _LFS_POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize {}\n"
 
@@ -15,14 +16,14 @@ _LFS_POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize 
 class Upstream:
     """For one move of HEAD."""
 
-    def __init__(self, root: str, old_head: str, head: str, draft: Draft) -> None:
+    def __init__(self, root: str, old_head: Head, head: Head, draft: Draft) -> None:
         self._root = root
         self._heads = (old_head, head)
         self._draft = draft
 
     def version_between(self, step: Step) -> Entry | None:
         """The old version with git's part applied and no more. None where that cannot be told."""
-        if not self._heads[1]:
+        if not self._heads[1].commit:
             return step.before
         if self._moves is None:
             return None

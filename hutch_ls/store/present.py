@@ -85,7 +85,8 @@ class Present:
             self._database.set(
                 "totals", (files + len(added) - len(removed), size + sum(added) - sum(removed))
             )
-        listed, unlisted = [], []
+        listed: list[str] = []
+        unlisted: list[str] = []
         for path, seen in updates.items():
             (listed if seen.pinned or seen.entry not in (ABSENT, UNSEEN) else unlisted).append(path)
         self._database.run_many(f"DELETE FROM present WHERE {_AT}", map(_key, unlisted))

@@ -1,9 +1,11 @@
 """The few questions that need git itself. It only reads, and runs no program that a repository names."""
 
 import os
-import shutil
-import subprocess
+from functools import lru_cache
 from typing import NamedTuple
+
+from hutch_ls.worktree import gitfiles
+from hutch_ls.worktree.gitfiles import Head
 
 _REFLOG_ENTRIES = 1000
 _OWN_WORK = ("commit", "revert", "cherry-pick", "am")
@@ -19,19 +21,23 @@ Move = dict[str, tuple[Blob, Blob]]
 """What one checkout, pull or rebase did to each path."""
 
 
-def foreign_moves(root: str, old: str, new: str) -> list[Move] | None:
+def head_of(root: str) -> Head:
+    repository = gitfiles.repository_at(root)
+    if repository is None:
+        return Head("", "")
+    stamp = gitfiles.reftable_stamp(repository)
+    return _ask_head(root, stamp) if stamp else gitfiles.read_head(repository)
+
+
+def foreign_moves(root: str, old: Head, new: Head) -> list[Move] | None:
     """How commits made elsewhere came in while HEAD went from `old` to `new`. None if git cannot say."""
-    log = _git(
-        root, "log", "-g", f"-n{_REFLOG_ENTRIES}", "--no-show-signature", "--format=%H %gs", "HEAD", "--"
-    )
-    entries = [line.partition(" ")[::2] for line in os.fsdecode(log or b"").splitlines()]
-    commits = [commit for commit, _ in entries]
-    if new not in commits or (old and old not in commits[commits.index(new) :]):
+    repository = gitfiles.repository_at(root)
+    entries = repository and (gitfiles.reflog_between(repository, old, new) or _ask_reflog(root, old, new))
+    if not entries:
         return None
-    entries = entries[commits.index(new) : commits.index(old, commits.index(new)) if old else None]
     hops: list[tuple[str, str, bool]] = []
-    at = old
-    for commit, message in reversed(entries):
+    at = old.commit
+    for commit, message in entries:
         goes_back = (
             message.startswith("reset") and _git(root, "merge-base", "--is-ancestor", commit, at) is not None
         )
@@ -39,7 +45,7 @@ def foreign_moves(root: str, old: str, new: str) -> list[Move] | None:
         # A rebase is many entries; only where it began and ended counts.
         hops.append((hops.pop()[0] if hops and foreign and hops[-1][2] else at, commit, foreign))
         at = commit
-    if not any(foreign for _, _, foreign in hops):
+    if not any(foreign and start != end for start, end, foreign in hops):
         return []
     moves = []
     own: set[tuple[str, Blob]] = set()
@@ -52,10 +58,6 @@ def foreign_moves(root: str, old: str, new: str) -> list[Move] | None:
         else:
             own.update((path, blobs[1]) for path, blobs in move.items())
     return moves
-
-
-def changed_between(root: str, old: str, new: str) -> set[str]:
-    return set(_tree_diff(root, old, new) or ())
 
 
 def read_blob(root: str, blob: Blob) -> bytes | None:
@@ -73,6 +75,26 @@ def uncommitted_paths(root: str) -> list[str] | None:
     return None if status is None else sorted({os.fsdecode(row[3:]) for row in status.split(b"\0") if row})
 
 
+@lru_cache(maxsize=8)
+def _ask_head(root: str, stamp: str) -> Head:
+    branch, commit = (
+        os.fsdecode(_git(root, *question, "-q", "HEAD") or b"").strip()
+        for question in (("symbolic-ref", "--short"), ("rev-parse", "--verify"))
+    )
+    return Head(branch, gitfiles.object_id(commit))
+
+
+def _ask_reflog(root: str, old: Head, new: Head) -> list[tuple[str, str]]:
+    """Back to the last time that HEAD was at `old`."""
+    options = ("-g", f"-n{_REFLOG_ENTRIES}", "--no-show-signature", "--format=%H %gs")
+    lines = os.fsdecode(_git(root, "log", *options, "HEAD", "--") or b"").split("\n")
+    entries = [line.partition(" ")[::2] for line in lines if line]
+    commits = [commit for commit, _ in entries] + [""]
+    if commits[0] != new.commit or old.commit not in commits:
+        return []
+    return entries[: commits.index(old.commit)][::-1]
+
+
 def _tree_diff(root: str, old: str, new: str) -> Move | None:
     old = old or os.fsdecode(_git(root, "hash-object", "-t", "tree", "--stdin") or b"").strip()
     output = _git(root, "diff-tree", "-r", "-z", "--no-renames", "--no-ext-diff", old, new, "--")
@@ -87,6 +109,9 @@ def _tree_diff(root: str, old: str, new: str) -> Move | None:
 
 
 def _git(root: str, *arguments: str, config: dict[str, str] | None = None) -> bytes | None:
+    import shutil  # Most checkpoints never get here.
+    import subprocess
+
     # A relative entry in PATH would find a `git` that the workspace brought.
     search = os.pathsep.join(folder for folder in os.get_exec_path() if os.path.isabs(folder))
     program = shutil.which("git", path=search)

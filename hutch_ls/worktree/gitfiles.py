@@ -21,6 +21,8 @@ class Head(NamedTuple):
     """Empty when detached."""
     commit: str
     """Empty on an unborn branch."""
+    logged: int = 0
+    """The size of HEAD's reflog."""
 
 
 def read_text(file: str) -> str:
@@ -52,16 +54,34 @@ def is_linked_worktree(folder: str) -> bool:
 
 
 def read_head(repository: Repository) -> Head:
+    logged = 0
+    with suppress(OSError):
+        logged = os.stat(os.path.join(repository.git_folder, "logs", "HEAD")).st_size
     head = read_text(os.path.join(repository.git_folder, "HEAD")).strip()
     if not head.startswith("ref: refs/"):
-        return Head("", _object_id(head))
+        return Head("", object_id(head), logged)
     ref = head.removeprefix("ref: ")
     commit = read_text(os.path.join(repository.common_folder, ref)).strip()
     if not commit:
         packed = read_text(os.path.join(repository.common_folder, "packed-refs"))
         end = packed.find(f" {ref}\n")
         commit = packed[packed.rfind("\n", 0, end) + 1 : end] if end > 0 else ""
-    return Head(ref.removeprefix("refs/heads/"), _object_id(commit))
+    return Head(ref.removeprefix("refs/heads/"), object_id(commit), logged)
+
+
+def reflog_between(repository: Repository, old: Head, new: Head) -> list[tuple[str, str]] | None:
+    """Each commit that HEAD went to, with git's message, oldest first. None if the log was rewritten."""
+    log = os.fsencode(read_text(os.path.join(repository.git_folder, "logs", "HEAD")))
+    entries = re.findall(r"^(\w+) (\w+) [^\t\n]*\t?(.*)$", os.fsdecode(log[old.logged : new.logged]), re.M)
+    if not entries or entries[-1][1] != new.commit or entries[0][0] != (old.commit or "0" * len(new.commit)):
+        return None
+    return [(object_id(commit), message) for _, commit, message in entries]
+
+
+def reftable_stamp(repository: Repository) -> str:
+    """Empty unless refs are kept in the binary format, which only git itself can read."""
+    folders = (repository.git_folder, repository.common_folder)
+    return "".join(read_text(os.path.join(folder, "reftable", "tables.list")) for folder in folders)
 
 
 def exclude_files(repository: Repository | None) -> list[str]:
@@ -133,5 +153,5 @@ def _config_values(file: str, section: str, key: str, depth: int = 0) -> list[st
     return values
 
 
-def _object_id(text: str) -> str:
+def object_id(text: str) -> str:
     return text if re.fullmatch("[0-9a-f]{40}|[0-9a-f]{64}", text) else ""

@@ -1,0 +1,170 @@
+"""Unsaved buffers are snapshotted beside the disk, and rewound and redone with it."""
+
+import pytest
+
+from hutch_ls.text.encoding import as_disk, shows
+
+
+@pytest.fixture
+def editor(project):
+    project.write({"f": "a\nb\nc\n"})
+    project.editor.load("f")
+    return project.editor
+
+
+def state(project):
+    """The file on disk, and its unsaved text."""
+    return project.files().get("f"), project.editor.unsaved.get("f")
+
+
+def there_and_back(project, expected, **options):
+    before = state(project)
+    result = project.hutch.undo(**options)
+    assert (result.outcome, result.skipped, state(project)) == ("applied", [], expected)
+    assert (project.hutch.redo().outcome, state(project)) == ("applied", before)
+
+
+def test_typing_on_top_of_the_agents_edit_stays_unsaved(project, editor):
+    project.turn({"f": "A\nb\nc\n"})
+    editor.load("f")
+    editor.type("f", "A\nb\nmine\n")
+    there_and_back(project, ("a\nb\nc\n", "a\nb\nmine\n"))
+
+
+@pytest.mark.parametrize("typed", ["a\nb\nmine\n", "mine\nb\nc\n"])
+def test_a_buffer_that_never_loaded_the_edit_is_left_alone(project, editor, typed):
+    editor.type("f", typed)
+    project.turn({"f": "A\nb\nc\n"})
+    there_and_back(project, ("a\nb\nc\n", typed))
+
+
+def test_a_buffer_that_loaded_only_the_first_of_two_turns(project, hutch, editor):
+    project.turn({"f": "A\nb\nc\n"})
+    editor.load("f")
+    editor.type("f", "A\nb\nmine\n")
+    project.turn({"f": "AA\nb\nc\n"})
+    hutch.rewind(1)
+    assert state(project) == ("a\nb\nc\n", "a\nb\nmine\n")
+
+
+def test_a_conflict_in_unsaved_text(project, hutch, editor):
+    project.turn({"f": "A\nb\nc\n"})
+    editor.load("f")
+    editor.type("f", "mine\nb\nc\n")
+    assert [(c.unsaved, c.lines) for c in hutch.undo().conflicts] == [(True, [(1, 1)])]
+    there_and_back(project, ("a\nb\nc\n", None), on_conflict="overwrite")
+
+
+def test_unsaved_text_stops_a_file_from_being_deleted(project, hutch):
+    project.turn({"f": "new\n"})
+    project.editor.type("f", "new\nmine\n")
+    assert hutch.undo().outcome == "conflict"
+    there_and_back(project, (None, None), on_conflict="overwrite")
+
+
+def test_an_agent_that_edits_buffers(project, hutch, editor):
+    editor.type("f", "a\nb\nmine\n")
+    project.turn(lambda: editor.type("f", "A\nb\nmine\n"), edits_buffers=True)
+    assert [(f.path, f.unsaved, len(f.hunks)) for f in hutch.diff(1).files] == [("f", True, 1)]
+    there_and_back(project, ("a\nb\nc\n", "a\nb\nmine\n"))
+
+
+def test_an_agents_buffer_edit_is_found_after_the_person_saves_it(project, editor):
+    project.turn(lambda: editor.type("f", "A\nb\nc\n"), edits_buffers=True)
+    there_and_back(project, ("a\nb\nc\n", None))
+    editor.type("f", "A\nb\nmine\n")
+    editor.save("f")
+    there_and_back(project, ("a\nb\nmine\n", None))
+
+
+def test_an_agent_that_saves_the_persons_typing_with_its_own(project, hutch, editor):
+    editor.type("f", "a\nb\nmine\n")
+    project.turn(lambda: (editor.type("f", "A\nb\nmine\n"), editor.save("f")), edits_buffers=True)
+    there_and_back(project, ("a\nb\nc\n", "a\nb\nmine\n"))
+    editor.running = False
+    hutch.undo()
+    assert project.read("f") == "a\nb\nmine\n"
+
+
+def test_typing_during_a_turn_is_the_persons(project, editor):
+    project.turn(lambda: (editor.type("f", "a\nb\nmine\n"), project.write({"g": "1"})))
+    project.hutch.undo()
+    assert (state(project), sorted(project.files())) == (("a\nb\nc\n", "a\nb\nmine\n"), ["f"])
+
+
+def test_a_save_during_a_turn_splits_the_file_between_its_authors(project, hutch, editor):
+    hutch.begin_turn("s")
+    project.write({"f": "A\nb\nc\n"})
+    editor.load("f")
+    editor.type("f", "A\nmine\nc\n")
+    editor.save("f")
+    editor.type("new/file", "mine\n")
+    editor.save("new/file")
+    project.write({"f": "A\nmine\nC\n"})
+    hutch.undo(dry_run=True)
+    hutch.end_turn("s")
+    assert [line.turn for line in hutch.blame("f").lines] == [1, None, 1]
+    hutch.undo()
+    assert project.files() == {"f": "a\nmine\nc\n", "new/file": "mine\n"}
+
+
+def test_a_save_that_was_never_reported_is_still_the_persons(project, hutch, editor):
+    editor.type("f", "a\nb\nmine\n")
+    project.turn(lambda: (project.write({"f": "A\nb\nmine\n"}), editor.load("f")))
+    hutch.undo()
+    assert state(project) == ("a\nb\nmine\n", None)
+
+
+def test_a_save_reported_after_the_checkpoint_that_saw_it(project, hutch, editor):
+    hutch.begin_turn("s")
+    project.write({"f": "a\nb\nmine\n"})
+    hutch.save("race")
+    editor.type("f", "a\nb\nmine\n")
+    editor.save("f")
+    hutch.end_turn("s")
+    assert hutch.show(1).files == []
+
+
+def test_an_exact_restore_brings_unsaved_text_back_even_to_another_editor(project, hutch, editor):
+    editor.type("f", "a\nb\nmine\n")
+    hutch.save("typed")
+    editor.load("f")
+    project.turn({"f": "A\nb\nc\n"})
+    editor.running = False
+    assert [skipped.path for skipped in hutch.restore("typed", dry_run=True).skipped] == ["f"]
+    editor.running, editor.name = True, "restarted"
+    hutch.restore("typed")
+    assert state(project) == ("a\nb\nc\n", "a\nb\nmine\n")
+
+
+def test_a_restore_says_when_an_editor_did_not_answer(project, hutch, editor):
+    project.turn({"f": "A\nb\nc\n"})
+    editor.reachable = False
+    assert "did not answer" in hutch.undo().skipped[0].reason
+
+
+def test_line_ends_and_bom_differ_between_disk_and_buffer(project, hutch):
+    project.write({"f": "\ufeffa\r\nb\r\n"})
+    project.turn({"f": "\ufeffA\r\nb\r\n"})
+    project.editor.type("f", "A\r\nmine\r\n")
+    hutch.undo()
+    assert state(project) == ("\ufeffa\r\nb\r\n", "a\r\nmine\r\n")
+
+
+@pytest.mark.parametrize(
+    ("data", "text"),
+    [
+        (b"", "\n"),
+        (b"caf\xe9", "café"),
+        (b"caf\xe9", "caf\ufffd"),
+        (b"a\r\nb\nc\r", "a\nb\nc\n"),
+        ("é\n".encode("utf-16"), "é\n"),
+    ],
+)
+def test_what_editors_show_for_some_bytes(data, text):
+    assert shows(data, text)
+    assert not shows(data, text + "x")
+
+
+def test_buffer_text_never_rebuilds_the_lines_that_it_did_not_change():
+    assert as_disk("caf\ufffd\nmine\nc\n", b"caf\xe9\r\nb\r\nc\n") == b"caf\xe9\r\nmine\r\nc\n"

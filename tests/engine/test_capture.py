@@ -1,0 +1,255 @@
+"""What is captured, what is not, and that the difference is never blurred."""
+
+import os
+import shutil
+import time
+from pathlib import Path
+
+import pytest
+
+from hutch_ls import HutchError, Workspace, places
+from hutch_ls.history import intake
+from hutch_ls.worktree.read import is_settled
+from hutch_ls.worktree.root import is_forbidden_root
+from tests.support import eventually, git, tree, write
+
+
+def paths(files):
+    return [file.path for file in files]
+
+
+def settle(root):
+    """Wait out the clock tick in which a stat cannot be trusted."""
+    newest = max((path.lstat() for path in root.rglob("*")), key=lambda status: status.st_ctime_ns)
+    eventually(lambda: is_settled(newest, time.time_ns()))
+
+
+@pytest.fixture
+def reads(monkeypatch):
+    """The names of the files that checkpoints read; `reads.before` runs ahead of each."""
+
+    class Reads(list):
+        before = staticmethod(lambda file: None)
+
+    class Watched(intake.Reading):
+        def __iter__(self):
+            names.append(os.path.basename(self._file))
+            names.before(Path(self._file))
+            return super().__iter__()
+
+    names = Reads()
+    monkeypatch.setattr(intake, "Reading", Watched)
+    return names
+
+
+def test_a_checkpoint_reads_only_what_changed(project, hutch, reads):
+    project.write({f"d{n % 7}/f{n}": str(n) for n in range(600)})
+    settle(project.root)
+    hutch.init()
+    assert len(reads) == 600
+    reads.clear()
+    project.turn({"d1/f1": "x", "d2/new": "y"})
+    assert sorted(reads) == ["f1", "new"]
+
+
+def test_a_same_size_edit_with_its_mtime_put_back_is_captured(project, hutch):
+    project.write({"f": "0"})
+    status = (project.root / "f").stat()
+    for number in range(1, 6):
+        if number == 5:
+            settle(project.root)
+
+        def edit(number=number):
+            project.write({"f": str(number)})
+            os.utime(project.root / "f", ns=(status.st_atime_ns, status.st_mtime_ns))
+
+        project.turn(edit)
+        assert paths(hutch.show(number).files) == ["f"]
+
+
+def test_a_file_made_and_removed_between_scans_is_seen_to_go(project, hutch):
+    project.write({"d/a": "1"})
+    settle(project.root)
+    hutch.begin_turn("s", reports_actions=True)
+    project.action({"d/new": "1"})
+    project.action({"d/new": None}, named=False)
+    assert hutch.show(1).files == []
+
+
+@pytest.mark.parametrize(
+    "trouble",
+    [lambda file: file.unlink(), lambda file: file.write_text(file.read_text() + "!")],
+    ids=["vanishes", "keeps changing"],
+)
+def test_a_file_that_cannot_be_read_is_reported_and_not_taken_for_deleted(project, hutch, reads, trouble):
+    project.write({"bad": "1", "good": "1"})
+    hutch.begin_turn("s")
+    project.write({"bad": "22", "good": "22"})
+    reads.before = lambda file: file.name == "bad" and trouble(file)
+    assert paths(hutch.end_turn("s").skipped) == ["bad"]
+    assert [(f.path, f.change) for f in hutch.show(1).files] == [("bad", "modified"), ("good", "modified")]
+    reads.before = lambda file: None
+    project.write({"bad": "mine"})
+    hutch.restore("1.end")
+    assert project.files() == {"bad": "mine", "good": "22"}
+
+
+def test_oversized_and_removed_ignored_files_are_named(project, hutch):
+    project.write({".hutch.toml": 'max_file_size = "1 kB"', ".gitignore": "*.log\n"})
+    project.write({"big": "x" * 2000, "grows": "1", "a.log": "1", "f": "1", "node_modules/m": "1"})
+    assert paths(hutch.begin_turn("s").skipped) == ["big"]
+    project.write({"big": "y" * 2000, "grows": "y" * 2000, "new": "y" * 2000, "a.log": None, "f": "2"})
+    shutil.rmtree(project.root / "node_modules")
+    hutch.end_turn("s")
+    assert paths(hutch.status().unprotected) == paths(hutch.show(1).skipped)[1:] == ["big", "grows", "new"]
+    assert paths(hutch.undo().skipped) == ["a.log", "big", "grows", "new"]
+    assert (project.read("f"), project.read("grows"), project.read("new")) == ("1", "y" * 2000, "y" * 2000)
+
+
+@pytest.mark.parametrize("operation", ["rewind", "restore"])
+@pytest.mark.parametrize("rules", [("build/\n*.log\n", ""), ("", "build/\n*.log\n")], ids=["went", "came"])
+@pytest.mark.parametrize("rule_file", [".gitignore", ".hutchignore"])
+def test_no_file_is_deleted_because_a_rule_came_or_went(project, hutch, operation, rules, rule_file):
+    project.write({rule_file: rules[0], "build/deep/x": "1", "a.log": "1"})
+    before = tree(project.root)
+    project.turn({rule_file: rules[1]})
+    getattr(hutch, operation)(1)
+    assert tree(project.root) == before
+
+
+def test_files_already_in_history_stay_captured_when_a_rule_comes(project, hutch):
+    project.write({"build/x": "1", "build/gone": "1", "a.log": "1"})
+    project.turn({"build/gone": None})
+    project.write({".gitignore": "build/\n*.log\n"})
+    project.turn({"build/x": "2", "a.log": "2", "build/unseen": "2"})
+    assert hutch.rewind(1).skipped == []
+    expected = {"build/x": "1", "build/gone": "1", "a.log": "1", "build/unseen": "2"}
+    assert project.files() == expected | {".gitignore": "build/\n*.log\n"}
+
+
+def test_an_ignored_folder_moved_into_view_is_never_deleted(project, hutch):
+    project.write({".gitignore": "/data\n", "data/deep/only": "precious"})
+    project.turn(lambda: (project.root / "data").rename(project.root / "backup"))
+    assert paths(hutch.undo().conflicts) == ["backup"]
+    hutch.undo(on_conflict="overwrite")
+    hutch.restore(1)
+    assert project.read("backup/deep/only") == "precious"
+
+
+def test_a_reused_inode_is_not_a_move(project, hutch):
+    project.write({".gitignore": "/data\n", "data/x": "1"})
+    project.turn(lambda: (shutil.rmtree(project.root / "data"), project.write({"new/y": "1"})))
+    assert (paths(hutch.undo().skipped), sorted(project.files())) == (["data"], [".gitignore"])
+
+
+def test_the_rules_of_capture(project, hutch, env):
+    root = project.root
+    git(root, "init")
+    write(Path(env["HOME"]), {".config/git/ignore": "global\n"})
+    project.write(
+        {".git/info/exclude": "excluded\n", ".gitignore": ".env*\n*.o\nout/\n", "sub/.gitignore": "!a.o\n"}
+    )
+    project.write({".hutchignore": ".env.prod\n"})
+    captured = [".env", ".env.local", "out/tracked", "sub/a.o", "tracked.o"]
+    ignored = [
+        ".env.prod",
+        "global",
+        "excluded",
+        "b.o",
+        "out/x",
+        "node_modules/m",
+        "__pycache__/c",
+        "env/lib",
+    ]
+    project.write(dict.fromkeys([*captured, *ignored, "env/pyvenv.cfg"], "1"))
+    git(root, "add", "-f", "out/tracked", "tracked.o")
+    os.mkfifo(root / "pipe")
+    project.turn(dict.fromkeys(captured + ignored, "2"))
+    assert paths(hutch.show(1).files) == captured
+
+
+@pytest.mark.parametrize("index", [["--index-version", "4"], ["--split-index"], ["--skip-worktree", "a"]])
+def test_tracked_files_are_found_in_every_kind_of_index(project, hutch, index):
+    git(project.root, "init")
+    project.write({".gitignore": "out/\n", "a": "1", "out/one": "1", "out/only": "1"})
+    hutch.init()
+    git(project.root, "add", "-f", ".")
+    git(project.root, "update-index", *index)
+    project.turn({"out/one": "2", "out/only": "2"})
+    assert paths(hutch.show(1).files) == ["out/one", "out/only"]
+
+
+def test_a_store_under_the_root_is_not_captured(root, monkeypatch):
+    monkeypatch.setenv("HUTCH_HOME", str(root / "state/hutch"))
+    with Workspace(root) as hutch:
+        with hutch.turn():
+            write(root, {"f": "1"})
+        assert (paths(hutch.show(1).files), hutch.status().captured_files) == (["f"], 1)
+
+
+@pytest.mark.parametrize("limit", ["max_files = 20", 'max_store_size = "1kB"'])
+def test_too_large_a_root_is_refused_and_a_later_flood_is_not(project, hutch, limit):
+    project.write({".hutch.toml": limit, "f": "1"})
+    flood = {f"flood/d{n % 9}/{n}": "x" * 50 for n in range(90)}
+    project.write(flood)
+    with pytest.raises(HutchError, match="largest folders: flood/"):
+        hutch.begin_turn("s")
+    assert not places.has_store(str(project.root))
+    shutil.rmtree(project.root / "flood")
+    assert project.turn(flood | {"f": "2"}).skipped
+    assert hutch.undo().skipped
+    assert project.read("f") == "1"
+
+
+def test_a_cancelled_checkpoint_leaves_no_trace(root):
+    def cancel(label, done, total):
+        raise KeyboardInterrupt
+
+    write(root, {"f": "1"})
+    with Workspace(root) as hutch, Workspace(root, progress=cancel) as cancelling:
+        with pytest.raises(KeyboardInterrupt):
+            cancelling.init()
+        assert hutch.status().store is None
+        hutch.begin_turn("s")
+        write(root, {"f": "2"})
+        with pytest.raises(KeyboardInterrupt):
+            cancelling.end_turn("s")
+        assert (hutch.show(1).state, hutch.show(1).files) == ("open", [])
+
+
+def test_one_root_for_every_folder_of_a_project(root, env):
+    home = Path(env["HOME"])
+    git(home, "init")
+    git(root, "init")
+    write(root, {".gitignore": "vendor/\n", "src/deep/f": "1", "vendor/lib/f": "1", "nested/f": "1"})
+    write(home, {"code/f": "1"})
+    git(root, "add", "src")
+    git(root, "commit", "-m", "one")
+    git(root, "worktree", "add", "linked")
+    git(root / "nested", "init")
+    assert Workspace(root / "nested").root == root / "nested"
+    with Workspace(root / "src/deep") as hutch:
+        assert (hutch.root, hutch.init().captured_files) == (root, 3)
+    found = [Workspace(root / folder).root for folder in ("nested", "linked/src", "vendor/lib")]
+    assert found == [root, root / "linked", root / "vendor/lib"]
+    assert Workspace(home / "code").root == home.resolve() / "code"
+    with pytest.raises(HutchError, match="never records"):
+        Workspace(home).init()
+    assert all(is_forbidden_root(os.path.realpath(folder)) for folder in ("/", "/tmp"))
+
+
+def test_an_empty_git_folder_left_by_a_sandbox_makes_no_root(root):
+    (root.parent / ".git").mkdir()
+    assert Workspace(root).root == root
+
+
+def test_reading_creates_no_store(hutch, env):
+    assert (hutch.list().turns, hutch.sessions(), hutch.handoff(), hutch.status().store) == (
+        [],
+        [],
+        None,
+        None,
+    )
+    assert [hutch.undo().outcome, hutch.redo().outcome, hutch.recover().outcome] == ["nothing"] * 3
+    assert (hutch.end_turn().turn, hutch.annotate("f", "").hunks) == (None, [])
+    assert not os.path.exists(env["HUTCH_HOME"])

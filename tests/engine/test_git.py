@@ -1,0 +1,117 @@
+"""Hutch only reads git, and does not undo what git brought."""
+
+import shutil
+
+import pytest
+
+from tests.support import git, tree, write
+
+LINES = "a\nb\nc\nd\ne\n"
+
+
+def commit(folder, files):
+    write(folder, files)
+    git(folder, "add", "-A")
+    git(folder, "commit", "-m", "change")
+
+
+@pytest.fixture
+def upstream(root, tmp_path):
+    """The project is a clone, and its origin has moved on."""
+    origin = tmp_path / "origin"
+    origin.mkdir()
+    git(origin, "init")
+    commit(origin, {"f": LINES, "old": "1"})
+    git(root, "clone", str(origin), ".")
+    commit(origin, {"f": "a\nb\nc\nd\nTHEIRS\n", "old": None, "lib/theirs": "1"})
+    return origin
+
+
+PULLED = {"f": "a\nb\nc\nd\nTHEIRS\n", "lib/theirs": "1"}
+
+
+def edit_top(root):
+    write(root, {"f": "A" + (root / "f").read_text()[1:], "agent": "1"})
+
+
+TURNS = {
+    "pull, then edit": lambda root: (git(root, "pull"), edit_top(root)),
+    "commit, then merge": lambda root: (edit_top(root), commit(root, {}), git(root, "pull", "--no-rebase")),
+    "commit, then rebase": lambda root: (edit_top(root), commit(root, {}), git(root, "pull", "--rebase")),
+    "edit, then autostash": lambda root: (edit_top(root), git(root, "pull", "--rebase", "--autostash")),
+    "switch, then commit": lambda root: (
+        git(root, "fetch"),
+        git(root, "checkout", "-b", "other", "origin/main"),
+        edit_top(root),
+        commit(root, {}),
+    ),
+}
+
+
+@pytest.mark.parametrize("turn", TURNS)
+def test_what_came_from_elsewhere_during_a_turn_stays(upstream, project, hutch, turn):
+    project.turn(lambda: TURNS[turn](project.root))
+    assert [file.path for file in hutch.show(1).files] == ["agent", "f"]
+    untouched = tree(project.root / ".git")
+    result = hutch.undo()
+    assert (project.files(), project.active()) == (PULLED, [])
+    assert "HEAD has moved" in result.warnings[0]
+    assert tree(project.root / ".git") == untouched
+
+
+def test_a_pull_after_the_turn_stays(upstream, project, hutch):
+    project.turn(lambda: edit_top(project.root))
+    git(project.root, "pull", "--rebase", "--autostash")
+    assert "HEAD has moved" in hutch.undo().warnings[0]
+    assert project.files() == PULLED
+
+
+def test_what_the_agent_committed_on_a_branch_and_merged_is_its_own(upstream, project, hutch):
+    root = project.root
+
+    def work():
+        git(root, "checkout", "-b", "topic")
+        commit(root, {"f": "A\n"})
+        git(root, "checkout", "main")
+        git(root, "merge", "--no-ff", "topic")
+
+    project.turn(work)
+    hutch.undo()
+    assert project.read("f") == LINES
+
+
+def test_a_hard_reset_by_the_agent_is_undone(upstream, project, hutch):
+    commit(project.root, {"f": "committed\n"})
+    project.write({"old": "uncommitted"})
+    project.turn(lambda: git(project.root, "reset", "--hard", "HEAD~"))
+    hutch.undo()
+    assert project.files() == {"f": "committed\n", "old": "uncommitted"}
+
+
+def test_a_move_of_head_that_git_cannot_explain_is_uncertain(upstream, project, hutch):
+    project.turn(lambda: (git(project.root, "pull"), shutil.rmtree(project.root / ".git/logs")))
+    assert hutch.undo().outcome == "conflict"
+
+
+def test_nested_repositories_are_undone_and_no_git_folder_changes(upstream, project, hutch):
+    root = project.root
+    git(root, "-c", "protocol.file.allow=always", "submodule", "add", str(upstream), "module")
+    project.write({"unborn/f": "1"})
+    git(root / "unborn", "init")
+    before = tree(root)
+    project.turn({"module/f": "2", "unborn/f": "2", "old": None})
+    hutch.save("x")
+    assert hutch.handoff().modified_files == [".gitmodules", "module", "old", "unborn/"]
+    hutch.undo()
+    assert tree(root) == before
+
+
+@pytest.mark.parametrize("setting", [("PATH", "/nowhere"), ("GIT_DIR", "/nowhere"), ("LANGUAGE", "de")])
+def test_the_environment_makes_no_difference(upstream, project, hutch, monkeypatch, setting):
+    project.write({".gitignore": "old\n"})
+    hutch.begin_turn("s")
+    commit(project.root, {"old": "2"})
+    monkeypatch.setenv(*setting)
+    hutch.end_turn("s")
+    assert hutch.undo().outcome == "applied"
+    assert project.read("old") == "1"
