@@ -184,6 +184,9 @@ def _reverse(plan: Plan, restore: RestoreRow) -> None:
     selective.plan_reverse(plan, restore)
     if plan.options.with_conversation and restore.scope != "code":
         plan.result.conversation = store.conversations.get(restore.conversation)
+        back = [mark.subject for mark, undone in plan.marks[WHOLE].items() if not undone]
+        if turns := store.turns.by_numbers(back):
+            plan.result.cut = talk.cut_at(Part(turns[-1]), at_end=True)
 
 
 def _restore(plan: Plan, ref: int | str) -> None:

@@ -73,7 +73,11 @@ def net_step(draft: Draft, changes: Sequence[Change]) -> Step:
     else:
         after = last.after
         pairs = [for_disk(draft, change, after) for change in shown]
-    return Step(last.path, last.holder, take_back(draft, pairs, after).taken, after)
+    before = take_back(draft, pairs, after).taken
+    if len(joined(pairs)) > 1:
+        # Where someone else rewrote these changes' lines, the last version has that person's side.
+        after = take_back(draft, [(new, old) for old, new in reversed(pairs)], before).taken
+    return Step(last.path, last.holder, before, after)
 
 
 def _take_back_one(draft: Draft, before: Entry, after: Entry, present: Entry) -> Undone:

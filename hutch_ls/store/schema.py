@@ -72,7 +72,7 @@ CREATE TABLE actions (
     PRIMARY KEY (turn, number)
 ) WITHOUT ROWID;
 
--- Who may have made a change; action 0 is none. The agent's next event confirms one not doubted.
+-- Who may have made a change; action 0 is none. The agent's next event confirms undoubted ones.
 CREATE TABLE claims (
     turn INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE, change INTEGER NOT NULL, action INTEGER NOT NULL,
     structured INTEGER NOT NULL, confirmed INTEGER NOT NULL, doubted INTEGER NOT NULL,

@@ -49,6 +49,18 @@ def test_hunks_are_reverted_one_by_one_wherever_they_have_moved(project, hutch):
     assert (project.read("f"), project.active()) == ("top\na\nb\nmine\nd\ne\n", [])
 
 
+def test_a_line_that_the_person_rewrote_mid_turn_is_no_hunk_of_the_turn(project, hutch):
+    project.write({"f": "a\n-\nb\n"})
+    hutch.begin_turn("s", reports_actions=True)
+    project.action({"f": "A\n-\nb\n"})
+    project.write({"f": "mine\n-\nb\n"})
+    project.action({"f": "mine\n-\nB\n"})
+    hutch.end_turn("s")
+    assert hutch.revert(1, hunks=[1]).outcome == "conflict"
+    hutch.revert(1, hunks=[2])
+    assert (hutch.rewind(1).outcome, project.read("f")) == ("conflict", "mine\n-\nb\n")
+
+
 def test_reverting_every_hunk_undoes_the_turn(project, hutch):
     project.write({"f": LINES})
     project.turn({"f": "A\nb\nc\nd\nE\n"})
