@@ -29,6 +29,7 @@ from pathlib import Path
 from typing import Any
 
 import hutch_ls
+from hutch_ls.cli.demo import make_own_workspace
 from hutch_ls.cli.rpc import language_server
 
 # Its archives hold executable files and symbolic links, which few do.
@@ -61,7 +62,7 @@ def main() -> int:
         for name, connect in (("command line", through_cli), ("language server", through_lsp)):
             print(f"\nThrough the {name}")
             root = scratch / connect.__name__
-            (root / ".git").mkdir(parents=True)
+            make_own_workspace(root)
             with connect(root) as hutch:
                 faults += Trial(root, hutch).play(archives)
     return 1 if faults else 0

@@ -13,6 +13,7 @@ from hutch_ls.cli.hunks import source
 from hutch_ls.cli.output import Mode, can_ask, paint, say
 from hutch_ls.cli.rpc import Connection, language_server
 from hutch_ls.errors import HutchError
+from hutch_ls.worktree.root import find_root
 
 _CART = """\
 TAX = 0.20
@@ -117,14 +118,23 @@ class _Demo:
             say(source(line) + (paint("    ← your edit", "good") if line == _BY_HAND[1] else ""))
 
 
+def make_own_workspace(root: Path) -> None:
+    """A new folder that is its own root, even if the temporary folder lies inside someone's repository."""
+    (root / ".git").mkdir(parents=True)
+    (root / ".git" / "HEAD").write_text("ref: refs/heads/main\n")
+    if (found := find_root(str(root))) != str(root):
+        raise HutchError(
+            "no-folder", f"{root} belongs to the workspace {found}.", "Set TMPDIR to another folder."
+        )
+
+
 @contextmanager
 def _scratch_project() -> Iterator[Path]:
     """The current folder and Hutch's home, both temporary."""
     home = os.environ.get("HUTCH_HOME")
     with tempfile.TemporaryDirectory(prefix="hutch-demo-") as folder:
         root = Path(folder, "shop").resolve()
-        # Marks the root, in case the temporary folder lies inside someone's repository.
-        (root / ".git").mkdir(parents=True)
+        make_own_workspace(root)
         os.environ["HUTCH_HOME"] = os.path.join(folder, "home")
         try:
             with chdir(root):

@@ -11,7 +11,7 @@ import click
 from hutch_ls.cli.child import Child, exit_like
 from hutch_ls.cli.events import agent_option, noting_failure, session_option, tidy, warn_of_skipped
 from hutch_ls.cli.opening import current_workspace
-from hutch_ls.cli.output import complain, paint, say
+from hutch_ls.cli.output import complain, paint, say, warn
 from hutch_ls.cli.phrases import count
 from hutch_ls.errors import HutchError
 
@@ -46,9 +46,10 @@ def run(session: str, prompt: str | None, agent: str | None, quiet: bool, comman
         try:
             workspace = cleanup.enter_context(current_workspace())
             with noting_failure(workspace, session, "begin_turn", prompt, agent):
-                workspace.begin_turn(
+                began = workspace.begin_turn(
                     session, prompt=prompt, agent=agent, id=own_id, pid=os.getpid(), supervised=True
                 )
+            own_id = own_id if began.turn else None
         except Exception as error:
             own_id = None
             _shout(error, "The command runs anyway, but what it changes CANNOT BE UNDONE by Hutch.")
@@ -77,6 +78,8 @@ def _end_turn(
     except Exception as error:
         _shout(error, "The end of this turn was not recorded.")
         return
+    if id and not recorded.turn:
+        warn(f"Another use of session {session} closed this turn early. Give each run its own --session.")
     tidy(workspace)
     if turn and not turn.failure:
         warn_of_skipped(recorded)

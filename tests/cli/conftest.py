@@ -4,6 +4,7 @@ from dataclasses import dataclass
 import pytest
 
 from hutch_ls.cli import main
+from hutch_ls.worktree.root import find_root
 from tests.cli.terminal import Terminal
 from tests.support import write
 
@@ -41,6 +42,12 @@ class Hutch:
         self("turn", "begin", "--session", session, "--prompt", prompt)
         write(self.root, files)
         self("turn", "end", "--session", session)
+
+
+@pytest.fixture(autouse=True)
+def _confined(env, root):
+    """These tests restore files, so none may run where its workspace would be a folder further up."""
+    assert find_root(str(root)) == str(root)
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import contextmanager
 
 import pytest
 
@@ -22,14 +23,21 @@ def run(root, *words, **options):
     return subprocess.run(["hutch", "run", *words], cwd=root, capture_output=True, timeout=60, **options)
 
 
-@pytest.fixture
-def sleeper(root):
+@contextmanager
+def sleeping(root):
     """A `hutch run` whose command has written a file and now waits for its input to end."""
     command = ["hutch", "run", "--", "sh", "-c", "echo 1 > a; exec cat"]
-    with subprocess.Popen(command, cwd=root, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, cwd=root, **pipes) as process:
         process.stdin.write(b"up\n")
         process.stdin.flush()
         assert process.stdout.readline() == b"up\n"
+        yield process
+
+
+@pytest.fixture
+def sleeper(root):
+    with sleeping(root) as process:
         yield process
 
 
@@ -104,11 +112,10 @@ def test_no_rewind_while_the_command_lives(hutch, root, sleeper):
     assert not (root / "a").exists()
 
 
-def test_it_ends_no_turn_but_its_own(hutch, sleeper):
-    hutch("turn", "begin")
-    sleeper.stdin.close()
-    assert sleeper.wait(30) == 0
-    assert hutch.json("status")["openTurns"] == [2]
+def test_a_run_does_not_end_a_later_runs_turn(hutch, root):
+    with sleeping(root) as first, sleeping(root):
+        assert b"closed this turn early" in first.communicate(timeout=30)[1]
+        assert hutch.json("status")["openTurns"] == [2]
 
 
 def test_a_command_that_cannot_start(hutch, root):
