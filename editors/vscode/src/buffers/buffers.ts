@@ -2,7 +2,7 @@ import { type ExtensionContext, type TextDocument, Uri, workspace } from "vscode
 
 import { explain } from "../errors";
 import type { BufferUpdate, UpdateResult } from "../protocol";
-import { setText } from "./edit";
+import { holds, setText } from "./edit";
 import { reload, reloadsByItself, tabOf } from "./reload";
 import { SaveGuard } from "./saveGuard";
 
@@ -50,12 +50,17 @@ export class Buffers {
     const stale = disk && !document.isDirty && !(await reloadsByItself(document, disk.text));
     if (unsavedText(document) !== expected) return changed();
 
+    // What the buffer is known to hold. Anything else is typing, which the server must merge first.
+    let held = expected ?? disk?.text ?? document.getText();
+    const replace = async (wanted: string) => holds(document, held) && (await setText(document, wanted));
     if (stale || (document.isDirty && (text === null || disk?.otherEncoding))) {
-      // An edit first, as it keeps the cursor and is refused if the person has typed meanwhile.
-      if (document.isDirty && disk && !(await setText(document, disk.text))) return changed();
+      // An edit first, as it keeps the cursor.
+      if (document.isDirty && disk && !((await replace(disk.text)) && holds(document, disk.text)))
+        return changed();
       if (!(await reload(document))) return changed();
+      held = disk?.text ?? document.getText();
     }
-    if (text !== null && !(await setText(document, text))) return changed();
+    if (text !== null && !(await replace(text))) return changed();
     if (document.isDirty && exists) await this.saveGuard.accept(file);
     return { status: "updated" };
   }

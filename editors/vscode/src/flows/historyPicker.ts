@@ -13,7 +13,7 @@ import { type Choice, pick, section } from "./pick";
 const PAGE = 50;
 const EARLIER = Symbol();
 
-type Previewer = (title: string, options: Omit<DiffOptions, "workspace">) => () => void;
+type Previewer = (title: string, options: Omit<DiffOptions, "workspace">) => (covered: number) => void;
 
 /** Pickers over a root's history, newest first, which preview the highlighted entry. */
 export class HistoryPicker {
@@ -67,22 +67,20 @@ export class HistoryPicker {
     what: string,
     itemsOf: (history: History, previewer: Previewer) => Choice<Value>[],
   ): Promise<Value | undefined> {
-    let wanted: Parameters<Previewer> | undefined;
+    let wanted: { title: string; options: Omit<DiffOptions, "workspace">; covered: number } | undefined;
     const load = latestOnly(async () => {
       const asked = wanted;
       if (!asked) return;
-      const [heading, files] = await this.server.execute("hutch.diff", { workspace, ...asked[1] }).then(
-        (diff) => [asked[0] + (diff.files.length ? "" : " (no changes)"), diff.files] as const,
+      const [heading, files] = await this.server.execute("hutch.diff", { workspace, ...asked.options }).then(
+        (diff) => [asked.title + (diff.files.length ? "" : " (no changes)"), diff.files] as const,
         (error: unknown) => [plain(explain(error), 500), undefined] as const,
       );
-      if (asked === wanted) this.preview.show(heading, files ?? []);
+      if (asked === wanted) this.preview.show(heading, files ?? [], asked.covered);
     });
-    const previewer: Previewer =
-      (...asked) =>
-      () => {
-        wanted = asked;
-        load();
-      };
+    const previewer: Previewer = (title, options) => (covered) => {
+      wanted = { title, options, covered };
+      load();
+    };
 
     for (let limit = PAGE; ; limit *= 4) {
       const history = await this.server.execute("hutch.list", { workspace, limit, stats: true });

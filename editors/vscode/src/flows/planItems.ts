@@ -1,7 +1,7 @@
 // A plan as the rows of a picker: what the person can do, then what will happen to each file.
-import type { Conflict, Resolution, RestoreOptions, Restored, Scope } from "../protocol";
+import type { Conflict, Resolution, RestoreOptions, Restored, Scope, Turn } from "../protocol";
 import { count, dotted, plain } from "../text";
-import { CHANGE_ICONS } from "../views/labels";
+import { CHANGE_ICONS, promptOf } from "../views/labels";
 import { type Choice, pick, section } from "./pick";
 
 const MAX_ROWS = 500;
@@ -34,16 +34,19 @@ const FATES = { added: "brought back", modified: "changed", deleted: "deleted" }
 export function planItems(
   plan: Restored,
   options: RestoreOptions,
-  show: (path?: string) => void,
+  turns: Turn[],
+  show: (covered: number, path?: string) => void,
 ): Choice<Step>[] {
   const conflicts = plan.conflicts.filter((conflict) => !conflict.uncertain);
   const about = <Entry extends { path: string }>(entries: Entry[], item: (entry: Entry) => Choice<Step>) => [
-    ...entries.slice(0, MAX_ROWS).map((entry) => ({ ...item(entry), onHighlight: () => show(entry.path) })),
+    ...entries
+      .slice(0, MAX_ROWS)
+      .map((entry) => ({ ...item(entry), onHighlight: (covered: number) => show(covered, entry.path) })),
     ...(entries.length > MAX_ROWS ? [{ label: `$(ellipsis) and ${entries.length - MAX_ROWS} more` }] : []),
   ];
   const kept = new Set(plan.kept);
   return [
-    ...nextSteps(plan, options, conflicts).map((item) => ({ ...item, onHighlight: () => show() })),
+    ...nextSteps(plan, options, conflicts).map((item) => ({ ...item, onHighlight: show })),
     ...section<Step>(
       "Note",
       plan.warnings.map((warning) => ({
@@ -103,6 +106,10 @@ export function planItems(
         label: `$(circle-slash) ${plain(path)}`,
         description: plain(reason),
       })),
+    ),
+    ...section<Step>(
+      "Turns",
+      turns.map((turn) => ({ label: `$(git-commit) ${turn.turn}. ${promptOf(turn)}`, onHighlight: show })),
     ),
   ];
 }

@@ -1,13 +1,15 @@
 import { commands, env, ProgressLocation, window } from "vscode";
 
 import { HutchError, inBackground, log } from "../errors";
-import type { RestoreCommand, RestoreOptions, Restored } from "../protocol";
+import type { RestoreCommand, RestoreOptions, Restored, Turn } from "../protocol";
 import type { Server } from "../server/server";
 import { count, dotted, plain } from "../text";
 import { restoreName } from "../views/labels";
 import type { Preview } from "../views/preview";
 import { pick } from "./pick";
 import { APPLY, planItems } from "./planItems";
+
+const RECENT_TURNS = 200;
 
 /** Plan, show, apply, report. */
 export class Restores {
@@ -25,10 +27,11 @@ export class Restores {
     while (plan) {
       const shown = plan;
       const title = restoreName(shown) + (options.hunk ? `, hunk ${options.hunk}` : "");
+      const turns = await this.turnsOf(shown, options.workspace);
       const step = await pick(
         title,
         prompt,
-        planItems(shown, options, (path) => this.showDiffs(shown, path)),
+        planItems(shown, options, turns, (covered, path) => this.showDiffs(shown, covered, path)),
       );
       if (!step) return;
       if (step !== APPLY) Object.assign(options, await step());
@@ -76,7 +79,7 @@ export class Restores {
   }
 
   private async chooseSession(workspace: string, sessions: string[]): Promise<string | undefined> {
-    const { turns } = await this.server.execute("hutch.list", { workspace, all: true, limit: 200 });
+    const { turns } = await this.server.execute("hutch.list", { workspace, all: true, limit: RECENT_TURNS });
     const items = sessions.map((session) => {
       const last = turns.findLast((turn) => turn.session === session);
       const detail = last && `${last.turn}. ${plain(last.prompt)}`;
@@ -85,11 +88,16 @@ export class Restores {
     return pick("Which session?", "Several were at work lately", items);
   }
 
-  private showDiffs(plan: Restored, path?: string): void {
+  private async turnsOf(plan: Restored, workspace: string): Promise<Turn[]> {
+    const { turns } = await this.server.execute("hutch.list", { workspace, all: true, limit: RECENT_TURNS });
+    return turns.filter(({ turn }) => plan.turns.includes(turn)).reverse();
+  }
+
+  private showDiffs(plan: Restored, covered: number, path?: string): void {
     const diffs = (plan.diffs ?? []).filter((diff) => path === undefined || diff.path === path);
     const none =
       plan.outcome === "conflict" ? "Settle the conflicts to see the result" : "No text will change";
-    this.preview.show(diffs.length ? "What will change" : none, diffs);
+    this.preview.show(diffs.length ? "What will change" : none, diffs, covered);
   }
 }
 

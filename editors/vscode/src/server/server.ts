@@ -155,7 +155,10 @@ export class Server {
     );
     this.client = client;
 
-    const limit = setTimeout(() => fail("does not answer"), START_LIMIT_MS);
+    const limit = setTimeout(() => {
+      fail("does not answer");
+      inBackground(client.dispose());
+    }, START_LIMIT_MS);
     await Promise.race([
       client.start().catch(() => fail("could not start")),
       new Promise((resolve) => gone.event(resolve)),

@@ -15,7 +15,12 @@ export class Patch {
   readonly rows: string[] = [];
   readonly paint: [Paint, Range][] = [];
 
-  constructor(title: string, files: FileDiff[]) {
+  constructor(
+    title: string,
+    files: FileDiff[],
+    readonly margin: number,
+  ) {
+    for (let row = 0; row < margin; row++) this.add("");
     this.add(title, "quiet");
     for (const [index, file] of files.entries()) {
       this.add("");

@@ -5,9 +5,9 @@ import {
   TabInputText,
   type TextEditorDecorationType,
   TextEditorLineNumbersStyle,
+  TextEditorRevealType,
   ThemeColor,
   Uri,
-  ViewColumn,
   window,
   workspace,
 } from "vscode";
@@ -19,10 +19,12 @@ import { type Paint, Patch } from "./patch";
 
 const PAGE = Uri.from({ scheme: "hutch-preview", path: "/Hutch Preview" });
 
-/** The page beside a picker. It has a tab of its own, so that it displaces none of the person's. */
+const MAX_MARGIN = 50;
+
+/** The page behind a picker. It has a tab of its own, so that it displaces none of the person's. */
 export class Preview {
   private readonly changed = new EventEmitter<Uri>();
-  private patch = new Patch("", []);
+  private patch = new Patch("", [], 0);
   private opened: Thenable<unknown> | undefined;
   private commands = 0;
 
@@ -55,11 +57,11 @@ export class Preview {
     inBackground(this.close());
   }
 
-  show(title: string, files: FileDiff[]): void {
-    this.patch = new Patch(title, files);
+  /** The text starts below the `covered` lines. */
+  show(title: string, files: FileDiff[], covered: number): void {
+    this.patch = new Patch(title, files, Math.min(covered, MAX_MARGIN));
     this.changed.fire(PAGE);
     this.opened ??= window.showTextDocument(PAGE, {
-      viewColumn: ViewColumn.Beside,
       preserveFocus: true,
       preview: false,
     });
@@ -89,7 +91,11 @@ export class Preview {
     for (const editor of window.visibleTextEditors) {
       if (editor.document.uri.scheme !== PAGE.scheme) continue;
       editor.options = { lineNumbers: TextEditorLineNumbersStyle.Off };
-      editor.revealRange(new Range(0, 0, 0, 0));
+      // A picker never reaches past the middle, however many rows it has.
+      editor.revealRange(
+        new Range(this.patch.margin, 0, this.patch.margin, 0),
+        TextEditorRevealType.InCenter,
+      );
       for (const [name, style] of Object.entries(this.styles)) {
         const ranges = this.patch.paint.flatMap(([paint, range]) => (paint === name ? range : []));
         editor.setDecorations(style, ranges);

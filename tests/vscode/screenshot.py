@@ -1,0 +1,72 @@
+"""Makes docs/images/vscode.png: `tests/vscode/offline python -m tests.vscode.screenshot`."""
+
+import io
+import tempfile
+from pathlib import Path
+
+from PIL import Image
+from playwright.sync_api import expect
+
+from tests.support import write
+from tests.vscode.code_server import REPOSITORY, CodeServer
+
+FIRST = '''"""A small client for the weather service."""
+
+import json
+from urllib.request import urlopen
+
+BASE = "https://weather.example/v1"
+UNITS = "metric"
+
+
+def forecast(city):
+    """The next three days."""
+    return fetch(f"/forecast/{city}?units={UNITS}")
+
+
+def fetch(path):
+    with urlopen(BASE + path, timeout=5) as reply:
+        return json.load(reply)
+'''
+CACHED = FIRST.replace("from urllib", "from functools import cache\nfrom urllib").replace(
+    "def forecast", "@cache\ndef forecast"
+)
+PATIENT = CACHED.replace("fetch(path):", "fetch(path, timeout=30):").replace("timeout=5", "timeout=timeout")
+TURNS = [
+    ("Cache the forecasts", {"client.py": CACHED}),
+    ("Write a test for the cache", {"test_client.py": "def test_cache(): ...\n"}),
+    ("Make the timeout an option", {"client.py": PATIENT, "NEWS.md": "The timeout is now an option.\n"}),
+]
+
+
+def play(window):
+    """Three turns, and an unsaved edit by hand."""
+    write(window.root, {"client.py": FIRST})
+    for prompt, files in TURNS:
+        window.turn(prompt, files)
+    window.show_timeline()
+    window.timeline.filter(has_text="Make the timeout").click()
+    window.open("client.py")
+    window.type_at(8, "  # mine")
+
+
+def main():
+    with tempfile.TemporaryDirectory(prefix="vscode") as scratch:
+        code_server = CodeServer(Path(scratch).resolve())
+        code_server.configure({"workbench.colorTheme": "Dark Modern", "breadcrumbs.enabled": False})
+        root = code_server.project("weather")
+        with code_server.running(), code_server.window(root, 1400, 680) as window:
+            play(window)
+            window.lenses.filter(has_text="Make the timeout").first.click()
+            expect(window.editor.locator(".dirty-diff-glyph").first).to_be_visible()
+            window.run("Hutch: Undo Last Turn")
+            expect(window.preview).to_contain_text("timeout=5")
+            window.page.mouse.move(0, 0)
+            picture = Image.open(io.BytesIO(window.page.screenshot()))
+    picture.quantize(128, Image.Quantize.FASTOCTREE).save(
+        REPOSITORY / "docs/images/vscode.png", optimize=True
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,156 @@
+"""What a person sees and does in a VS Code window, and in a terminal beside it."""
+
+import json
+import re
+import subprocess
+from contextlib import contextmanager
+
+from playwright.sync_api import expect
+
+from tests.support import eventually, write
+
+VISIBLE_TEXT = """lines => lines
+    .sort((one, other) => one.offsetTop - other.offsetTop)
+    .map(line => line.textContent.replaceAll("\u00a0", " ")).join("\\n")"""
+NOTES = """spans => spans.map(span => getComputedStyle(span, "::after").content)
+    .filter(content => content != "none")
+    .map(content => content.replaceAll("\u00a0", " ").slice(1, -1).trim())"""
+
+
+class Window:
+    def __init__(self, code_server, page, root):
+        self.code_server = code_server
+        self.page = page
+        self.root = root
+        self.keyboard = page.keyboard
+        self.status = page.locator('[id="hutch.hutch.turn"]')
+        self.redo = page.locator('[id="hutch.hutch.redo"]')
+        self.picker = page.locator(".quick-input-widget")
+        self.rows = self.picker.locator(".monaco-list-row")
+        self.toasts = page.locator(".notifications-toasts .notification-list-item")
+        self.tabs = page.locator(".tabs-container .tab")
+        self.group = page.locator(".editor-group-container.active")
+        self.editor = self.group.locator('.monaco-editor[data-uri^="vscode-remote"]').first
+        self.lenses = self.editor.locator(".codelens-decoration a")
+        self.preview = page.locator('.monaco-editor[data-uri^="hutch-preview"] .view-lines')
+        self.timeline = page.locator(".sidebar .customview-tree .monaco-list-row")
+
+    # In a terminal.
+
+    def hutch(self, *arguments, root=None, status=0):
+        command = [self.code_server.bin / "hutch", "-C", root or self.root, *map(str, arguments)]
+        done = subprocess.run(
+            command, env=self.code_server.env, stdin=subprocess.DEVNULL, capture_output=True, text=True
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        return json.loads(done.stdout) if "--json" in arguments else done.stdout
+
+    @contextmanager
+    def open_turn(self, prompt, root=None):
+        turn = self.hutch("turn", "begin", "--prompt", prompt, "--json", root=root)["turn"]
+        yield turn
+        self.hutch("turn", "end", root=root)
+
+    def turn(self, prompt, files, root=None):
+        """An agent writes `files`. Returns the turn's number, once the window has heard of it."""
+        with self.open_turn(prompt, root) as turn:
+            write(root or self.root, files)
+        if not root:
+            expect(self.status).to_have_text(f"Turn {turn}")
+        return turn
+
+    def read(self, path):
+        file = self.root / path
+        return file.read_bytes() if file.exists() else None
+
+    def expect_disk(self, path, content):
+        wanted = content.encode() if isinstance(content, str) else content
+        expect_equal(lambda: self.read(path), wanted)
+
+    # In the window.
+
+    def run(self, command):
+        self._quick_open(f">{command}", command)
+
+    def open(self, path):
+        self._quick_open(str(self.root / path), path.rsplit("/")[-1])
+        expect(self.editor).to_have_attribute("data-uri", re.compile(f"/{re.escape(path)}$"))
+        expect(self.editor).to_have_class(re.compile(r"\bfocused\b"))
+
+    def _quick_open(self, query, label):
+        self.keyboard.press("F1")
+        self.picker.locator("input[type=text]").fill(query)
+        self.rows.filter(
+            has=self.page.locator(".label-name", has_text=re.compile(f"^{re.escape(label)}$"))
+        ).first.click()
+
+    def row(self, text):
+        return self.rows.filter(has_text=text).first
+
+    def choose(self, text):
+        self.row(text).click()
+
+    def dismiss(self):
+        """Leave a picker that has a preview."""
+        expect(self.preview).to_be_visible()
+        self.keyboard.press("Escape")
+        expect(self.tab("Hutch Preview")).to_have_count(0)
+
+    def toast(self, text):
+        return self.toasts.filter(has_text=text)
+
+    def press(self, toast, button):
+        self.toast(toast).get_by_role("button", name=button, exact=True).click()
+
+    def tab(self, name):
+        return self.tabs.filter(has_text=name)
+
+    def go_to_line(self, line):
+        for key in ["Control+Home", *["ArrowDown"] * (line - 1), "End"]:
+            self.keyboard.press(key)
+
+    def type_at(self, line, text):
+        """At the end of the line."""
+        self.go_to_line(line)
+        self.keyboard.type(text)
+        expect(self.group.locator(".tab.active")).to_have_class(re.compile(r"\bdirty\b"))
+
+    def save(self):
+        """A prompt that the file is newer would leave the tab dirty."""
+        self.keyboard.press("Control+s")
+        expect(self.group.locator(".tab.active")).not_to_have_class(re.compile(r"\bdirty\b"))
+
+    def expect_text(self, text):
+        expect_equal(lambda: self.editor.locator(".view-line").evaluate_all(VISIBLE_TEXT), text)
+
+    def expect_dirty(self, *names):
+        expect(self.page.locator(".tab.dirty .label-name")).to_have_text(list(names))
+
+    def expect_cursor(self, line, column):
+        expect(self.page.locator('[id="status.editor.selection"]')).to_have_text(f"Ln {line}, Col {column}")
+
+    def notes(self):
+        """The text that decorations add at the ends of lines."""
+        return self.editor.locator(".view-line span[class*=ced-]").evaluate_all(NOTES)
+
+    def show_timeline(self):
+        if not self.page.locator(".sidebar .title-label", has_text="Hutch").is_visible():
+            self.page.locator('.activitybar a[aria-label="Hutch"]').click()
+
+    def tidy(self):
+        """Back to no picker, no tabs and no notifications."""
+        self.keyboard.press("Escape")
+        if self.page.locator(".tab.dirty").count():
+            self.run("File: Save All Files")
+            self.expect_dirty()
+        if self.tabs.count():
+            self.run("View: Close All Editor Groups")
+            expect(self.tabs).to_have_count(0)
+        self.run("Notifications: Clear All Notifications")
+
+
+def expect_equal(probe, wanted):
+    try:
+        eventually(lambda: probe() == wanted, 60)
+    except AssertionError:
+        assert probe() == wanted
