@@ -21,7 +21,7 @@ LIFETIME = 150
 
 CONFIG = """
 vim.o.shortmess = vim.o.shortmess .. "IF"
-vim.o.statusline = "%t%m%=%{%v:lua.require'hutch'.statusline()%} "
+vim.o.statusline = "%t%m%=%{%exists(':Hutch') ? v:lua.require'hutch'.statusline() : ''%} "
 _G.notices = {}
 local notify = vim.notify
 vim.notify = function(message, ...)

@@ -62,7 +62,7 @@ def views(root, background):
         ("settled", "c1<CR>", "→ leave"),
         ("result", "<CR>", "Left out"),
         ("health", "q:silent checkhealth hutch<CR>", "is running"),
-        ("help", ":bwipeout<CR>:help hutch | only<CR>", "COMMANDS"),
+        ("help", ":bwipeout<CR>:tab help hutch.txt<CR>", "COMMANDS"),
     ]
     try:
         for name, keys, sign in steps:

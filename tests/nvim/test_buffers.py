@@ -68,6 +68,21 @@ def test_typing_during_a_restore_is_kept(root, start, one_turn):
     editor.save()
 
 
+def test_a_restore_waits_for_the_command_line_window(root, start, one_turn):
+    editor = start("a.txt").connected()
+    editor.type("GA!<Esc>q:")
+    editor.lua("""
+        local handlers = vim.lsp.get_clients({ name = "hutch" })[1].handlers
+        local update = handlers["hutch/updateBuffers"]
+        handlers["hutch/updateBuffers"] = function(...)
+          vim.api.nvim_input(":quit<CR>")
+          return update(...)
+        end
+    """)
+    undo(root)
+    assert editor.lines() == [*BEFORE[:-1], "four!"]
+
+
 def test_two_editors_both_stay_right(root, start, one_turn):
     first, second = start("a.txt", "other.txt"), start()
     first.connected().type("GA first<Esc>")

@@ -24,7 +24,7 @@ def test_turn_preview_rewind_with_typing_save_and_redo(root, start):
     assert editor.lines() == AFTER
 
     editor.type("GA, typed<Esc>:Hutch rewind<CR>")
-    screen = editor.sees("Rewind to before turn 1", "M net.py  +1 −2  your edits stay", "D notes.txt")
+    screen = editor.sees("╭ Rewind to before turn 1", "M net.py  +1 −2  your edits stay", "D notes.txt")
     assert all(part in screen for part in ("Wait longer", "just now", "2 files", "+3 −1"))
     assert (root / "net.py").read_text() == text(AFTER)
 

@@ -38,9 +38,9 @@ def two_turns(root):
 def test_the_picker_previews_the_highlighted_turn_and_its_scope(root, start, two_turns):
     editor = start("a.txt")
     editor.run("Hutch")
-    editor.sees("Rewind to before turn 2", "M a.txt  +2 −2", "codex")
+    editor.sees("╭ Rewind to before turn 2", "M a.txt  +2 −2", "codex")
     editor.type("j")
-    editor.sees("Rewind to before turn 1", "M a.txt  +3 −3")
+    editor.sees("╭ Rewind to before turn 1", "M a.txt  +3 −3")
     editor.type("s")
     editor.sees("Scope: files only")
     editor.type("s")
@@ -52,12 +52,20 @@ def test_the_picker_previews_the_highlighted_turn_and_its_scope(root, start, two
 
     # Enter comes before the plan of its row has been seen, so it does nothing.
     editor.run("Hutch")
-    editor.sees("Rewind to before turn 2")
+    editor.sees("╭ Rewind to before turn 2")
     editor.type("j<CR>")
-    editor.sees("Rewind to before turn 1")
+    editor.sees("╭ Rewind to before turn 1")
     assert (root / "b.txt").read_text() == "B\n"
     editor.type("<CR>")
     editor.shows(LINES)
+
+
+def test_an_open_review_follows_the_history(root, start, two_turns):
+    editor = start("a.txt").connected()
+    editor.run("Hutch rewind 2")
+    editor.sees("<CR> rewind")
+    turn(root, "Third job", {"c.txt": "c\n"})
+    editor.sees("D c.txt")
 
 
 def test_turns_can_be_picked_with_ui_select(root, start, two_turns):

@@ -35,7 +35,7 @@ def test_hutch_install_nvim(root, start):
 def test_a_plugin_manager_can_load_it_late(root, start):
     write(root, {"a.txt": "a\n"})
     turn(root, "Work", {"a.txt": "b\n"})
-    editor = start("a.txt", plugin=None, config="vim.o.statusline = ''")
+    editor = start("a.txt", plugin=None)
     editor.lua("vim.opt.runtimepath:append(...) require('hutch').setup({ blame = true })", str(PLUGIN))
     editor.sees("turn 1 just now · Work")
     assert "rewind" in editor.nvim.funcs.getcompletion("Hutch re", "cmdline")
@@ -45,7 +45,7 @@ def test_a_plugin_manager_can_load_it_late(root, start):
 def test_it_takes_no_keys_and_the_help_covers_all_of_it(root, start):
     write(root, {"a.txt": "a\n"})
     keys = "return vim.tbl_map(function(map) return map.lhs end, vim.fn.maplist())"
-    bare = start("a.txt", plugin=None, config="vim.o.statusline = '' vim.o.swapfile = false")
+    bare = start("a.txt", plugin=None, config="vim.o.swapfile = false")
     editor = start("a.txt").connected()
     added = set(editor.lua(keys)) - set(bare.lua(keys))
     assert added and all(key.startswith("<Plug>(hutch-") for key in added)

@@ -9,7 +9,7 @@ from tests.support import write
 
 BEFORE = ["gone", "keep", "naïve 😀 = old", "keep too", "last"]
 AFTER = ["keep", "naïve 😀 = fresh", "keep too"]
-HOSTILE = "%{execute('let g:hit=1')}%#Error# $(zap) **b** \x1b[31m‮\nnext"
+HOSTILE = "%{execute('let hit=1')}%#Error# $(zap) **b** \x1b[31m\u202e\nnext"
 
 
 @pytest.fixture
@@ -81,8 +81,8 @@ def test_hostile_prompts_and_names_show_as_text(root, start):
     editor.type("G<CR>")
     assert editor.lines() == ["c"]
     editor.type(":tabonly<CR>:Hutch<CR>")
-    screen = editor.sees("$(zap) **b** <1b>[31m<202e> next"[:11], f"M {name}")
-    assert not re.search("[\x00-\x09\x0b-\x1f‮]", screen)
+    screen = editor.sees("%#Error# $(zap) **b** <1b>[31m<202e>", f"M {name}")
+    assert not re.search("[\x00-\x09\x0b-\x1f\u202e]", screen)
     editor.type("<CR>")
     editor.sees("2 files changed")
     assert editor.lines(name) == ["a"]
@@ -92,7 +92,7 @@ def test_hostile_prompts_and_names_show_as_text(root, start):
 def test_text_is_escaped_cut_and_dated(start):
     editor = start()
     fit = "return require('hutch.text').fit(...)"
-    assert editor.lua(fit, "a\x1b[31m‮\x85\0\r\nb", 40) == "a<1b>[31m<202e><85><00> b"
+    assert editor.lua(fit, "a\x1b[31m\u202e\x85\0\r\nb", 40) == "a<1b>[31m<202e><85><00> b"
     assert editor.lua(fit, "日本語" * 100_000, 6) == "日本…"
     ages = """
         vim.env.TZ = "Asia/Kolkata"

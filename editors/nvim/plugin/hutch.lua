@@ -53,10 +53,18 @@ end
 local group = vim.api.nvim_create_augroup("hutch", {})
 
 -- Not FileType, which never comes for a file of no known type.
-vim.api.nvim_create_autocmd({ "BufReadPost", "BufNewFile", "BufFilePost" }, {
+vim.api.nvim_create_autocmd({ "BufReadPost", "BufNewFile" }, {
   group = group,
   callback = function(event)
     opened(event.buf)
+  end,
+})
+
+vim.api.nvim_create_autocmd("BufFilePost", {
+  group = group,
+  callback = function(event)
+    -- After the write of `:saveas`, or the server would take the text for one that was loaded.
+    vim.schedule_wrap(opened)(event.buf)
   end,
 })
 

@@ -92,11 +92,28 @@ local function on_init(connection, client)
   end)
 end
 
+--- No buffer can be reloaded while the command-line window is open. Neovim runs handlers in a coroutine.
+local function await_command_window()
+  local thread = coroutine.running()
+  while vim.fn.getcmdwintype() ~= "" do
+    vim.api.nvim_create_autocmd("CmdwinLeave", {
+      once = true,
+      callback = function()
+        vim.schedule(function()
+          coroutine.resume(thread)
+        end)
+      end,
+    })
+    coroutine.yield()
+  end
+end
+
 local handlers = {
   ["hutch/buffers"] = function()
     return { buffers = require("hutch.buffers").unsaved() }
   end,
   ["hutch/updateBuffers"] = function(_, params)
+    await_command_window()
     return { results = vim.tbl_map(require("hutch.buffers").update, without_nulls(params).updates) }
   end,
   ["hutch/didChangeHistory"] = function(_, params)

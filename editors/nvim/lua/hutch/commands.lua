@@ -78,7 +78,7 @@ end
 local function switch(option)
   return function(call)
     config.options[option] = call.argument == "on" or (not call.argument and not config.options[option])
-    require("hutch.layers").refresh()
+    require("hutch.layers").redraw()
     text.notify(("%s %s."):format(option, config.options[option] and "on" or "off"))
   end
 end

@@ -2,7 +2,7 @@
 local panel = require("hutch.panel")
 local api = vim.api
 
-local MAX_WIDTH, MAX_LIST_HEIGHT = 110, 8
+local MAX_WIDTH, MAX_LIST_HEIGHT = 120, 8
 
 ---@class hutch.Pane
 ---@field buf integer
@@ -23,7 +23,7 @@ local showing
 
 ---@return integer
 function Dialog.width()
-  return math.max(math.min(vim.o.columns - 4, MAX_WIDTH), 1)
+  return math.max(math.min(vim.o.columns - 2, MAX_WIDTH), 1)
 end
 
 ---@return hutch.Pane
@@ -72,7 +72,7 @@ end
 ---@private
 function Dialog:arrange()
   local width = Dialog.width()
-  local room = vim.o.lines - vim.o.cmdheight - 3
+  local room = vim.o.lines - vim.o.cmdheight - 1
   local list = self.list
     and math.min(api.nvim_buf_line_count(self.list.buf), MAX_LIST_HEIGHT, math.floor(room / 3))
   local above = list and math.max(list, 1) + 2 or 0
@@ -81,12 +81,12 @@ function Dialog:arrange()
       { row = row, col = math.floor((vim.o.columns - width - 2) / 2), height = math.max(height, 1) }
     api.nvim_win_set_config(pane.win, vim.tbl_extend("force", place, { relative = "editor", width = width }))
   end
-  put(self.body, 1 + above, room - above - 2)
+  put(self.body, above, room - above - 2)
   if self.list then
-    put(self.list, 1, list)
+    put(self.list, 0, list)
   else
     local height = math.min(api.nvim_win_text_height(self.body.win, {}).all, room - 2)
-    put(self.body, 1 + math.floor((room - 2 - height) / 3), height)
+    put(self.body, math.floor((room - 2 - height) / 3), height)
   end
 end
 

@@ -73,7 +73,7 @@ local function show_files(workspace, turn, diff)
     }),
   }
   for _, left_out in ipairs(diff.skipped) do
-    local note = text.printable(("Not captured: %s (%s)"):format(left_out.path, left_out.reason))
+    local note = text.printable(("Left out: %s (%s)"):format(left_out.path, left_out.reason))
     table.insert(lines, { { note, "HutchWarning" } })
   end
   vim.list_extend(lines, patch.lines(diff.files))

@@ -96,7 +96,7 @@ end
 function M.show(turn)
   M.hunks(turn, function(hunks)
     vim.b.hutch_inline = hunks[1].turn
-    layers.refresh()
+    layers.redraw()
     text.notify(("Showing turn %d. :Hutch inline hides it."):format(hunks[1].turn))
   end)
 end

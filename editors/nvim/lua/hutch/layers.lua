@@ -45,7 +45,7 @@ local function update(layer, buf)
   end)
 end
 
-local function update_visible()
+function M.redraw()
   local seen = {}
   for _, win in ipairs(api.nvim_tabpage_list_wins(0)) do
     seen[api.nvim_win_get_buf(win)] = true
@@ -59,7 +59,7 @@ end
 
 --- Redraw soon. A burst of calls costs one round of requests.
 function M.refresh()
-  timer:start(DELAY_MS, 0, vim.schedule_wrap(update_visible))
+  timer:start(DELAY_MS, 0, vim.schedule_wrap(M.redraw))
 end
 
 return M

@@ -11,7 +11,7 @@ local SCOPED = { "hutch.rewind", "hutch.undo", "hutch.restore" }
 ---@field private command string
 ---@field private options table What is restored.
 ---@field private choices { scope: string?, uncertain: string?, resolutions: table<string, string> }
----@field private shown? hutch.Restored The plan on the screen; nil while that is out of date.
+---@field private shown? hutch.Restored The plan on the screen; nil while another is awaited.
 ---@field private planning? boolean
 ---@field private outdated? boolean
 local Review = {}
@@ -60,7 +60,7 @@ function Review:listen(apply)
     group = dialog.group,
     pattern = "HutchHistory",
     callback = function()
-      self:replan()
+      self:refresh()
     end,
   })
 end
@@ -84,10 +84,17 @@ function Review:request()
   return vim.tbl_extend("force", self.options, chosen, { resolutions = resolutions[1] and resolutions })
 end
 
---- One plan is asked for at a time, so holding a key down queues no work.
+--- The person asked for something else, so the plan on the screen can no longer be applied.
 ---@private
 function Review:replan()
-  self.shown, self.outdated = nil, true
+  self.shown = nil
+  self:refresh()
+end
+
+--- One plan is asked for at a time, so holding a key down queues no work.
+---@private
+function Review:refresh()
+  self.outdated = true
   if self.planning then
     return
   end
@@ -98,14 +105,15 @@ function Review:replan()
     if self.dialog.closed then
       return
     elseif self.outdated then
-      self:replan()
+      self:refresh()
     elseif failure then
+      self.shown = nil
       self.dialog:show(
         "Hutch",
         { { { text.printable(text.explain(failure)), "HutchConflict" } } },
         { { "q", "close" } }
       )
-    else
+    elseif not vim.deep_equal(result, self.shown) then
       self:show(result)
     end
   end)
