@@ -135,8 +135,12 @@ def _includes(base: list[str], whole: list[str], part: list[str]) -> bool:
     """Whether the edit from `base` to `whole` is the edit to `part` and then some more."""
     if _distance(base, whole) != _distance(base, part) + _distance(part, whole):
         return False
+    # The distances are not always the shortest, so they can add up by chance.
+    added = Counter(part) - Counter(base)
+    if not added <= Counter(whole) - Counter(base):
+        return False
     # A bare deletion lies on the way to any rewrite of the same lines, which proves nothing.
-    return any(line.strip() for line in Counter(part) - Counter(base))
+    return any(line.strip() for line in added)
 
 
 def _distance(old: list[str], new: list[str]) -> int:
