@@ -9,6 +9,7 @@ from lsprotocol import types
 from hutch_ls.server.client import Client
 
 _QUIET_SECONDS = 0.1
+_LONG_WORK = 1000
 
 
 class Progress:
@@ -22,7 +23,7 @@ class Progress:
         with self._lock:
             now = time.monotonic()
             if self._due is None:
-                self._due = now + _QUIET_SECONDS
+                self._due = now if total >= _LONG_WORK else now + _QUIET_SECONDS
             if now < self._due or not self._client.can("window.work_done_progress"):
                 return
             self._due = now + _QUIET_SECONDS

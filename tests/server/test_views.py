@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from tests.server.editor import path_of
-from tests.support import eventually, write
+from tests.support import write
 
 OLD = "one\ntwo\nthree\nfour\nfive\n"
 AGENTS = "one\nTWO\nthree\nfour\nFIVE\n"
@@ -198,7 +198,7 @@ def test_events_go_on_during_a_question_and_a_changed_plan_is_shown_again(plain,
 
 
 def test_a_long_snapshot_shows_progress(plain, root):
-    write(root, {f"{number // 100}/{number}": str(number) for number in range(3000)})
+    write(root, {f"{number // 100}/{number}": str(number) for number in range(1000)})
     plain.command("init")
-    kinds = eventually(lambda: [each["value"]["kind"] for each in plain.all_of("$/progress")])
+    kinds = [each["value"]["kind"] for each in plain.all_of("$/progress")]
     assert (kinds[0], kinds[-1]) == ("begin", "end")
