@@ -17,6 +17,7 @@ from hutch_ls.history.limits import MAX_PATH_CHARACTERS
 from hutch_ls.settings import Settings, load_settings
 from hutch_ls.store.database import Database, translated
 from hutch_ls.store.store import Store
+from hutch_ls.worktree.ignore import is_version_control
 from hutch_ls.worktree.root import relative_path
 
 if TYPE_CHECKING:
@@ -70,6 +71,9 @@ class Context:
             raise HutchError(
                 "outside-root", f"{path} is outside {self.root}.", "Name a path in the workspace."
             )
+        if is_version_control(found):
+            message = f"{path} belongs to version control, which Hutch leaves alone."
+            raise HutchError("outside-root", message, "Name a path in the workspace.")
         return found
 
     def relative_paths(self, paths: Iterable[str]) -> tuple[str, ...]:

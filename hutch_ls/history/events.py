@@ -33,6 +33,8 @@ class TurnStart(NamedTuple):
 def begin_turn(context: Context, start: TurnStart) -> Recorded:
     limits.check_text("prompt", start.prompt)
     limits.check_conversation(start.conversation)
+    limits.check_conversation([dict(start.anchor or {})])
+    limits.check_count("process id", start.pid)
     limits.check_name("agent name", start.agent or None)
     if not _accepts(context, start.session, start.key):
         return Recorded()
@@ -50,6 +52,7 @@ def end_turn(
     anchor: Mapping[str, Any] | None,
 ) -> Recorded:
     limits.check_conversation(conversation)
+    limits.check_conversation([dict(anchor or {})])
     if not _accepts(context, session, key) or not context.has_store:
         return Recorded()
     with writing(context, alive=session) as work:
@@ -76,10 +79,7 @@ def begin_action(
 ) -> Recorded:
     limits.check_name("tool name", tool)
     limits.check_name("agent name", agent or None)
-    if message_count is not None and not 0 <= message_count < 2**31:
-        raise HutchError(
-            "usage", f"Bad message count {message_count}.", "It must be a whole number, 0 or more."
-        )
+    limits.check_count("message count", message_count)
     inside, outside = _sort_paths(context, paths)
     if not _accepts(context, session, key):
         return Recorded()

@@ -10,6 +10,7 @@ MAX_PROMPT_CHARACTERS = 1 << 20
 MAX_CONVERSATION_CHARACTERS = 64 << 20
 MAX_CONVERSATION_VALUES = 2_000_000
 MAX_NESTING = 100
+MAX_NUMBER_BITS = 4000
 MAX_ACTION_PATHS = 10_000
 MAX_PATH_CHARACTERS = 4096
 
@@ -21,6 +22,11 @@ def check_name(what: str, name: str | None) -> None:
     if not 0 < len(name) <= MAX_NAME_CHARACTERS or any(c == "\0" or "\ud800" <= c <= "\udfff" for c in name):
         hint = f"It must be 1 to {MAX_NAME_CHARACTERS} characters of Unicode text."
         raise HutchError("usage", f"Bad {what}: {name[:60]!r}.", hint)
+
+
+def check_count(what: str, number: int | None) -> None:
+    if number is not None and not 0 <= number < 2**31:
+        raise HutchError("usage", f"The {what} is out of range.", "It must be from 0 to 2,147,483,647.")
 
 
 def check_text(what: str, text: str) -> None:
@@ -44,6 +50,8 @@ def check_conversation(conversation: Sequence[Any] | None) -> None:
                 inner += (*value, *value.values())
             elif isinstance(value, list | tuple):
                 inner += value
+            elif isinstance(value, int) and value.bit_length() > MAX_NUMBER_BITS:
+                raise HutchError("too-large", "The conversation holds too long a number.", "Send it as text.")
             elif value is not None and not isinstance(value, int | float):
                 message = f"The conversation holds a {type(value).__name__}."
                 raise HutchError("usage", message, "It must be a list of JSON values.")
