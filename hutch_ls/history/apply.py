@@ -5,7 +5,7 @@
 3. The disk is written and synced, each path only while it is as the plan saw it. Then the buffers.
 4. The restore's changes and marks are committed, and the journal is cleared with them.
 
-`finish_pending` repeats steps 3 and 4 from the journal.
+`finish_pending` repeats all but the snapshot from the journal.
 """
 
 import time
@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from hutch_ls.editors import BufferUpdate
 from hutch_ls.entries import Author, Entry, Kind, Seen, Step
+from hutch_ls.errors import HutchError
 from hutch_ls.history import standing
 from hutch_ls.history.context import os_error
 from hutch_ls.history.draft import Draft
@@ -20,6 +21,7 @@ from hutch_ls.history.plan import Plan
 from hutch_ls.history.summaries import files_of_steps
 from hutch_ls.history.work import Work
 from hutch_ls.results import Restored, Skipped, to_json
+from hutch_ls.store.database import damaged
 from hutch_ls.store.present import HeldBuffer
 from hutch_ls.store.restores import Mark, RestoreRow, Undone
 from hutch_ls.store.store import Store
@@ -60,8 +62,7 @@ def apply_plan(plan: Plan, conversation_now: int | None) -> None:
     for step in steps:
         plan.draft.keep(step.before, step.after)
         plan.draft.keep(step.after, step.before)
-    for digest in {entry.content for step in steps for entry in (step.before, step.after) if entry.content}:
-        store.contents.verify(digest)
+    _verify_contents(store, steps)
     journal = _Journal(steps, plan.marks, plan.reverses.number if plan.reverses else None)
     restore = RestoreRow(
         *(0, result.operation, result.target, plan.family, result.scope),
@@ -80,16 +81,37 @@ def finish_pending(work: Work) -> Restored | None:
     restore = work.store.restores.pending()
     if restore is None:
         return None
+    journal = read_journal(work.store, restore)
+    # A process that died within its commit leaves a journal that can be read but is not yet on the disk.
+    work.store.database.set("recovered", time.time())
+    work.commit()
     result = Restored("applied", "recover", restore.id, scope=restore.scope)
-    _carry_out(work, restore, _Journal.from_json(work.store.restores.journal(restore.number)), result)
+    _carry_out(work, restore, journal, result)
     work.context.editors.restored(to_json(result))
     return result
+
+
+def read_journal(store: Store, restore: RestoreRow) -> _Journal:
+    """Raises unless the journal and all that it needs are sound."""
+    try:
+        journal = _Journal.from_json(store.restores.journal(restore.number))
+        _verify_contents(store, journal.steps)
+    except (HutchError, ValueError, TypeError, KeyError) as error:
+        detail = f"the interrupted restore {restore.id} cannot be finished"
+        raise damaged(store.database.file, detail) from error
+    return journal
+
+
+def _verify_contents(store: Store, steps: list[Step]) -> None:
+    for digest in {entry.content for step in steps for entry in (step.before, step.after) if entry.content}:
+        store.contents.verify(digest)
 
 
 def _carry_out(work: Work, restore: RestoreRow, journal: _Journal, result: Restored) -> None:
     store, context = work.store, work.context
     try:
-        left = Writer(context.root, restore.id, store.contents.pieces).write(
+        tag = f"{restore.id}-{int(restore.time * 1e6):x}"
+        left = Writer(context.root, tag, store.contents.pieces).write(
             [step for step in journal.steps if not step.holder],
             lambda done, total: context.progress("Restore", done, total),
         )
@@ -137,7 +159,8 @@ def _update_editors(work: Work, steps: list[Step]) -> dict[tuple[str, str], str]
             before, after = (draft.text(side) if side.kind is Kind.UNSAVED else None for side in step[2:])
             updates[step.path] = BufferUpdate(step.path, before, after)
             # A buffer that never had what the disk now has should keep its editor's warning about saving.
-            loaded = (buffer := work.buffer(state.editor, step.path)) and buffer.loaded
+            buffer = work.buffer(state.editor, step.path)
+            loaded = buffer.loaded if buffer else None
             disk = on_disk.get(step.path)
             if step.before == step.after and not (
                 disk and (loaded is None or draft.shows(disk.after, loaded))

@@ -5,6 +5,7 @@ import time
 
 from hutch_ls import places
 from hutch_ls.errors import HutchError
+from hutch_ls.history.apply import read_journal
 from hutch_ls.history.context import Context
 from hutch_ls.results import Checked
 from hutch_ls.store.store import Store
@@ -14,6 +15,7 @@ def check(context: Context, full: bool) -> Checked:
     if not context.has_store:
         return Checked(True, [], [])
     problems: list[str] = []
+    affected: list[str] = []
     try:
         with context.reading() as store:
             problems += store.upkeep.structural_problems()
@@ -25,7 +27,7 @@ def check(context: Context, full: bool) -> Checked:
             problems += [f"a stored version of {path} is missing or damaged" for path in paths]
             if broken and not paths:
                 problems.append("the stored text of an unsaved buffer is missing or damaged")
-            affected = [
+            affected += [
                 name
                 for snapshot, name in store.checkpoints()
                 if any(first <= snapshot <= last for _, first, last in spans)
@@ -37,10 +39,12 @@ def check(context: Context, full: bool) -> Checked:
                 except HutchError:
                     problems.append(f"the conversation of turn {turn.number} is damaged")
                     affected.append(str(turn.number))
+            if pending := store.restores.pending():
+                read_journal(store, pending)
     except HutchError as error:
         if error.kind != "store-damaged":
             raise
-        return Checked(False, [*problems, error.message], [])
+        problems.append(error.message)
     return Checked(not problems, problems, list(dict.fromkeys(affected)))
 
 
@@ -50,8 +54,8 @@ def set_aside(context: Context) -> str:
     with context.locked():
         context.disconnect()
         places.make_private_folder(aside)
-        # The log goes first: one left behind without its database would be thrown away.
-        for suffix in ("-wal", "-shm", ""):
+        # The database goes first: left behind without its log, it would pass for an earlier history.
+        for suffix in ("", "-wal", "-shm"):
             if os.path.exists(context.file + suffix):
                 os.rename(context.file + suffix, os.path.join(aside, places.DATABASE + suffix))
     context.editors.history_changed()

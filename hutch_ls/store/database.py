@@ -7,8 +7,10 @@ a store that exists has a first snapshot. One that is damaged, or from a newer H
 import json
 import os
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from hutch_ls import places
@@ -17,6 +19,8 @@ from hutch_ls.store.schema import APPLICATION_ID, FORMAT, SCHEMA
 
 SET_ASIDE_HINT = "`hutch check` says what is affected, and can set the store aside so that a new one begins."
 _BUSY_SECONDS = 10
+_NEARLY_FULL_BYTES = 1 << 16
+_CANNOT_USE = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM)
 
 
 def pack(text: str) -> bytes:
@@ -41,6 +45,8 @@ class Database:
     @staticmethod
     def open(folder: str) -> "Database":
         file = os.path.join(folder, places.DATABASE)
+        if not os.path.getsize(file):
+            raise damaged(file, "it is empty")  # SQLite would take it for new, and delete its log.
         with translated(file):
             database = Database(file)
             try:
@@ -50,7 +56,7 @@ class Database:
                 database.run("PRAGMA foreign_keys = ON")
                 database.run("PRAGMA journal_size_limit = 4194304")
             except BaseException:
-                database.close()
+                database._close_untouched()
                 raise
         return database
 
@@ -60,7 +66,10 @@ class Database:
         """The caller holds the lock, fills the store within the block, and syncs the folder afterwards."""
         file = os.path.join(folder, places.DATABASE)
         draft = file + ".new"
-        for leftover in (draft, draft + "-wal", draft + "-shm", file + "-wal", file + "-shm"):
+        with suppress(FileNotFoundError):
+            # A log without its database may be the last of an earlier history.
+            os.rename(file + "-wal", f"{file}-orphan-{time.time_ns()}")
+        for leftover in (draft, draft + "-wal", draft + "-shm", file + "-shm"):
             with suppress(FileNotFoundError):
                 os.unlink(leftover)
         os.close(os.open(draft, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
@@ -71,7 +80,7 @@ class Database:
                     # A draft needs no journal: it is thrown away unless it gets to the end.
                     database.run_script(
                         "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = OFF;"
-                        "PRAGMA cache_size = -16000;"
+                        "PRAGMA cache_size = -16000; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
                         f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT};"
                         f"BEGIN; {SCHEMA}"
                     )
@@ -107,6 +116,13 @@ class Database:
 
     def close(self) -> None:
         self._connection.close()
+
+    def _close_untouched(self) -> None:
+        """The last connection to close copies the log into the database, unless it is read-only."""
+        address = Path(self.file).as_uri() + "?mode=ro"
+        with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as last, closing(self):
+            last.execute("PRAGMA user_version")
+        self.close()
 
     def run(self, sql: str, *values: object) -> sqlite3.Cursor:
         return self._connection.execute(sql, values)
@@ -144,22 +160,26 @@ def translated(file: str) -> Iterator[None]:
         yield
     except sqlite3.Error as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code == sqlite3.SQLITE_FULL:
+        # SQLite says "full" only of its own pages, not of the files that it makes beside them.
+        if code == sqlite3.SQLITE_FULL or (code in _CANNOT_USE and _is_nearly_full(file)):
             message = f"The disk that holds {file} is full."
             raise HutchError(
                 "disk-full", message, "Free some space and try again. History is whole."
             ) from error
-        if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+        if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL):
             message = f"Another program is holding the store {file}."
             raise HutchError("busy", message, "Close it and try again.") from error
-        if code in (
-            sqlite3.SQLITE_IOERR,
-            sqlite3.SQLITE_CANTOPEN,
-            sqlite3.SQLITE_READONLY,
-            sqlite3.SQLITE_PERM,
-        ):
+        if code in _CANNOT_USE:
             message = f"Cannot use the store {file}: {error}."
             raise HutchError("io", message, "Check that disk's free space and permissions.") from error
         if isinstance(error, sqlite3.ProgrammingError):
             raise
         raise damaged(file, error) from error
+
+
+def _is_nearly_full(file: str) -> bool:
+    import shutil  # Slow to import, and needed only after an error.
+
+    with suppress(OSError):
+        return shutil.disk_usage(os.path.dirname(file)).free < _NEARLY_FULL_BYTES
+    return False

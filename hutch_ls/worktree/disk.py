@@ -1,4 +1,4 @@
-"""Every call that changes the workspace. The crash tests replace these, to fail each in turn."""
+"""Every call that changes the workspace."""
 
 import os
 from collections.abc import Iterable
@@ -22,8 +22,8 @@ def create_link(file: str, target: bytes, like: os.stat_result) -> None:
     system.give_owner(file, like)
 
 
-def create_folder(folder: str) -> None:
-    os.mkdir(folder)
+def create_folder(folder: str, mode: int) -> None:
+    os.mkdir(folder, mode)
     system.give_owner(folder, os.stat(os.path.dirname(folder)))
 
 

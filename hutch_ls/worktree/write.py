@@ -9,21 +9,21 @@ import hashlib
 import os
 import stat
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 
-from hutch_ls.entries import ABSENT, Entry, Kind, Step, ancestors, parent_of
+from hutch_ls.entries import ABSENT, Entry, Kind, Step, ancestors, child_of, parent_of
 from hutch_ls.worktree import disk, system
 from hutch_ls.worktree.ignore import is_version_control
 from hutch_ls.worktree.read import Reading, stamp_of, status_of
 
 # These stop the whole restore, for `recover` to finish. Any other error concerns one path.
 _FATAL = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
+_OPEN = 0o700
 _EDITED = "it was changed after the restore was planned"
 
 
 class Writer:
     def __init__(self, root: str, tag: str, load: Callable[[bytes], Iterable[bytes]]) -> None:
-        """`tag` names the temporary files, so that a second run finds what the first left."""
+        """`tag` names the temporary files: the same for each run of one plan, and unlike any other name."""
         self._root = root
         self._temporary = f".hutch-{tag}.tmp"
         self._load = load
@@ -33,37 +33,56 @@ class Writer:
         """Returns the reason for each path that was left as it is."""
         downward = sorted(steps, key=lambda step: step.path)
         upward = downward[::-1]
+        folders = [step for step in downward if Kind.FOLDER in (step.before.kind, step.after.kind)]
+        parents = {parent_of(step.path) for step in steps}
+        self._for_folders(self._remove_temporary, parents)
         work = [
-            *((self._open, step) for step in downward if step.before.kind is Kind.FOLDER),
+            *((self._open, step) for step in folders),
             *((self._clear, step) for step in upward if _needs_clearing(step)),
             *((self._put, step) for step in downward if step.after != ABSENT),
-            *((self._close, step) for step in upward if Kind.FOLDER in (step.before.kind, step.after.kind)),
+            *((self._close, step) for step in reversed(folders)),
         ]
         for done, (phase, step) in enumerate(work):
             on_step(done, len(work))
             if step.path not in self._left or phase == self._close:
                 self._attempt(phase, step)
-        for folder in {parent_of(step.path) for step in steps}:
-            self._attempt(self._sync, Step(folder, "", ABSENT, ABSENT))
+        # A new file may have needed folders that are in no step, as under an ignored one.
+        above = {parent_of(up) for step in steps if step.before == ABSENT for up in ancestors(step.path)}
+        self._for_folders(self._sync, parents | above | {step.path for step in folders})
         on_step(len(work), len(work))
         return self._left
 
     def _attempt(self, phase: Callable[[Step], None], step: Step) -> None:
         try:
-            if is_version_control(step.path) or ".." in step.path.split("/"):
+            if not _is_allowed(step.path):
                 raise PermissionError(errno.EPERM, "Hutch never writes there")
             phase(step)
         except OSError as error:
             if error.errno in _FATAL:
                 raise
-            if phase != self._sync:
-                self._left.setdefault(step.path, f"it could not be written: {error.strerror}")
+            self._left.setdefault(step.path, f"it could not be written: {error.strerror}")
+
+    def _for_folders(self, job: Callable[[str], None], folders: set[str]) -> None:
+        for folder in sorted(folders):
+            try:
+                if (not folder or _is_allowed(folder)) and self._folder_mode(folder) is not None:
+                    job(folder)
+            except OSError as error:
+                if error.errno in _FATAL:
+                    raise
+
+    def _remove_temporary(self, folder: str) -> None:
+        if os.path.lexists(temporary := self._file(child_of(folder, self._temporary))):
+            disk.remove_file(temporary)
+
+    def _sync(self, folder: str) -> None:
+        disk.sync_folder(self._file(folder))
 
     def _open(self, step: Step) -> None:
         """Make room to work in a folder whose mode is about to change anyway."""
-        status = status_of(self._root, step.path)
-        if status and stat.S_ISDIR(status.st_mode) and status.st_mode & 0o700 != 0o700:
-            disk.set_mode(self._file(step.path), stat.S_IMODE(status.st_mode) | 0o700)
+        mode = self._folder_mode(step.path)
+        if mode is not None and mode != mode | _OPEN and _is_planned(step, mode):
+            disk.set_mode(self._file(step.path), mode | _OPEN)
 
     def _clear(self, step: Step) -> None:
         if self._holds(step.path, ABSENT) or self._holds(step.path, step.after):
@@ -79,8 +98,6 @@ class Writer:
         expected = ABSENT if _needs_clearing(step) else step.before
         file = self._file(step.path)
         temporary = os.path.join(os.path.dirname(file), self._temporary)
-        if status_of(self._root, os.path.relpath(temporary, self._root).replace(os.sep, "/")):
-            disk.remove_file(temporary)
         if self._holds(step.path, step.after):
             return
         if not self._holds(step.path, expected):
@@ -88,7 +105,7 @@ class Writer:
             return
         self._make_parents(step.path)
         if step.after.content is None:
-            disk.create_folder(file)
+            disk.create_folder(file, step.after.mode | _OPEN)
             return
         checked = status_of(self._root, step.path)
         like = checked or os.stat(os.path.dirname(file))
@@ -103,25 +120,23 @@ class Writer:
             else:
                 self._left[step.path] = _EDITED
         finally:
-            if os.path.lexists(temporary):
-                with suppress(OSError):
-                    disk.remove_file(temporary)
+            self._remove_temporary(parent_of(step.path))
 
     def _close(self, step: Step) -> None:
         wanted = step.after if step.after.kind is Kind.FOLDER else step.before
-        status = status_of(self._root, step.path)
-        if status and stat.S_ISDIR(status.st_mode) and stat.S_IMODE(status.st_mode) != wanted.mode:
+        mode = self._folder_mode(step.path)
+        if mode is None or mode == wanted.mode:
+            return
+        if _is_planned(step, mode):
             disk.set_mode(self._file(step.path), wanted.mode)
-
-    def _sync(self, step: Step) -> None:
-        disk.sync_folder(self._file(step.path))
+        else:
+            self._left.setdefault(step.path, _EDITED)
 
     def _make_parents(self, path: str) -> None:
         for folder in reversed(list(ancestors(path))):
             status = status_of(self._root, folder)
             if status is None:
-                disk.create_folder(self._file(folder))
-                disk.sync_folder(self._file(parent_of(folder)))
+                disk.create_folder(self._file(folder), 0o777)
             elif not stat.S_ISDIR(status.st_mode) or system.is_junction(status):
                 raise NotADirectoryError(errno.ENOTDIR, f"{folder} is not a folder")
 
@@ -142,8 +157,23 @@ class Writer:
             digest.update(piece)
         return digest.digest() == entry.content
 
+    def _folder_mode(self, path: str) -> int | None:
+        status = status_of(self._root, path)
+        is_folder = status and stat.S_ISDIR(status.st_mode) and not system.is_junction(status)
+        return stat.S_IMODE(status.st_mode) if status and is_folder else None
+
     def _file(self, path: str) -> str:
         return os.path.join(self._root, path)
+
+
+def _is_allowed(path: str) -> bool:
+    return {"", ".", ".."}.isdisjoint(path.split("/")) and not is_version_control(path)
+
+
+def _is_planned(step: Step, mode: int) -> bool:
+    """Whether a folder's mode can be the restore's own doing. A new folder's depends on the umask."""
+    modes = [side.mode for side in (step.before, step.after) if side.kind is Kind.FOLDER]
+    return step.before.kind is not Kind.FOLDER or any(mode in (each, each | _OPEN) for each in modes)
 
 
 def _needs_clearing(step: Step) -> bool:
