@@ -1,0 +1,149 @@
+"""The merge's laws through a real workspace, and patches through git."""
+
+import errno
+import subprocess
+from contextlib import suppress
+
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+from hutch_ls import Workspace
+from hutch_ls.text.patch import git_patch
+from tests.properties.budget import examples, scratch_root
+from tests.properties.texts import forms, stories
+from tests.properties.trees import Tree, operations
+from tests.support import tree
+
+NAMES = ["a", "b", '-é "x"\n\udcff y']
+pieces = st.sampled_from(
+    [b"a\n", b"b\n", b"c\r\n", b"\n", b"-- a", b"\xff\xfe", b"\0", b"\\ x\n", b"d\n" * 8]
+)
+contents = st.lists(pieces, max_size=6).map(b"".join)
+work = st.lists(operations(NAMES, contents), min_size=1, max_size=5)
+policies = st.sampled_from(["abort", "skip", "markers", "overwrite"])
+
+
+def take_turn(workspace, operations):
+    with workspace.turn():
+        Tree(workspace.root).apply(operations)
+
+
+@examples(25)
+@given(work, st.lists(work, min_size=1, max_size=3), st.integers(1, 3))
+def test_with_no_other_edits_every_rewind_and_redo_is_exact(start, turns, stride):
+    with scratch_root() as root, Workspace(root) as workspace:
+        Tree(root).apply(start)
+        trees = [tree(root)]
+        for turn in turns:
+            take_turn(workspace, turn)
+            trees.append(tree(root))
+        passed = []
+        for number in range(len(turns), 0, -stride):
+            passed.append(tree(root))
+            result = workspace.rewind(number)
+            assert (result.outcome, result.conflicts, result.skipped) == ("applied", [], [])
+            assert tree(root) == trees[number - 1]
+        for expected in reversed(passed):
+            assert workspace.redo().outcome == "applied"
+            assert tree(root) == expected
+
+
+@examples(40)
+@given(work, work, work, policies)
+def test_rewind_then_redo_is_the_identity_whatever_the_person_did(start, turn, by_hand, policy):
+    with scratch_root() as root, Workspace(root) as workspace:
+        Tree(root).apply(start)
+        take_turn(workspace, turn)
+        Tree(root).apply(by_hand)
+        present = tree(root)
+        if workspace.rewind(1, on_conflict=policy).outcome == "applied":
+            assert workspace.redo().outcome == "applied"
+        assert tree(root) == present
+
+
+@examples(20)
+@given(work, work, work)
+def test_an_exact_restore_is_exact_whoever_changed_what(start, turn, by_hand):
+    with scratch_root() as root, Workspace(root) as workspace:
+        Tree(root).apply(start)
+        first = tree(root)
+        take_turn(workspace, turn)
+        Tree(root).apply(by_hand)
+        present = tree(root)
+        checkpoint = workspace.restore(1).checkpoint
+        assert tree(root) == first
+        workspace.restore(checkpoint)
+        assert tree(root) == present
+
+
+def rewind_story(workspace, story, form):
+    file = workspace.root / "file"
+    file.write_bytes(form.encode(story.before))
+    with workspace.turn():
+        file.write_bytes(form.encode(story.after))
+    file.write_bytes(form.encode(story.present))
+    return workspace.rewind(1).outcome, file.read_bytes()
+
+
+@examples(20)
+@given(stories(apart=True), forms)
+def test_a_rewind_changes_only_the_bytes_of_the_agents_lines(story, form):
+    with scratch_root() as root, Workspace(root) as workspace:
+        assert rewind_story(workspace, story, form) == ("applied", form.encode(story.wanted))
+
+
+@examples(20)
+@given(stories(repeats=True), forms)
+def test_a_rewind_keeps_the_persons_lines_or_writes_nothing(story, form):
+    with scratch_root() as root, Workspace(root) as workspace:
+        outcome, data = rewind_story(workspace, story, form)
+        assert story.persons_lines <= set(form.lines(data))
+        if outcome == "conflict":
+            assert data == form.encode(story.present)
+
+
+def is_loop(path):
+    try:
+        path.stat()
+    except OSError as error:
+        return error.errno == errno.ELOOP
+    return False
+
+
+def as_git_sees(root):
+    """No folders, and of a mode only the type and whether the owner may run it."""
+    files = {path: (int(mode, 8) & 0o170100, data) for path, (mode, data) in tree(root).items()}
+    return {path: file for path, file in files.items() if file[1] is not False}
+
+
+@examples(25)
+@given(work, work)
+def test_git_applies_the_patch_of_a_turn(start, turn):
+    with scratch_root() as root, Workspace(root) as workspace:
+        Tree(root).apply(start)
+        # Git cannot apply a patch that goes through a loop of links.
+        assume(not any(map(is_loop, root.rglob("*"))))
+        take_turn(workspace, turn)
+        wanted = as_git_sees(root)
+        patch = b"".join(map(git_patch, workspace.diff(1).files))
+        workspace.rewind(1)
+        for path in sorted(root.rglob("*"), reverse=True):
+            with suppress(OSError):
+                path.rmdir()  # A patch says nothing of empty folders, which may be in its way.
+        if patch:
+            applied = subprocess.run(["git", "apply", "-"], input=patch, cwd=root, capture_output=True)
+            assert applied.returncode == 0, applied.stderr
+        assert as_git_sees(root) == wanted
+
+
+@examples(20)
+@given(stories(repeats=True), forms)
+def test_git_applies_the_patch_of_edits_within_a_file(story, form):
+    with scratch_root() as root, Workspace(root) as workspace:
+        old, new = (form.encode([*lines, *story.before, *lines]) for lines in (story.after, story.present))
+        (root / "file").write_bytes(old)
+        take_turn(workspace, [("put", "file", new)])
+        (root / "file").write_bytes(old)
+        for diff in workspace.diff(1).files:
+            subprocess.run(["git", "apply", "-"], input=git_patch(diff), cwd=root, check=True)
+        assert (root / "file").read_bytes() == new
