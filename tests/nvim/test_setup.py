@@ -6,6 +6,7 @@ import shutil
 import signal
 from pathlib import Path
 
+from hutch_ls.link.connect import open_workspace
 from tests.nvim.editor import PLUGIN, hutch, turn
 from tests.support import write
 
@@ -85,6 +86,26 @@ def test_a_file_outside_any_workspace_is_left_in_peace(root, start):
     editor.run(f"split {root}/a.txt")
     assert editor.sees("Hutch: turn 1").count("Hutch: turn") == 1
     assert editor.notices() == []
+
+
+def test_each_project_has_its_own_history_git_or_not(root, start, tmp_path):
+    plain = tmp_path.resolve() / "plain"
+    write(root, {"a.txt": "a\n"})
+    write(plain, {"sub/b.txt": "b\n"})
+    turn(root, "Work", {"a.txt": "A\n"})
+    editor = start("a.txt").connected()
+    editor.type(f":cd {plain}<CR>:split sub/b.txt<CR>:Hutch save start<CR>")
+    editor.sees('Saved "start"')
+    with open_workspace(plain) as workspace:
+        # Only this folder may be written to below.
+        assert workspace.root == plain
+        assert [checkpoint.name for checkpoint in workspace.list().checkpoints] == ["start"]
+    turn(plain, "One", {"sub/b.txt": "B\n"})
+    turn(plain, "Two", {"sub/b.txt": "BB\n"})
+    editor.sees("Hutch: turn 1", "Hutch: turn 2")
+    editor.run("Hutch! undo")
+    editor.shows(["B"])
+    assert editor.lines("a.txt") == ["A"]
 
 
 def test_a_missing_server_gives_one_message_and_can_be_mended(root, start, tmp_path):
