@@ -32,7 +32,8 @@ def folder_for_path(path: str, known: list[str]) -> str | None:
 
 
 def _top_level(path: str) -> str:
-    while not os.path.lexists(os.path.join(path, ".git")):
+    # An empty `.git`, such as Codex's sandbox leaves behind, is no repository.
+    while not os.path.isfile(os.path.join(_git_folder(path), "HEAD")):
         if os.path.dirname(path) == path:
             return ""
         path = os.path.dirname(path)

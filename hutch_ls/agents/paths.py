@@ -17,7 +17,7 @@ def named_paths(arguments: Payload, folder: str) -> list[str]:
     edits = [arguments, *(edit for edit in items(arguments, "replacements") if isinstance(edit, dict))]
     names = [name for edit in edits if (name := text(edit, *_PATH_KEYS))]
     names = list(dict.fromkeys(names or patch_paths(text(arguments, *_PATCH_KEYS))))
-    if len(names) > MAX_PATHS or not all(map(is_path, names)):
+    if len(names) > MAX_PATHS or not all(map(is_path, [folder, *names])):
         return []
     return [os.path.join(folder, name) for name in names]
 

@@ -16,6 +16,7 @@ Payload = dict[str, object]
 MAX_PARSED_BYTES = 8 << 20
 MAX_READ_BYTES = 256 << 20
 MAX_DEPTH = 100
+MAX_BRACKETS = 200_000
 _EDGE_BYTES = 1 << 16
 _SHORT_FIELD = rb'[{,]\s{0,99}"(\w{1,40})"\s{0,9}:\s{0,9}("(?:[^"\\]|\\.){0,4096}+")'
 
@@ -53,6 +54,9 @@ def items(payload: Payload, key: str) -> list[object]:
 
 
 def _parse(data: bytes) -> Payload | None:
+    # Small lists and objects take many times their size in memory.
+    if data.count(b"[") + data.count(b"{") > MAX_BRACKETS:
+        return None
     try:
         payload: Payload = json.loads(data.decode(errors="replace"), parse_int=_number)
     except (RecursionError, MemoryError):

@@ -42,14 +42,15 @@ def running(command: Sequence[str], folder: str, env: Mapping[str, str]) -> Iter
     )
     timer = threading.Timer(SECONDS, _kill, [process])
     timer.start()
-    with suppress(BrokenPipeError), process:
-        try:
-            yield process
-        except BrokenPipeError:
-            raise HutchError("agent-failed", f"`{command[0]}` stopped without answering") from None
-        finally:
-            timer.cancel()
-            _kill(process)
+    try:
+        with process:
+            try:
+                yield process
+            finally:
+                timer.cancel()
+                _kill(process)
+    except BrokenPipeError:
+        raise HutchError("agent-failed", f"`{command[0]}` stopped without answering") from None
 
 
 def _kill(process: subprocess.Popen[str]) -> None:

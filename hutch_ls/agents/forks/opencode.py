@@ -5,6 +5,7 @@ import http.client
 import json
 import re
 import secrets
+import tempfile
 from collections.abc import Iterable
 from contextlib import closing
 from typing import Any
@@ -17,9 +18,11 @@ from hutch_ls.results import Cut
 
 def fork(cut: Cut, folder: str) -> str | None:
     password = secrets.token_hex(16)
-    env = {"OPENCODE_SERVER_USERNAME": "hutch", "OPENCODE_SERVER_PASSWORD": password}
     command = ["opencode", "serve", "--pure", "--hostname", "127.0.0.1", "--port", "0"]
-    with running(command, folder, env) as server:
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
+        running(command, folder, _environment(scratch, password)) as server,
+    ):
         port = _port(server.stdout or ())
         session = f"/session/{quote(cut.session, safe='')}"
         messages = [message["info"] for message in _ask(port, password, f"{session}/message")]
@@ -32,6 +35,22 @@ def fork(cut: Cut, folder: str) -> str | None:
         if kept == 0:
             return None
         return str(_ask(port, password, f"{session}/fork", {"messageID": prompts[kept]})["id"])
+
+
+def _environment(scratch: str, password: str) -> dict[str, str]:
+    """The person's sessions and nothing else of theirs.
+
+    With their settings it would start downloads under a lock, which, left behind, stalls its next start for a
+    minute.
+    """
+    return {
+        "OPENCODE_SERVER_USERNAME": "hutch",
+        "OPENCODE_SERVER_PASSWORD": password,
+        "XDG_CONFIG_HOME": scratch,
+        "XDG_STATE_HOME": scratch,
+        "npm_config_offline": "true",
+        **{f"OPENCODE_DISABLE_{name}": "1" for name in ("PROJECT_CONFIG", "MODELS_FETCH", "DEFAULT_PLUGINS")},
+    }
 
 
 def _port(output: Iterable[str]) -> int:

@@ -1,0 +1,120 @@
+"""The real agents, set up by `hutch install` alone, against a scripted model."""
+
+import json
+import os
+import shutil
+import signal
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.agents.hooks import turns
+from tests.agents.real import SECONDS, Codex, Gemini, Network, Opencode
+from tests.support import eventually, git, write
+
+LINES = "one\nmiddle\ntwo\nmiddle\nthree\n"
+
+
+@pytest.fixture(params=[Codex, Gemini, Opencode], ids=lambda kind: kind.name)
+def agent(request, root, resident, tmp_path):
+    write(root, {"a.txt": LINES})
+    git(root, "init")
+    network = Network(tmp_path)
+    yield request.param(network, root)
+    network.close()
+
+
+def install(agent, program="hutch"):
+    agent.run(str(program), "install", agent.name)
+    if agent.name == "codex":
+        assert "/hooks" in diagnosis(agent)["problems"][0]["mend"]
+        agent.approve_hooks()
+
+
+def diagnosis(agent):
+    return next(each for each in agent.hutch("doctor")["agents"] if each["name"] == agent.name)
+
+
+def contents(root):
+    return {file.name: file.read_text() for file in root.iterdir() if file.is_file()}
+
+
+def test_rewind_takes_back_files_and_conversation(agent, root):
+    install(agent)
+    agent.turn("FIRST", agent.edit("a.txt", "one", "ONE"), agent.shell("echo 1 > first.txt"))
+    original = agent.resume.format(agent.hutch("list")["turns"][0]["session"])
+    agent.turn(
+        "SECOND", agent.edit("a.txt", "two", "TWO"), agent.shell("echo 2 > second.txt"), resume=original
+    )
+    write(root, {"a.txt": "ONE\nmiddle\nTWO\nmiddle\nby hand\n", "mine.txt": "mine\n"})
+    assert [(state, files) for _, state, _, files in turns(root)] == [
+        ("done", "a.txt first.txt"),
+        ("done", "a.txt second.txt"),
+    ]
+    transcripts = agent.transcripts()
+
+    rewound = agent.hutch("rewind", "2")
+    after_first = {"a.txt": "ONE\nmiddle\ntwo\nmiddle\nby hand\n", "first.txt": "1\n", "mine.txt": "mine\n"}
+    assert (contents(root), rewound["warnings"]) == (after_first, [])
+    assert transcripts.items() <= agent.transcripts().items()
+    assert agent.hutch("status")["redo"]
+    assert not list(agent.home.glob(".local/state/*/locks/*")), "the fork left a lock that stalls the agent"
+    seen = agent.turn("THIRD", agent.shell("echo 3 > third.txt"), resume=rewound["resume"])
+    assert "FIRST" in seen
+    assert "echo 1" in seen
+    assert "SECOND" not in seen
+    assert "second.txt" not in agent.conversation(seen)
+
+    # The fork continues its parent's history.
+    rewound = agent.hutch("rewind", "1")
+    assert contents(root) == {"a.txt": "one\nmiddle\ntwo\nmiddle\nby hand\n", "mine.txt": "mine\n"}
+    assert (rewound["resume"], rewound["warnings"]) == (agent.name, [])
+
+    # The person ignores the fork: the original is whole, and is told.
+    seen = agent.turn("FOURTH", resume=original)
+    assert "SECOND" in seen
+    assert "THIRD" not in seen
+    assert "took back" in agent.conversation(seen)
+    assert turns(root)[-1][0] == "FOURTH"
+
+    # Back to the end of a turn, and not to its start.
+    restored = agent.hutch("restore", "1.end")
+    seen = agent.turn("FIFTH", resume=restored["resume"])
+    assert ("FIRST" in seen, "SECOND" in seen) == (True, False)
+    report = diagnosis(agent)
+    assert report["connected"]
+    assert report["lastHeardAt"]
+
+
+def test_an_interrupted_turn_rewinds(agent, root):
+    install(agent)
+    partial = root / "partial.txt"
+    # Some agents leave their shell running, so this one ends by itself once the file is taken back.
+    slow = agent.shell("echo partial > partial.txt; while [ -e partial.txt ]; do sleep 0.1; done")
+    agent.script(agent.edit("a.txt", "one", "ONE"), slow)
+    try:
+        with agent.started(agent.command("SLOW", [])) as process:
+            eventually(lambda: partial.exists() and partial.read_text(), SECONDS)
+            os.killpg(process.pid, signal.SIGINT)
+            process.communicate(timeout=SECONDS)
+        rewound = agent.hutch("undo", "--uncertain", "undo")
+        assert contents(root) == {"a.txt": LINES}
+    finally:
+        partial.unlink(missing_ok=True)
+    assert rewound["warnings"] == []
+    assert turns(root)[0][:2] == ("SLOW", "interrupted")
+
+
+def test_the_agent_finishes_with_the_hook_program_removed(agent, root, tmp_path):
+    folder = tmp_path / "my tools"
+    folder.mkdir()
+    for name in ("hutch", "hutch-hook"):
+        shutil.copy(Path(sys.executable).with_name(name), folder)
+    install(agent, folder / "hutch")
+    agent.turn("CONNECTED")
+    (folder / "hutch-hook").unlink()
+    agent.turn("ALONE", agent.edit("a.txt", "one", "ONE"), agent.shell("echo 1 > first.txt"))
+    assert contents(root) == {"a.txt": LINES.replace("one", "ONE"), "first.txt": "1\n"}
+    assert turns(root) == [("CONNECTED", "done", "", "")]
+    assert "which is not there" in json.dumps(diagnosis(agent))
