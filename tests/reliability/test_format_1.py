@@ -1,0 +1,44 @@
+"""A store as the first release wrote it."""
+
+import os
+import shutil
+import sqlite3
+from contextlib import closing
+
+from hutch_ls import Workspace, places
+from hutch_ls.store.schema import FORMAT, SCHEMA
+from tests.reliability.images import image_of, lay
+from tests.reliability.make_format_1 import EDITED, FIRST, SECOND, START, STORE, TALK
+
+
+def test_it_opens_and_restores(root):
+    places.make_private_folder(folder := places.store_folder(str(root)))
+    shutil.copyfile(STORE, os.path.join(folder, places.DATABASE))
+    lay(root, SECOND)
+    with Workspace(root) as workspace:
+        assert workspace.check(full=True).problems == []
+        assert [turn.prompt for turn in workspace.list().turns] == ["Add a header", "Tidy up"]
+        assert workspace.show(1).actions[0].paths == ["a.txt"]
+        assert workspace.handoff().task == "Headers"
+        assert workspace.recover().checkpoint == "r3"
+        assert image_of(root) == EDITED
+        workspace.rewind(1)
+        assert (root / "a.txt").read_bytes() == START["a.txt"][1] + b"the person's\n"
+        assert workspace.restore(2).conversation == TALK
+        for checkpoint, files in {"start": START, "1.end": FIRST, "2.end": SECOND, "r2": EDITED}.items():
+            workspace.restore(checkpoint)
+            assert image_of(root) == files
+        assert workspace.begin_turn().turn == 3
+
+
+def test_the_schema_does_not_change_without_a_new_format_number():
+    def tables(connection):
+        rows = connection.execute("SELECT sql FROM sqlite_master WHERE sql IS NOT NULL")
+        return {" ".join(sql.split()) for (sql,) in rows}
+
+    with (
+        closing(sqlite3.connect(STORE.as_uri() + "?immutable=1", uri=True)) as committed,
+        closing(sqlite3.connect(":memory:")) as fresh,
+    ):
+        fresh.executescript(SCHEMA)
+        assert (tables(fresh) == tables(committed)) == (FORMAT == 1)
