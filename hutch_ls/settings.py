@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
@@ -64,6 +63,8 @@ def read_text_file(file: str, kind: str) -> str:
 def _read(file: str) -> dict[str, Any]:
     if not os.path.isfile(file):
         return {}
+    import tomllib  # Slow to import, and most projects have no settings.
+
     try:
         return tomllib.loads(read_text_file(file, "bad-setting"))
     except (tomllib.TOMLDecodeError, RecursionError) as error:

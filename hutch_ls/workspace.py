@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Unpack
 
+from hutch_ls import history
 from hutch_ls.editors import Editors, NoEditors
-from hutch_ls.history import annotate, diffs, events, handoff, integrity, notices, restores, retention, views
 from hutch_ls.history.context import Context
 from hutch_ls.history.options import Options, RestoreOptions
 from hutch_ls.results import (
@@ -97,10 +97,10 @@ class Workspace:
 
         The death of process `pid` interrupts the turn. While a `supervised` one lives, rewinds are refused.
         """
-        start = events.TurnStart(
+        start = history.events.TurnStart(
             session, prompt, agent, conversation, reports_actions, edits_buffers, id, pid, supervised, anchor
         )
-        return events.begin_turn(self._context, start)
+        return history.events.begin_turn(self._context, start)
 
     def end_turn(
         self,
@@ -112,7 +112,7 @@ class Workspace:
         anchor: Mapping[str, Any] | None = None,
     ) -> Recorded:
         """`interrupted` says that the agent has stopped early, just now. An `id` ends no other turn."""
-        return events.end_turn(self._context, session, conversation, interrupted, id, anchor)
+        return history.events.end_turn(self._context, session, conversation, interrupted, id, anchor)
 
     @contextmanager
     def turn(
@@ -145,7 +145,7 @@ class Workspace:
         agent: str | None = None,
     ) -> Recorded:
         """With no `paths`, the tool may write anywhere. With no open turn, one is begun for `agent`."""
-        return events.begin_action(self._context, session, tool, id, paths, message_count, agent)
+        return history.events.begin_action(self._context, session, tool, id, paths, message_count, agent)
 
     def end_action(
         self,
@@ -156,40 +156,40 @@ class Workspace:
         paths: Sequence[str] | None = None,
     ) -> Recorded:
         """Ends the newest open action that fits all that is given."""
-        return events.end_action(self._context, session, id, tool, paths)
+        return history.events.end_action(self._context, session, id, tool, paths)
 
     def end_session(self, session: str) -> Recorded:
-        return events.end_session(self._context, session)
+        return history.events.end_session(self._context, session)
 
     def continue_session(self, session: str, parent: str) -> None:
         """Say that `session` is a fork of `parent`, so that rewinds treat the two as one."""
-        events.continue_session(self._context, session, parent)
+        history.events.continue_session(self._context, session, parent)
 
     def record_saves(self) -> None:
         """Take the editors' pending saves into history. Cheap unless a turn is open."""
-        events.record_saves(self._context)
+        history.events.record_saves(self._context)
 
     def record_failure(
         self, session: str, event: str, message: str, *, prompt: str = "", agent: str | None = None
     ) -> None:
         """Note that the method named `event` failed and the agent went on. Never waits, never raises."""
-        events.record_failure(self._context, session, event, message, prompt, agent)
+        history.events.record_failure(self._context, session, event, message, prompt, agent)
 
     def take_notices(self, session: str) -> builtins.list[str]:
         """What the session's agent has yet to be told, once: restores it missed, or a dead session's work."""
-        return notices.take(self._context, session)
+        return history.notices.take(self._context, session)
 
     # Checkpoints by hand.
 
     def init(self) -> Status:
-        events.init(self._context)
+        history.events.init(self._context)
         return self.status(scan=False)
 
     def save(self, name: str) -> Checkpoint:
-        return events.save(self._context, name)
+        return history.events.save(self._context, name)
 
     def forget(self, name: str) -> Checkpoint:
-        return events.forget(self._context, name)
+        return history.events.forget(self._context, name)
 
     # Reading history.
 
@@ -197,94 +197,94 @@ class Workspace:
         self, *, all: bool = False, session: str | None = None, limit: int | None = None, stats: bool = False
     ) -> History:
         """The newest `limit` turns, oldest first. Never waits."""
-        return views.history(self._context, all, session, limit, stats)
+        return history.views.history(self._context, all, session, limit, stats)
 
     def show(self, turn: int | str) -> Turn:
         """Never waits."""
-        return views.show(self._context, turn)
+        return history.views.show(self._context, turn)
 
     def sessions(self) -> builtins.list[Session]:
         """Never waits."""
-        return views.sessions(self._context)
+        return history.views.sessions(self._context)
 
     def status(self, *, scan: bool = True) -> Status:
         """Without `scan`, it never waits, and leaves `changes`, `unsaved` and `unprotected` empty."""
-        return views.status(self._context) if scan else views.quick_status(self._context)
+        return history.views.status(self._context) if scan else history.views.quick_status(self._context)
 
     def diff(self, turn: int | str, *, to: str | None = None, paths: Sequence[str] = ()) -> Diff:
         """What turn `7`, action `7.2` or restore `r3` did; with `to`, from a checkpoint to one or `now`."""
-        return diffs.diff(self._context, turn, to, paths)
+        return history.diffs.diff(self._context, turn, to, paths)
 
     def blame(self, path: str, *, text: str | None = None) -> Blame:
         """Of `text` if given, and then it never waits; else of the unsaved buffer, or the disk."""
-        return annotate.blame(self._context, path, text)
+        return history.annotate.blame(self._context, path, text)
 
     def annotate(self, path: str, text: str, *, turn: int | None = None, limit: int = 5) -> Annotations:
         """Where the hunks of `turn`, or of the file's newest `limit` turns, stand in `text`. Never waits."""
-        return annotate.annotate(self._context, path, text, turn, limit)
+        return history.annotate.annotate(self._context, path, text, turn, limit)
 
     def log(self, path: str) -> FileLog:
         """Oldest first. Never waits."""
-        return views.log(self._context, path)
+        return history.views.log(self._context, path)
 
     def export(self, session: str) -> builtins.list[dict[str, Any]]:
         """The session's active turns, as the lines of a `checkpoints.jsonl`."""
-        return views.export(self._context, session)
+        return history.views.export(self._context, session)
 
     # Restores. A conflict is a result, not an exception.
 
     def rewind(self, turn: int | str, **options: Unpack[RestoreOptions]) -> Restored:
         """Back to just before turn `7` or action `"7.2"`."""
-        return restores.rewind(self._context, turn, Options.parse(self._context, options))
+        return history.restores.rewind(self._context, turn, Options.parse(self._context, options))
 
     def undo(self, **options: Unpack[RestoreOptions]) -> Restored:
-        return restores.undo(self._context, Options.parse(self._context, options))
+        return history.restores.undo(self._context, Options.parse(self._context, options))
 
     def revert(self, turn: int | str, **options: Unpack[RestoreOptions]) -> Restored:
         """Take back turn `7`, action `"7.2"` or restore `"r3"` alone."""
-        return restores.revert(self._context, turn, Options.parse(self._context, options))
+        return history.restores.revert(self._context, turn, Options.parse(self._context, options))
 
     def restore(self, checkpoint: int | str, **options: Unpack[RestoreOptions]) -> Restored:
         """Exactly as at `7`, `"7.2"`, `"7.end"`, `"r3"`, a saved name, or an id from `log`."""
-        return restores.restore(self._context, checkpoint, Options.parse(self._context, options))
+        return history.restores.restore(self._context, checkpoint, Options.parse(self._context, options))
 
     def redo(self, **options: Unpack[RestoreOptions]) -> Restored:
-        return restores.redo(self._context, Options.parse(self._context, options))
+        return history.restores.redo(self._context, Options.parse(self._context, options))
 
     def recover(self) -> Restored:
-        return restores.recover(self._context)
+        return history.restores.recover(self._context)
 
     # Handoff. `session` defaults to the newest.
 
     def handoff(self, session: str | None = None) -> Handoff | None:
-        return handoff.show(self._context, session)
+        return history.handoff.show(self._context, session)
 
     def set_handoff(self, session: str | None = None, **fields: str) -> Handoff:
         """The fields are `task`, `step`, `step_title`, `work_item` and `notes`."""
-        return handoff.set_fields(self._context, session, fields)
+        return history.handoff.set_fields(self._context, session, fields)
 
     def clear_handoff(self, session: str | None = None) -> None:
-        handoff.clear(self._context, session)
+        history.handoff.clear(self._context, session)
 
     def export_handoff(self, session: str | None = None) -> dict[str, Any] | None:
         """As a `.polecat-checkpoint.json`."""
-        return handoff.export(self._context, session)
+        return history.handoff.export(self._context, session)
 
     def import_handoff(self, file: str | os.PathLike[str], session: str | None = None) -> Handoff:
-        return handoff.import_file(self._context, os.fspath(file), session)
+        return history.handoff.import_file(self._context, os.fspath(file), session)
 
     # Upkeep.
 
     def prune(self, *, dry_run: bool = False) -> Pruned:
-        return retention.prune(self._context, dry_run)
+        return history.retention.prune(self._context, dry_run)
 
     def tidy(self) -> None:
         """Upkeep for an idle moment: prune if it is due, and let a watcher's next checkpoint be exact."""
-        retention.tidy(self._context)
+        history.retention.tidy(self._context)
 
     def check(self, *, full: bool = False) -> Checked:
-        return integrity.check(self._context, full)
+        return history.integrity.check(self._context, full)
 
     def set_aside(self) -> str:
         """Move the store out of the way, whole, so that a new history can begin. Returns where it went."""
-        return integrity.set_aside(self._context)
+        return history.integrity.set_aside(self._context)

@@ -18,6 +18,7 @@ from hutch_ls.settings import Settings, load_settings
 from hutch_ls.store.database import Database, translated
 from hutch_ls.store.store import Store
 from hutch_ls.worktree.ignore import is_version_control
+from hutch_ls.worktree.lock import file_lock
 from hutch_ls.worktree.root import relative_path
 
 if TYPE_CHECKING:
@@ -138,19 +139,12 @@ class Context:
 
 @contextmanager
 def store_lock(folder: str, seconds: float) -> Iterator[None]:
-    import filelock  # Slow to import, and reading needs no lock.
-
     places.make_private_folder(folder)
-    lock = filelock.FileLock(os.path.join(folder, "lock"), mode=0o600)
-    try:
-        lock.acquire(seconds, poll_interval=0.005)
-    except filelock.Timeout:
-        message = f"Another Hutch process has held this workspace for {seconds:g} seconds."
-        raise HutchError("busy", message, "Try again; if it is suspended, resume or end it.") from None
-    try:
+    with file_lock(os.path.join(folder, "lock"), seconds) as is_held:
+        if not is_held:
+            message = f"Another Hutch process has held this workspace for {seconds:g} seconds."
+            raise HutchError("busy", message, "Try again; if it is suspended, resume or end it.")
         yield
-    finally:
-        lock.release()
 
 
 @contextmanager

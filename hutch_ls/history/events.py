@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from hutch_ls.errors import HutchError
-from hutch_ls.history import failures, limits, refs, retention, sessions
+from hutch_ls.history import failures, limits, refs, sessions
 from hutch_ls.history.capture import capture
 from hutch_ls.history.context import Context
+from hutch_ls.history.count_budget import keep_to_count
 from hutch_ls.history.operation import writing
 from hutch_ls.history.work import Work
 from hutch_ls.results import Checkpoint, Recorded, moment
@@ -227,7 +228,7 @@ def _begin_turn(work: Work, start: TurnStart) -> TurnRow:
     turn.key, turn.pid, turn.supervised = start.key, start.pid, start.supervised
     turn.anchor, turn.conversation_before = dict(start.anchor or {}), conversation
     store.turns.update(turn)
-    retention.keep_to_count(store, work.settings)
+    keep_to_count(store, work.settings)
     return turn
 
 

@@ -1,21 +1,18 @@
-"""The budgets of count, age and size, oldest first.
+"""The budgets of age and size, oldest first, and the stores of workspaces that are gone.
 
-Named checkpoints are never pruned, nor an open turn. Against the count, a live session pins its active turns
-and its redo entries, and a finished one its newest few. Against the size, the newest turn and the last
-day's restores are pinned.
+Named checkpoints and open turns are never pruned; nor, for size, the newest turn and the last day's restores.
 """
 
 import os
 import shutil
 import time
-from collections import defaultdict
 from contextlib import suppress
 
 from hutch_ls import places
 from hutch_ls.errors import HutchError
-from hutch_ls.history import sessions, standing
 from hutch_ls.history.capture import capture
 from hutch_ls.history.context import Context, store_lock
+from hutch_ls.history.count_budget import keep_to_count
 from hutch_ls.history.operation import trying, writing
 from hutch_ls.history.views import folder_bytes
 from hutch_ls.history.work import Work
@@ -25,32 +22,6 @@ from hutch_ls.store.database import Database, translated
 from hutch_ls.store.store import Store
 
 _DAY = 24 * 3600
-_KEPT_OF_FINISHED = 5
-
-
-def keep_to_count(store: Store, settings: Settings) -> list[int]:
-    """Returns the turns that went."""
-    excess = store.turns.count() - settings.max_turns if settings.max_turns else 0
-    if excess <= 0:
-        return []
-    live = {session.family for session in store.turns.sessions() if sessions.is_live(session)}
-    pinned: set[int] = set()
-    for entry in store.restores.redoable():
-        if entry.family is None or entry.family in live:
-            pinned |= standing.turns_behind(
-                store, store.restores.marks_before(entry.post or 0, entry.post or 0)
-            )
-    facts = store.upkeep.turn_facts()
-    of_finished = defaultdict(list)
-    for number, family, active, finished in facts:
-        if finished is None or (active and family in live):
-            pinned.add(number)
-        elif family not in live:
-            of_finished[family].append(number)
-    pinned.update(number for numbers in of_finished.values() for number in numbers[-_KEPT_OF_FINISHED:])
-    doomed = [number for number, *_ in facts if number not in pinned][:excess]
-    store.upkeep.remove(doomed, [])
-    return doomed
 
 
 def prune(context: Context, dry_run: bool) -> Pruned:
@@ -75,7 +46,7 @@ def prune(context: Context, dry_run: bool) -> Pruned:
 
 
 def tidy(context: Context) -> None:
-    if not context.has_store:
+    if not context.has_store or not context.settings().enabled:
         return
     if context.watcher and context.watcher.active:
         # inotify misses writes through mmap and through hard links from outside.

@@ -1,7 +1,6 @@
 """A hook's events when no resident takes them."""
 
 import os
-import subprocess
 import sys
 import time
 from contextlib import suppress
@@ -45,6 +44,8 @@ def work_alone(folder: str, given: object, deadline: float) -> list[Any]:
 def _start_resident(root: str) -> None:
     if os.environ.get("HUTCH_RESIDENT") == "0" or not sockets.available() or is_forbidden_root(root):
         return
+    import subprocess  # Slow to import, and with no resident every hook comes this way.
+
     moved_home = {"HUTCH_HOME": places.data_folder()} if os.environ.get("HUTCH_HOME") else {}
     # It forks at once. Neither the workspace nor the current folder may be a place to import from.
     with suppress(OSError, subprocess.TimeoutExpired):

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from contextlib import closing, contextmanager, suppress
 from hutch_ls import __version__, places
 from hutch_ls.errors import HutchError
 from hutch_ls.link import sockets
+from hutch_ls.worktree.lock import file_lock
 
 _LOOK_SECONDS = 2.0
 _STORELESS_SECONDS = 30.0
@@ -57,21 +57,12 @@ def _serve_until_idle(root: str) -> None:
 @contextmanager
 def _only_one(root: str) -> Iterator[bool]:
     """Each release has its own lock: after an upgrade, the old resident gets no more work and idles out."""
-    assert sys.platform != "win32"
-    import fcntl
-
     places.make_private_folder(sockets.run_folder())
     file = os.path.join(sockets.run_folder(), f"{places.workspace_key(root)}-{__version__}.lock")
-    with open(file, "ab") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            # A lock on a file that the last resident has since removed keeps nobody out.
-            is_only = os.path.samestat(os.fstat(lock.fileno()), os.stat(file))
-        except OSError:
-            is_only = False
+    with file_lock(file, 0) as is_only:
         try:
             yield is_only
         finally:
-            with suppress(OSError):
-                if is_only and os.path.samestat(os.fstat(lock.fileno()), os.stat(file)):
+            if is_only:
+                with suppress(OSError):
                     os.unlink(file)

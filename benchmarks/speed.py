@@ -1,0 +1,149 @@
+"""Time Hutch beside a shadow git and jj, and hold the results to the targets. Linux only.
+
+    python benchmarks/speed.py /usr/src/linux-source-6.1.tar.xz
+    python benchmarks/speed.py ~/code/any-folder
+
+The tree is copied first. `git` (with a built-in fsmonitor) and `jj` must be on PATH; conda-forge has both.
+"""
+
+import argparse
+import os
+import shutil
+import statistics
+import subprocess
+import tempfile
+from pathlib import Path
+
+import cases
+from trees import Figures, measure_tree
+
+median = statistics.median
+MIB = 2**20
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("tree", type=Path, help="a folder, or an archive of one")
+    parser.add_argument("--rounds", type=int, default=11)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="hutch-speed-") as folder:
+        scratch = Path(folder).resolve()
+        path = os.environ["PATH"]
+        os.environ.clear()
+        os.environ.update(PATH=path, HOME=str(scratch / "home"), HUTCH_HOME=str(scratch / "home"))
+        root = copy_tree(options.tree, scratch / "whole")
+        files = sorted(file for file in root.rglob("*") if file.is_file() and not file.is_symlink())
+        source = b"".join(
+            data for file in files[::7][:2000] if (data := file.read_bytes()).isascii() and b"\0" not in data
+        )
+        parts = {"a tenth": files[::10], "1,000 files": files[:1000]}
+        roots = {"whole": root} | {
+            name: copy_part(root, part, scratch / name) for name, part in parts.items()
+        }
+        trees = {
+            name: measure_tree(at, scratch / "state" / name, options.rounds) for name, at in roots.items()
+        }
+        for name, figures in trees.items():
+            print_timings(f"{name} ({figures.files:,} files)", figures.seconds)
+        diffs = cases.large_diff(scratch, source)
+        print_timings("12,000 lines, 30% changed", diffs)
+        print("\n| measure | result | target | met |\n|---|---|---|---|")
+        print_tree_rows(*trees.values())
+        print_other_rows(scratch, source, diffs)
+
+
+def copy_tree(given: Path, root: Path) -> Path:
+    if given.is_dir():
+        shutil.copytree(given, root, symlinks=True, ignore=shutil.ignore_patterns(".git", ".jj"))
+    else:
+        root.mkdir()
+        subprocess.run(["tar", "xf", given, "-C", root, "--strip-components=1"], check=True)
+    rules = root / ".gitignore"
+    if rules.is_file():
+        # Debian's block ignores the whole tree.
+        rules.write_bytes(rules.read_bytes().partition(b"# Debian packaging")[0])
+    return root
+
+
+def copy_part(root: Path, files: list[Path], part: Path) -> Path:
+    for file in files:
+        copy = part / file.relative_to(root)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(file, copy)
+    return part
+
+
+def p95(times: list[float]) -> float:
+    return sorted(times)[min(len(times) - 1, len(times) * 95 // 100)]
+
+
+def print_timings(title: str, seconds: dict[str, list[float]]) -> None:
+    print(f"\n{title:40}{'median ms':>12}{'p95 ms':>12}{'runs':>6}")
+    for name, times in seconds.items():
+        print(f"  {name:38}{1000 * median(times):12.1f}{1000 * p95(times):12.1f}{len(times):6}")
+
+
+def row(measure: str, result: str, target: str, met: bool) -> None:
+    print(f"| {measure} | {result} | {target} | {'yes' if met else '**no**'} |", flush=True)
+
+
+def speed_row(measure: str, own: float, peer: float, target: float) -> None:
+    def ratio(value: float) -> str:
+        return f"{value:.3g}× faster" if value >= 1 else f"{1 / value:.2g}× the time"
+
+    result = f"{1000 * own:,.1f} ms against {1000 * peer:,.0f} ms: {ratio(peer / own)}"
+    row(measure, result, ratio(target), peer / own >= target)
+
+
+def best_git(figures: Figures, prefix: str = "") -> float:
+    return min(median(figures.seconds[prefix + name]) for name in ("git", "git fsmonitor"))
+
+
+def print_tree_rows(whole: Figures, tenth: Figures, small: Figures) -> None:
+    own = {name: median(times) for name, times in whole.seconds.items()}
+    git, sizes = best_git(whole), whole.sizes
+    speed_row("Checkpoint over LSP, 5 files changed", own["server"], git, 30)
+    speed_row("The same through `hutch-hook`, with a resident", own["hook"], git, 6)
+    speed_row("Rewind of that turn over LSP", own["rewind server"], best_git(whole, "rewind "), 15)
+    speed_row("First snapshot", own["first server"], own["first git"], 3)
+    share = sizes["store server"] / sizes["store git"]
+    stores = f"{sizes['store server'] / MIB:.0f} MiB against {sizes['store git'] / MIB:.0f} MiB: {share:.2f}×"
+    row("Store after it", stores, "0.65×", share <= 0.65)
+    speed_row("Checkpoint in a fresh process, no watcher", own["fresh"], git, 1 / 3)
+    speed_row("Action that names its paths: `hutch-hook` alone, no watcher", own["named"], git, 3)
+    scale = own["server"] / median(tenth.seconds["server"])
+    row("Warm checkpoint, whole tree against a tenth", f"{scale:.2f}×", "1.5×", scale <= 1.5)
+    memory = sizes["server memory"] / MIB
+    row("Peak memory of the server", f"{memory:.0f} MiB", "200 MiB", memory <= 200)
+    speed_row("Lens request on 10,000 lines, p95", p95(whole.seconds["lens"]), git, 10)
+    speed_row("The same during a snapshot", p95(whole.seconds["lens during a snapshot"]), git, 10)
+    speed_row("Warm checkpoint on 1,000 files", median(small.seconds["server"]), best_git(small), 1)
+    row("CPU of an idle server", f"{whole.idle_cpu:.1%}", "1%", whole.idle_cpu <= 0.01)
+    print(
+        f"| jj: checkpoint; first snapshot; store | {1000 * own['jj']:.0f} ms; {own['first jj']:.0f} s; ",
+        end="",
+    )
+    print(f"{sizes['store jj'] / MIB:.0f} MiB | | |")
+
+
+def print_other_rows(scratch: Path, source: bytes, diffs: dict[str, list[float]]) -> None:
+    for name in ("diff", "merge"):
+        speed_row(
+            f"A {name} of 12,000 lines, against `git diff`", median(diffs[name]), median(diffs["git"]), 1 / 10
+        )
+    growth = cases.growth_from_edits(scratch, source) / MIB
+    row("Growth from 1,000 one-line edits to 1 MB", f"{growth:.1f} MiB", "15 MiB", growth <= 15)
+    for name, ratio in cases.long_history(scratch).items():
+        row(f"A {name} with 1,000 turns, against 100", f"{ratio:.2f}×", "2×", ratio <= 2)
+    memory, seconds = cases.huge_files(scratch)
+    row(
+        "Memory to capture and rewind a 100 MiB file",
+        f"{memory / MIB:.0f} MiB",
+        "100 MiB",
+        memory <= 100 * MIB,
+    )
+    row("Diff and lenses of one 5 MB line", f"{seconds:.1f} s", "5 s", seconds <= 5)
+
+
+if __name__ == "__main__":
+    main()

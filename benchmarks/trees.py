@@ -1,0 +1,141 @@
+"""Checkpoints and rewinds on one tree, with the tools taking turns on the same edits."""
+
+import random
+import shutil
+import time
+from collections import defaultdict
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+from tools import Edit, Hook, Hutch, Jujutsu, NamedAction, Server, ShadowGit, Tool, disk_usage, require, timed
+
+from hutch_ls.worktree.root import find_root
+
+_Tool = TypeVar("_Tool", bound=Tool)
+_LENS_FILE = "hutch-benchmark.txt"
+_IDLE_SECONDS = 5
+
+
+@dataclass
+class Figures:
+    seconds: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
+    sizes: dict[str, int] = field(default_factory=dict)
+    files: int = 0
+    idle_cpu: float = 0
+
+
+def measure_tree(root: Path, state: Path, rounds: int) -> Figures:
+    """`root` is a scratch copy."""
+    require(find_root(str(root)) == str(root), f"{root} lies inside another workspace")
+    figures = Figures()
+    (root / _LENS_FILE).write_text("".join(f"line {number}\n" for number in range(10_000)))
+    with ExitStack() as stack:
+
+        def started(tool: _Tool) -> _Tool:
+            return stack.enter_context(closing(tool))
+
+        server, git = started(Server(root, state / "server")), started(ShadowGit(root, state / "git", False))
+        jj = started(Jujutsu(root, state / "jj"))
+        _first_snapshots(figures, server, git, jj)
+        for name in ("hook", "fresh", "named"):
+            shutil.copytree(state / "server/hutch/stores", state / name / "hutch/stores")
+        shutil.copytree(state / "git", state / "fsmonitor")
+        tools: dict[str, Tool] = {
+            "server": server,
+            "git": git,
+            "hook": started(Hook(root, state / "hook")),
+            "git fsmonitor": started(ShadowGit(root, state / "fsmonitor", True)),
+            "fresh": started(Hutch(root, state / "fresh")),
+            "jj": jj,
+            "named": started(NamedAction(root, state / "named")),
+        }
+        paths = _editable(git)
+        for number in range(-2, rounds):  # Two to warm up.
+            _round(figures if number >= 0 else Figures(), tools, random.Random(number).sample(paths, 5))
+        _lenses(figures, server, paths)
+        figures.sizes["server memory"] = server.peak_memory()
+        before = server.cpu_seconds()
+        time.sleep(_IDLE_SECONDS)
+        figures.idle_cpu = (server.cpu_seconds() - before) / _IDLE_SECONDS
+    return figures
+
+
+def _first_snapshots(figures: Figures, server: Server, git: ShadowGit, jj: Jujutsu) -> None:
+    for name, work in {
+        "server": lambda: server.begin([]),
+        "git": git.checkpoint,
+        "jj": jj.checkpoint,
+    }.items():
+        git.run("sync")
+        figures.seconds[f"first {name}"].append(timed(work))
+    server.checkpoint()
+    figures.files = server.lsp.execute("hutch.status")["capturedFiles"]
+    require(
+        figures.files >= git.run("git", "ls-files", "-z").count(b"\0"), "Hutch captured fewer files than git"
+    )
+    require(server.lsp.execute("hutch.check", full=True)["ok"], "the first snapshot is damaged")
+    folders = {"server": server.state / "hutch/stores", "git": git.state, "jj": jj.root / ".jj"}
+    figures.sizes |= {f"store {name}": disk_usage(folder) for name, folder in folders.items()}
+    git.run("sync")
+
+
+def _editable(git: ShadowGit) -> list[str]:
+    listed = git.run("git", "ls-files", "-z").decode(errors="replace").split("\0")[:-1]
+    files = ((path, git.root / path) for path in random.Random(0).sample(listed, min(len(listed), 6000)))
+    return [
+        path
+        for path, file in files
+        if file.is_file() and not file.is_symlink() and path != _LENS_FILE and "ignore" not in path
+        if (data := file.read_bytes()).isascii() and b"\0" not in data
+    ]
+
+
+def _round(figures: Figures, tools: dict[str, Tool], paths: list[str]) -> None:
+    root = tools["server"].root
+    old = _read(root, paths)
+    edit = {path: data + b"/* edited */\n" for path, data in old.items()}
+    for tool in tools.values():
+        tool.begin(paths)
+    _write(root, edit)
+    for name, tool in tools.items():
+        figures.seconds[name].append(timed(tool.checkpoint))
+    for tool in tools.values():
+        tool.check(edit)
+    for name, tool in tools.items():
+        if isinstance(tool, Server):
+            figures.seconds[f"rewind {name}"].append(timed(tool.rewind))
+        elif isinstance(tool, ShadowGit):
+            tool.run("git", "add", "-A")
+            figures.seconds[f"rewind {name}"].append(timed(lambda git=tool: git.rewind(git.trees[0])))  # type: ignore[misc]
+        else:
+            continue
+        require(_read(root, paths) == old, f"{name}'s rewind")
+        _write(root, edit)
+
+
+def _lenses(figures: Figures, server: Server, paths: list[str]) -> None:
+    file = server.root / _LENS_FILE
+    for turn in range(5):
+        server.begin([])
+        lines = file.read_text().split("\n")
+        lines[turn:10_000:500] = [f"turn {turn} wrote {line}" for line in lines[turn:10_000:500]]
+        file.write_text("\n".join(lines))
+        server.checkpoint()
+    server.open(_LENS_FILE)
+    figures.seconds["lens"] = [timed(lambda: server.lenses(_LENS_FILE)) for _ in range(60)]
+    _write(server.root, {path: data + b"\n" for path, data in _read(server.root, paths).items()})
+    server.lsp.notify("hutch/turnBegin", {"session": "s"})
+    while not server.lsp.request("hutch/state", {})["workspaces"][0]["openTurns"]:
+        figures.seconds["lens during a snapshot"].append(timed(lambda: server.lenses(_LENS_FILE)))
+    server.checkpoint()
+
+
+def _read(root: Path, paths: list[str]) -> Edit:
+    return {path: (root / path).read_bytes() for path in paths}
+
+
+def _write(root: Path, edit: Edit) -> None:
+    for path, data in edit.items():
+        (root / path).write_bytes(data)
