@@ -85,7 +85,9 @@ class _Hook:
     def _report(self, error: Exception, undelivered: Calls) -> None:
         from hutch_ls.agents.failures import report_failure
 
-        report_failure(self._agent, error, undelivered)
+        # An end that is cut off by the agent's haste is like one never sent: the turn is closed later.
+        was_cut_off = self._seconds == HURRIED_SECONDS and self._seconds_left() <= 0
+        report_failure(self._agent, error, {} if was_cut_off else undelivered)
 
     def _seconds_left(self) -> float:
         return self._began + self._seconds - time.monotonic()

@@ -82,7 +82,7 @@ def test_where_geminis_forks_end(root, transcript):
     rewound = hutch(root, "rewind", "3.2")
     assert forked(rewound) == ["1a", "1b", "2a", "2b"]
     assert "keep its actions before 3.2" in rewound["warnings"][0]
-    assert hutch(root, "restore", "3.end")["resume"].endswith("--resume g1")
+    assert hutch(root, "redo")["resume"].endswith("--resume g1")
     assert forked(hutch(root, "restore", "2.end")) == ["1a", "1b", "2a", "2b"]
     assert hutch(root, "rewind", 2, "--scope", "code")["resume"] is None
     assert transcript.read_bytes() == original

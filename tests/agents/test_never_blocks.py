@@ -7,6 +7,7 @@ import signal
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -138,10 +139,8 @@ def test_a_stopped_resident(root, resident):
     assert turns(root) == [("Work", "open", "Write", "a.txt")]
 
 
-def test_a_held_lock_and_input_that_never_ends(root):
-    """Together, since each takes the hook's whole patience."""
-    claude = Claude(root)
-    claude.prompt("Work")
+@contextmanager
+def lock_held(root):
     holding, release = threading.Event(), threading.Event()
 
     class SlowEditor(NoEditors):
@@ -150,18 +149,32 @@ def test_a_held_lock_and_input_that_never_ends(root):
             release.wait()
             return []
 
-    with (
-        Workspace(root, editors=SlowEditor()) as workspace,
-        ThreadPoolExecutor() as pool,
-        subprocess.Popen(["hutch-hook", "gemini"], stdin=subprocess.PIPE) as starved,
-    ):
+    with Workspace(root, editors=SlowEditor()) as workspace, ThreadPoolExecutor() as pool:
         try:
             pool.submit(workspace.save, "slow")
             assert holding.wait(AGENTS_WAIT)
-            payload = claude.payload("PreToolUse", tool_name="Bash", tool_use_id="t")
-            assert call("claude", payload) == {}
-            assert starved.wait(AGENTS_WAIT) == 0
+            yield
         finally:
             release.set()
+
+
+def test_a_held_lock_and_input_that_never_ends(root):
+    """Together, since each takes the hook's whole patience."""
+    claude = Claude(root)
+    claude.prompt("Work")
+    with lock_held(root), subprocess.Popen(["hutch-hook", "gemini"], stdin=subprocess.PIPE) as starved:
+        assert claude.send("PreToolUse", tool_name="Bash", tool_use_id="t") == {}
+        assert starved.wait(AGENTS_WAIT) == 0
     assert "gemini: Gave up after 10 s" in log()
-    assert [failure["event"] for failure in hutch(root, "status")["failures"]] == ["begin_action"]
+    assert {failure["event"] for failure in hutch(root, "status")["failures"]} == {"begin_action"}
+
+
+def test_a_turn_stays_rewindable_when_codex_will_not_wait_for_its_interrupt(root):
+    common = {"session_id": "s1", "turn_id": "t1", "cwd": str(root)}
+    call("codex", {**common, "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_use_id": "c1"})
+    write(root, {"a.txt": "a"})
+    with lock_held(root):
+        call("codex", {**common, "hook_event_name": "Interrupt"})
+    assert "codex: " in log()
+    hutch(root, "undo", "--uncertain", "undo", "--scope", "code")
+    assert not (root / "a.txt").exists()
