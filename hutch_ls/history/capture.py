@@ -10,6 +10,7 @@ from hutch_ls.history import intake, typed
 from hutch_ls.history.authorship import Authors
 from hutch_ls.history.work import Work
 from hutch_ls.results import Skipped
+from hutch_ls.store.contents import digest_of
 from hutch_ls.store.store import Store
 from hutch_ls.worktree import gitfiles, system
 from hutch_ls.worktree.git import head_of
@@ -75,30 +76,45 @@ def not_captured(store: Store) -> list[Skipped]:
 
 
 def _find(work: Work, named: Collection[str], only: Iterable[str] | None) -> Findings:
-    store, root, watcher = work.store, work.context.root, work.context.watcher
-    scan = Scan(root, work.settings, store.present, watcher.watch if watcher else lambda folder: None)
+    store, watcher = work.store, work.context.watcher
+
+    def new_scan() -> Scan:
+        return Scan(work.context.root, work.settings, store.present, watcher.watch if watcher else None)
+
+    scan = new_scan()
+    indexes: dict[str, str] = store.database.get("indexes", {})
+    conditions = _conditions(work, indexes)
     if only is not None:
         scan.look(only)
         scan.pin(named)
         return scan.findings
-    indexes: dict[str, str] = store.database.get("indexes", {})
-    dirty = watcher.dirty_paths((work.settings, _outside_rules(root, indexes))) if watcher else None
+    dirty = watcher.dirty_paths(conditions) if watcher else None
     if dirty is not None:
         scan.look(dirty)
     # A write through one name of a hard link gives no event for the others.
     if dirty is None or any(pending.status.st_nlink > 1 for pending in scan.findings.pending.values()):
-        scan = Scan(root, work.settings, store.present, watcher.watch if watcher else lambda folder: None)
+        scan = new_scan()
         scan.everything()
     tracked = _tracked_though_ignored(work, scan.findings, indexes)
     scan.pin({*store.present.pinned(), *tracked, *named})
     return scan.findings
 
 
-def _outside_rules(root: str, repositories: Iterable[str]) -> list[str]:
-    """The ignore files that no watch reaches."""
-    found = [gitfiles.repository_at(os.path.join(root, folder)) for folder in {"", *repositories}]
+def _conditions(work: Work, repositories: Iterable[str]) -> tuple[str, int]:
+    """What decides what is captured, beyond the reach of a watch, and how often any process saw it change."""
+    settings, database = work.settings, work.store.database
+    found = [
+        gitfiles.repository_at(os.path.join(work.context.root, folder)) for folder in {"", *repositories}
+    ]
     files = {file for repository in found for file in gitfiles.exclude_files(repository)}
-    return list(filter(None, map(gitfiles.read_text, sorted(files))))
+    rules = list(filter(None, map(gitfiles.read_text, sorted(files))))
+    limits = (settings.max_file_size, settings.max_files, settings.max_store_size)
+    digest = digest_of(ascii((rules, settings.include, limits)).encode()).hex()
+    last, changes = database.get("conditions", ("", 0))
+    if digest != last:
+        changes += 1
+        database.set("conditions", (digest, changes))
+    return digest, changes
 
 
 def _tracked_though_ignored(work: Work, findings: Findings, indexes: dict[str, str]) -> list[str]:

@@ -7,7 +7,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from hutch_ls import places
@@ -82,7 +82,11 @@ class Context:
 
     @property
     def has_store(self) -> bool:
-        return os.path.exists(self.file)
+        """A store that cannot be reached is an error, and does not pass for an empty history."""
+        with os_errors_translated(), suppress(FileNotFoundError, NotADirectoryError):
+            os.stat(self.file)
+            return True
+        return False
 
     def require_store(self) -> None:
         if not self.has_store:

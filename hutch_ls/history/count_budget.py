@@ -1,6 +1,6 @@
 """The budget on the number of turns. It is cheap, and runs at every turn.
 
-An open turn is pinned. A live session pins its active turns and its redo entries, a finished one its newest few.
+Open turns are pinned. A live session pins its active turns and redo entries, a finished one its newest few.
 """
 
 from collections import defaultdict

@@ -24,6 +24,8 @@ class _Place:
     text: str = ""
     loaded_through: int = _EVERYTHING
     """The newest change on disk that a buffer had loaded."""
+    may_lag: bool = False
+    """A restore once left this buffer as it was, so its reversal does too if the two do not merge."""
     pairs: list[Pair] = field(default_factory=list)
 
 
@@ -45,7 +47,7 @@ class Reversal:
             )
             for state in plan.work.editors
             for buffer in state.buffers
-            if buffer.path == self._path
+            if buffer.path == self._path and state.reachable
         }
         self._distribute()
 
@@ -80,7 +82,10 @@ class Reversal:
 
     def _distribute(self) -> None:
         ids = {change.id for change in self._changes}
-        in_buffers = [change for change in self._changes if change.holder]
+        in_buffers = [change for change in self._changes if change.holder and change.before != change.after]
+        for change in self._changes:
+            if change.before == change.after and change.holder in self._buffers:
+                self._buffers[change.holder].may_lag = True
         saves = self._plan.work.store.changes.saves_after(self._path, in_buffers[0].id) if in_buffers else []
         saved_by = {
             change.id: next((save for save in saves if save > change.id and save not in ids), None)
@@ -89,7 +94,7 @@ class Reversal:
         reached = {change.id: self._places_of(change, saved_by[change.id]) for change in in_buffers}
         for change in self._changes:
             if change.holder:
-                places = reached[change.id]
+                places = reached.get(change.id, [])
             else:
                 # A buffer that changed in the same snapshot has its own account of the same edit.
                 told = [
@@ -111,8 +116,6 @@ class Reversal:
     def _places_of(self, change: Change, save: int | None) -> list[_Place]:
         """Where a change that was made in a buffer is now."""
         if save:
-            if change.before == change.after:
-                return []
             return [self._disk, *(place for place in self._buffers.values() if save <= place.loaded_through)]
         if change.holder in self._buffers:
             return [self._buffers[change.holder]]
@@ -161,6 +164,8 @@ class Reversal:
         kept, taken = undone
         if kept == taken or parse_patterns("\n".join(self._plan.work.settings.generated)).covers(self._path):
             return taken
+        if place.may_lag:
+            return place.present
         conflict = Conflict(self._path, _reason(place, kept, taken), unsaved=bool(place.holder))
         policy = self._plan.options.policy(self._path)
         final = taken if policy == "overwrite" else None

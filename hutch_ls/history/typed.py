@@ -123,7 +123,7 @@ def _record_save(work: Work, claimants: Claimants, editor: str, save: Save) -> N
 def _mode_if_captured(work: Work, path: str) -> int | None:
     """For a new file. Its new folders are recorded too, so that the present stays a tree."""
     store = work.store
-    scan = Scan(work.context.root, work.settings, store.present, lambda folder: None)
+    scan = Scan(work.context.root, work.settings, store.present)
     scan.look([path])
     if path not in scan.findings.pending:
         return None

@@ -52,7 +52,7 @@ def _check_call(call: object) -> Call:
             raise _bad(f"{method} takes no {name!r:.80}")
         if (
             type(value) is not _NOT_STRINGS.get(name, str)
-            or (name == "paths" and not all(isinstance(path, str) for path in value))
+            or (isinstance(value, list) and not all(isinstance(path, str) for path in value))
             or (type(value) is int and not 0 <= value < 2**31)
         ):
             raise _bad(f"the `{name}` of {method} has the wrong type")

@@ -75,7 +75,8 @@ CREATE TABLE actions (
 -- Who may have made a change; action 0 is none. The agent's next event confirms undoubted ones.
 CREATE TABLE claims (
     turn INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE, change INTEGER NOT NULL,
-    action INTEGER NOT NULL, structured INTEGER NOT NULL, confirmed INTEGER NOT NULL, doubted INTEGER NOT NULL,
+    action INTEGER NOT NULL, structured INTEGER NOT NULL, confirmed INTEGER NOT NULL,
+    doubted INTEGER NOT NULL,
     PRIMARY KEY (turn, change, action)
 ) WITHOUT ROWID;
 CREATE INDEX claims_by_change ON claims (change);

@@ -1,4 +1,4 @@
-"""A lock on a file, which the system releases when its holder dies. It excludes threads as it does processes."""
+"""A lock between threads and processes, which the system releases when its holder dies."""
 
 import errno
 import os

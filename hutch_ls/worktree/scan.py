@@ -76,7 +76,7 @@ class Scan:
     """One comparison. `on_enter` hears of each folder just before it is listed."""
 
     def __init__(
-        self, root: str, settings: Settings, last: LastCapture, on_enter: Callable[[str], None]
+        self, root: str, settings: Settings, last: LastCapture, on_enter: Callable[[str], None] | None = None
     ) -> None:
         self.findings = Findings()
         self._root = root
@@ -263,7 +263,8 @@ class Scan:
         self._settle(folder, Seen(Entry(Kind.FOLDER, mode), stamp if steady else None), last)
 
     def _list(self, folder: str) -> dict[str, os.stat_result]:
-        self._on_enter(folder)
+        if self._on_enter:
+            self._on_enter(folder)
         return system.list_folder(os.path.join(self._root, folder) if folder else self._root)
 
     def _status(self, path: str) -> os.stat_result | None:

@@ -38,10 +38,10 @@ class Editor:
         return {path: buffer.text for path, buffer in self.buffers.items() if buffer.text != buffer.loaded}
 
     def collect(self):
-        if not (self.running and self.reachable):
-            return [EditorState(self.name, reachable=False)] if self.running else []
+        if not self.running:
+            return []
         saves, self.saves = self.saves, []
-        return [EditorState(self.name, [self.buffers[path] for path in self.unsaved], saves)]
+        return [EditorState(self.name, [self.buffers[path] for path in self.unsaved], saves, self.reachable)]
 
     def update(self, editor, updates):
         for update in updates:

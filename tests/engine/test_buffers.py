@@ -31,11 +31,18 @@ def test_typing_on_top_of_the_agents_edit_stays_unsaved(project, editor):
     there_and_back(project, ("a\nb\nc\n", "a\nb\nmine\n"))
 
 
-@pytest.mark.parametrize("typed", ["a\nb\nmine\n", "mine\nb\nc\n"])
-def test_a_buffer_that_never_loaded_the_edit_is_left_alone(project, editor, typed):
+@pytest.mark.parametrize(
+    ("typed", "redone"), [("a\nb\nmine\n", "A\nb\nmine\n"), ("mine\nb\nc\n", "mine\nb\nc\n")]
+)
+def test_a_buffer_that_never_loaded_the_edit_gets_it_from_redo_if_it_merges(
+    project, hutch, editor, typed, redone
+):
     editor.type("f", typed)
     project.turn({"f": "A\nb\nc\n"})
-    there_and_back(project, ("a\nb\nc\n", typed))
+    assert (hutch.undo().outcome, state(project)) == ("applied", ("a\nb\nc\n", typed))
+    assert (hutch.redo().outcome, state(project)) == ("applied", ("A\nb\nc\n", redone))
+    # Otherwise it stays based on the old file, so that its editor warns before saving over the edit.
+    assert editor.buffers["f"].loaded == ("a\nb\nc\n" if typed == redone else "A\nb\nc\n")
 
 
 def test_a_buffer_that_loaded_only_the_first_of_two_turns(project, hutch, editor):
@@ -139,8 +146,10 @@ def test_an_exact_restore_brings_unsaved_text_back_even_to_another_editor(projec
 
 def test_a_restore_says_when_an_editor_did_not_answer(project, hutch, editor):
     project.turn({"f": "A\nb\nc\n"})
+    editor.type("f", "A\nb\nmine\n")
     editor.reachable = False
     assert "did not answer" in hutch.undo().skipped[0].reason
+    assert state(project) == ("a\nb\nc\n", "A\nb\nmine\n")
 
 
 def test_line_ends_and_bom_differ_between_disk_and_buffer(project, hutch):
