@@ -72,6 +72,7 @@ def test_mistakes_are_named(root, start):
         ("blame maybe", "takes `on` or `off`"),
         ("redo 3", "takes no argument"),
         ("redo", "Nothing to redo"),
+        ("recover", "Nothing to recover"),
         ("rewind 99", "Turn 99 does not exist"),
     ]:
         editor.run(f"Hutch {command}")

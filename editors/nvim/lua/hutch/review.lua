@@ -32,10 +32,6 @@ end
 function Review:listen(apply)
   local dialog, command = self.dialog, self.command
   dialog:map("<CR>", "Apply the plan", function()
-    -- Keys that are typed ahead give no CursorMoved, and the plan of a row that was left must not run.
-    if dialog.list then
-      vim.api.nvim_exec_autocmds("CursorMoved", { group = dialog.group, buffer = dialog.list.buf })
-    end
     if self.shown and self.shown.outcome == "planned" then
       dialog:close()
       apply(self:request())
