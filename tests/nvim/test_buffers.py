@@ -83,6 +83,17 @@ def test_a_restore_waits_for_the_command_line_window(root, start, one_turn):
     assert editor.lines() == [*BEFORE[:-1], "four!"]
 
 
+def test_redo_reaches_a_buffer_that_was_unsaved_before_the_turn(root, start):
+    write(root, {"a.txt": text(BEFORE)})
+    editor = start("a.txt").connected()
+    editor.type("GA!<Esc>")
+    turn(root, "Add", {"a.txt": text(AFTER)})
+    undo(root)
+    editor.run("Hutch redo")
+    editor.shows([*AFTER[:-1], "four!"])
+    editor.save()
+
+
 def test_two_editors_both_stay_right(root, start, one_turn):
     first, second = start("a.txt", "other.txt"), start()
     first.connected().type("GA first<Esc>")
