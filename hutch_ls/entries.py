@@ -43,7 +43,10 @@ ABSENT = Entry(Kind.ABSENT)
 UNSEEN = Entry(Kind.UNSEEN)
 IGNORED = Entry(Kind.IGNORED, note="it is ignored")
 BUILT_IN = Entry(Kind.IGNORED)
-"""A dependency or cache folder, whose loss is not worth a report."""
+"""A dependency or cache folder, a pipe or a socket, whose loss is not worth a report."""
+VERSION_CONTROLLED = Entry(Kind.IGNORED, note="it belongs to version control")
+NO_FILE = "no file"
+"""The note on the empty text of a buffer whose file is not on disk."""
 
 DISK = ""
 """The `holder` of a file on disk. A buffer's is the name of its editor."""

@@ -18,26 +18,21 @@ from hutch_ls.history.claims import Claimants
 from hutch_ls.history.draft import Draft
 from hutch_ls.history.typed import Buffers
 from hutch_ls.history.undo import take_back
-from hutch_ls.history.upstream import Upstream
+from hutch_ls.history.upstream import Upstreams
 from hutch_ls.history.work import Work
 from hutch_ls.store.changes import Claim
 from hutch_ls.store.present import HeldBuffer
-from hutch_ls.worktree.gitfiles import Head
 
 
 class Authors:
     """Records the changes of one snapshot."""
 
-    def __init__(self, work: Work, snapshot: int, buffers: Buffers, old_head: Head, head: Head) -> None:
+    def __init__(self, work: Work, snapshot: int, buffers: Buffers, upstreams: Upstreams | None) -> None:
         self._store = work.store
         self._snapshot = snapshot
         self._buffers = buffers
-        self._draft = Draft(work.store.contents)
-        self._upstream = (
-            Upstream(work.context.root, old_head, head, self._draft)
-            if head.commit != old_head.commit
-            else None
-        )
+        self._draft = upstreams.draft if upstreams else Draft(work.store.contents)
+        self._upstreams = upstreams if upstreams and upstreams.any_moved else None
 
     @cached_property
     def _claimants(self) -> Claimants:
@@ -48,8 +43,8 @@ class Authors:
             self._add(step, Author.NOBODY)
             return
         claims = self._claimants.of(step.path)
-        if self._upstream and step.before.known and step.after.known:
-            pulled = self._upstream.version_between(step)
+        if self._upstreams and step.before.known and step.after.known:
+            pulled = self._upstreams.version_between(step)
             if pulled is None:
                 claims = _doubted(claims)
             elif (step := self._split(step, pulled, Author.GIT)).before == step.after:
@@ -100,6 +95,8 @@ class Authors:
 
 
 def _is_change_of_view(step: Step) -> bool:
+    if step.before.content:
+        return False  # Whoever hid a captured file may have changed it too.
     if step.after.kind in (Kind.IGNORED, Kind.UNSEEN) or step.before in (UNSEEN, BUILT_IN):
         return True
     if (step.before.kind, step.after.kind) == (Kind.UNCAPTURED, Kind.FOLDER):

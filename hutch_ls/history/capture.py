@@ -2,18 +2,30 @@
 
 import os
 from collections.abc import Collection, Iterable, Mapping
-from contextlib import suppress
 from functools import cache
 
-from hutch_ls.entries import ABSENT, UNSEEN, Entry, Kind, Seen, Step, ancestors, child_of, parent_of
+from hutch_ls.entries import (
+    ABSENT,
+    BUILT_IN,
+    DISK,
+    IGNORED,
+    UNSEEN,
+    Kind,
+    Seen,
+    Step,
+    ancestors,
+    child_of,
+    parent_of,
+)
 from hutch_ls.history import intake, typed
 from hutch_ls.history.authorship import Authors
+from hutch_ls.history.moved import moved_into_view
+from hutch_ls.history.upstream import Upstreams
 from hutch_ls.history.work import Work
 from hutch_ls.results import Skipped
 from hutch_ls.store.contents import digest_of
 from hutch_ls.store.store import Store
-from hutch_ls.worktree import gitfiles, system
-from hutch_ls.worktree.git import head_of
+from hutch_ls.worktree import gitfiles
 from hutch_ls.worktree.ignore import is_version_control
 from hutch_ls.worktree.scan import Findings, Scan
 
@@ -29,7 +41,7 @@ def first_snapshot(work: Work) -> None:
     for seen in intake.read_pending(work, findings.pending):
         store.present.put(seen, {}, vouched=findings.settled)
         store.present.distrust(intake.unsteady_folders(seen))
-    store.database.set("head", head_of(work.context.root))
+    Upstreams(work).remember()
     store.next_snapshot()
 
 
@@ -39,10 +51,10 @@ def capture(work: Work, named: Collection[str] = (), *, only_named: bool = False
     `only_named` allows skipping the rest of the disk where looking would take a whole scan.
     """
     store = work.store
-    old_head, head = gitfiles.Head(*store.database.get("head")), head_of(work.context.root)
+    upstreams = Upstreams(work)
     buffers = typed.Buffers(work)
     watched = work.context.watcher is not None and work.context.watcher.active
-    partial = work.scanned or (only_named and not watched and head == old_head)
+    partial = work.scanned or (only_named and not watched and not upstreams.any_moved)
     findings = _find(work, named, buffers.settled_paths() if partial else None)
     intake.ration(work, findings)
     updates = findings.settled
@@ -54,7 +66,7 @@ def capture(work: Work, named: Collection[str] = (), *, only_named: bool = False
     store.present.distrust(intake.unsteady_folders(updates))
 
     snapshot = store.next_snapshot()
-    authors = Authors(work, snapshot, buffers, old_head, old_head if partial else head)
+    authors = Authors(work, snapshot, buffers, None if partial else upstreams)
     for step in steps:
         authors.record_on_disk(step)
     authors.record_buffers({step.path for step in steps})
@@ -63,8 +75,7 @@ def capture(work: Work, named: Collection[str] = (), *, only_named: bool = False
     ]
     if not partial:
         work.scanned = True
-        if head != old_head:
-            store.database.set("head", head)
+        upstreams.remember()
     return snapshot
 
 
@@ -129,7 +140,7 @@ def _tracked_though_ignored(work: Work, findings: Findings, indexes: dict[str, s
         return []
     work.store.database.set("indexes", stamps)
     known = work.store.present.unprotected() | findings.settled
-    ignored = {path for path, seen in known.items() if seen.entry.kind is Kind.IGNORED}
+    ignored = {path for path, seen in known.items() if seen.entry in (IGNORED, BUILT_IN)}
 
     @cache
     def is_hidden(folder: str) -> bool:
@@ -150,31 +161,17 @@ def _tracked_though_ignored(work: Work, findings: Findings, indexes: dict[str, s
 
 def _steps(work: Work, updates: Mapping[str, Seen], lasts: Mapping[str, Seen]) -> list[Step]:
     unlisted = cache(work.store.present.state_of_unlisted)
-    moved = _moved_into_view(work.context.root, updates, lasts)
+    moved = moved_into_view(work, updates, lasts)
     steps = []
     for path, seen in sorted(updates.items()):
         last = lasts.get(path)
         before = last.entry if last else unlisted(parent_of(path))
-        if moved and before == ABSENT:
-            before = moved.get(path) or (before if moved.keys().isdisjoint(ancestors(path)) else UNSEEN)
+        if moved and before == ABSENT and not moved.keys().isdisjoint(ancestors(path)):
+            before = UNSEEN
+        elif path in moved and before.known:
+            steps += [Step(path, DISK, before, ABSENT)] if before != ABSENT else []
+            before = moved[path]
         rewritten = last and before.kind is Kind.UNCAPTURED and last.stamp != seen.stamp
         if before != seen.entry or rewritten:
-            steps.append(Step(path, "", before, seen.entry))
+            steps.append(Step(path, DISK, before, seen.entry))
     return steps
-
-
-def _moved_into_view(root: str, updates: Mapping[str, Seen], lasts: Mapping[str, Seen]) -> dict[str, Entry]:
-    """New paths that are ignored entries under another name. They were never absent, only unseen."""
-    gone = {
-        last.identity: path
-        for path, last in lasts.items()
-        if last.identity not in (None, updates[path].identity)
-    }
-    inodes = {identity.partition(":")[0] for identity in gone if identity}
-    moved = {}
-    for path in updates.keys() - lasts.keys() if gone else ():
-        with suppress(OSError):
-            status = os.lstat(file := os.path.join(root, path))
-            if str(status.st_ino) in inodes and (source := gone.get(system.identity(file, status))):
-                moved[path] = Entry(Kind.UNSEEN, note=f"it was moved here from {source}, which is ignored")
-    return moved

@@ -58,7 +58,7 @@ def end_turn(
         return Recorded()
     with writing(context, alive=session) as work:
         turn = sessions.open_turn(work.store, session)
-        if turn is None or (key and turn.key and key != turn.key):
+        if turn is None or (key and key != turn.key and (turn.key or work.store.turns.by_key(session, key))):
             return Recorded()
         snapshot = capture(work)
         sessions.heard_from(work.store, session)
@@ -233,7 +233,7 @@ def _begin_turn(work: Work, start: TurnStart) -> TurnRow:
 
 
 def _capture_for(work: Work, turn: TurnRow, action: ActionRow) -> int:
-    snapshot = capture(work, action.paths, only_named=not action.writes_anywhere)
+    snapshot = capture(work, action.paths, only_named=turn.reports_actions and not action.writes_anywhere)
     sessions.heard_from(work.store, turn.session)
     sessions.confirm(work.store, turn)
     return snapshot

@@ -95,7 +95,7 @@ def describe(context: Context, store: Store, session: SessionRow) -> Handoff:
         return handoff
     head = git.head_of(context.root)
     if last and last[0].state == "open":
-        handoff.branch, handoff.last_commit, _ = head  # It may have committed since it was last heard from.
+        handoff.branch, handoff.last_commit = head[:2]  # It may have committed since it was last heard from.
     # Asking git at every turn would take longer than the checkpoint, so it is asked now.
     uncommitted = git.uncommitted_paths(context.root) if gitfiles.repository_at(context.root) else None
     if uncommitted is None or head.commit != handoff.last_commit:

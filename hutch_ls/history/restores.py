@@ -249,8 +249,9 @@ def _cut(plan: Plan, part: Part, at_end: bool) -> None:
 
 
 def _warn_of_gaps(plan: Plan, turns: Sequence[TurnRow]) -> None:
+    selective.name_ignored_leftovers(plan, turns)
     head = head_of(plan.work.context.root).commit
-    if moved := next((turn for turn in turns if turn.head != head), None):
+    if head and (moved := next((turn for turn in turns if turn.head != head), None)):
         plan.result.warnings.append(
             f"HEAD has moved since turn {moved.number}. Commits stay, as does what git brought in."
         )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from hutch_ls.entries import ABSENT, DISK, Author, Change, Entry, Kind, Step
+from hutch_ls.entries import ABSENT, DISK, IGNORED, Author, Change, Entry, Kind, Step
 from hutch_ls.history.draft import MAX_TEXT_BYTES
 from hutch_ls.history.plan import Plan
 from hutch_ls.history.undo import Pair, Undone, for_buffer, for_disk, joined, take_back
@@ -153,10 +153,10 @@ class Reversal:
             return False
         before, after = runs[-1]
         if not after.known and present != before and not (present.known and before.content):
-            skipped.append(Skipped(self._path, f"it was not captured: {after.note}"))
+            skipped.append(Skipped(self._path, f"it was not captured: {after.note or IGNORED.note}"))
             return True
         if not present.known:
-            self._plan.leave(self._path, f"it cannot be saved first: {present.note or 'it is ignored'}")
+            self._plan.leave(self._path, f"it cannot be saved first: {present.note or IGNORED.note}")
         return not present.known
 
     def _settle(self, place: _Place, undone: Undone) -> Entry | None:

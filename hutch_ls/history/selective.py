@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Sequence
 
-from hutch_ls.entries import ABSENT, Change, Kind, is_within
+from hutch_ls.entries import ABSENT, BUILT_IN, Change, Kind, Step, is_within
 from hutch_ls.errors import HutchError
 from hutch_ls.history import standing
 from hutch_ls.history.capture import capture
 from hutch_ls.history.plan import WHOLE, Plan
 from hutch_ls.history.reversal import Reversal
 from hutch_ls.history.summaries import change_kind
-from hutch_ls.history.undo import net_step
+from hutch_ls.history.undo import is_tangled, net_step, take_back
 from hutch_ls.results import Conflict, FileChange, Skipped
 from hutch_ls.store.changes import Claim
 from hutch_ls.store.restores import Mark, RestoreRow, Undone
-from hutch_ls.store.turns import ActionRow
+from hutch_ls.store.turns import ActionRow, TurnRow
 from hutch_ls.text.hunks import line_runs
 
 
@@ -85,6 +85,29 @@ def name_unrecorded(plan: Plan, actions: Sequence[ActionRow]) -> None:
             plan.result.skipped.append(Skipped(path, reason))
 
 
+def name_ignored_leftovers(plan: Plan, turns: Sequence[TurnRow]) -> None:
+    """What the turns made in ignored places was never saved, so it stays."""
+    store = plan.work.store
+    changes = (
+        c for turn in turns for c in store.changes.ignored_from_nothing(turn.pre, turn.post or store.snapshot)
+    )
+    made = {
+        change.path for change in changes if change.after != BUILT_IN and plan.options.covers(change.path)
+    }
+    left = sorted(path for path in made if store.present.state(path).kind is Kind.IGNORED)
+    if left:
+        more = f" and {len(left) - 5} more" if len(left) > 5 else ""
+        plan.result.warnings.append(f"New, but ignored, and so left in place: {', '.join(left[:5])}{more}.")
+    # What they made and then removed needs no bringing back.
+    gone = {path for path in made if store.present.state(path) == ABSENT and path not in plan.unfinished}
+    gone = {
+        path
+        for path in gone
+        if next(c for c in store.changes.of_path(path) if c.snapshot > turns[0].pre).before == ABSENT
+    }
+    plan.result.skipped = [skipped for skipped in plan.result.skipped if skipped.path not in gone]
+
+
 def look_again(plan: Plan, changes: Sequence[Change]) -> None:
     """Paths that have been ignored since must be captured before they can be written."""
     present = plan.work.store.present
@@ -137,8 +160,13 @@ def _plan_hunks(plan: Plan, changes: list[Change], uncertain: set[int]) -> None:
         message = f"{path} has no hunk {min(unknown)} there; it has {len(every)}."
         raise HutchError("no-such-hunk", message, f"`hutch diff {plan.result.target}` numbers them.")
     gone = standing.reverted_hunks(store, group)
-    chosen = set(plan.options.hunks) - gone
-    if not chosen or not standing.not_undone(store, group) or _weigh_doubts(plan, group, uncertain) != group:
+    chosen = set(plan.options.hunks) - gone - _undone_with_changes(plan, group, step)
+    if not chosen or _weigh_doubts(plan, group, uncertain) != group:
+        return
+    if is_tangled(draft, group):
+        plan.conflict(
+            Conflict(path, "its lines were also edited by hand during the turn; revert the whole file")
+        )
         return
     if chosen | gone == every and (
         step.before.mode == step.after.mode or ABSENT in (step.before, step.after)
@@ -149,3 +177,18 @@ def _plan_hunks(plan: Plan, changes: list[Change], uncertain: set[int]) -> None:
     plan.marks[path].update({Mark(Undone.HUNK, group[-1].id, hunk, group[0].id): True for hunk in chosen})
     before, after = (standing.remainder(draft, step, hunks).after for hunks in (gone | chosen, gone))
     Reversal(plan, [standing.as_change(group, step._replace(before=before, after=after))]).add_to_plan()
+
+
+def _undone_with_changes(plan: Plan, group: list[Change], step: Step) -> set[int]:
+    """Those of the chosen hunks that went when one of the turn's actions was taken back."""
+    left = standing.not_undone(plan.work.store, group)
+    undone = [(change.before, change.after) for change in group if change not in left]
+    if not left or any(change.holder for change in group):
+        return set() if left else set(plan.options.hunks)
+    rest = take_back(plan.draft, undone, step.after).kept
+    without = {hunk: standing.remainder(plan.draft, step, [hunk]).after for hunk in plan.options.hunks}
+    return {
+        hunk
+        for hunk, old in without.items()
+        if take_back(plan.draft, [(old, step.after)], rest).taken == rest
+    }

@@ -60,6 +60,7 @@ def add_turn(work: Work, session: SessionRow, prompt: str, snapshot: int) -> Tur
         head=head_of(work.context.root).commit,
     )
     store.turns.add(turn)
+    store.database.set("turn began", time.time_ns())
     clear_redo(store, session.family, None)
     _update_handoff(work, turn)
     return turn

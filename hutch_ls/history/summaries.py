@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from hutch_ls.entries import ABSENT, Change, Entry, Kind, Step
+from hutch_ls.entries import ABSENT, NO_FILE, Change, Entry, Kind, Step
 from hutch_ls.history import standing
 from hutch_ls.results import ChangeKind, FileChange, PastRestore, Turn, moment
 from hutch_ls.store.changes import Claim
@@ -65,4 +65,4 @@ def summarise_restore(restore: RestoreRow) -> PastRestore:
 
 
 def _is_file(entry: Entry) -> bool:
-    return entry != ABSENT and entry.kind is not Kind.FOLDER
+    return entry != ABSENT and entry.kind is not Kind.FOLDER and entry.note != NO_FILE

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hutch_ls.editors import Buffer, Save
-from hutch_ls.entries import ABSENT, DISK, Author, Entry, Kind, Seen, Step, ancestors
+from hutch_ls.entries import ABSENT, DISK, NO_FILE, Author, Entry, Kind, Seen, Step, ancestors
 from hutch_ls.history.claims import Claimants
 from hutch_ls.history.draft import MAX_TEXT_BYTES, Draft
 from hutch_ls.history.work import Work
@@ -136,7 +136,10 @@ def _mode_if_captured(work: Work, path: str) -> int | None:
 
 
 def _was_recorded(work: Work, path: str, entry: Entry) -> bool:
-    return any(entry.content == change.before.content for change in work.store.changes.on_disk_from(path, 0))
+    """Whether the open turns have replaced this version, so that a buffer which holds it is merely stale."""
+    began = min(turn.pre for turn in work.store.turns.open())
+    changes = work.store.changes.on_disk_from(path, 0)
+    return any(entry.content == change.before.content for change in changes if change.snapshot > began)
 
 
 def _continues(held: HeldBuffer, buffer: Buffer | None) -> bool:
@@ -147,4 +150,4 @@ def _continues(held: HeldBuffer, buffer: Buffer | None) -> bool:
 
 def _clean(draft: Draft, disk: Entry, buffer: Buffer) -> Entry:
     text = draft.text(disk, buffer.text) if buffer.loaded is None else buffer.loaded
-    return draft.buffer(text or "", Kind.CLEAN)
+    return draft.buffer(text or "", Kind.CLEAN)._replace(note=NO_FILE if disk == ABSENT else "")

@@ -7,7 +7,7 @@ only if the two results differ, so a clash in a middle step that a later one set
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hutch_ls.entries import Change, Entry, Kind, Step
+from hutch_ls.entries import ABSENT, NO_FILE, Change, Entry, Kind, Step
 from hutch_ls.history.draft import BUFFER_KINDS, MAX_TEXT_BYTES, Draft
 from hutch_ls.text.merge import merge
 
@@ -44,13 +44,14 @@ def for_disk(draft: Draft, change: Change, like: Entry) -> Pair:
     if not change.holder:
         return change.before, change.after
     before, after = (draft.on_disk(draft.text(side) or "", like) for side in (change.before, change.after))
-    return before, after
+    return ABSENT if change.before.note == NO_FILE else before, after
 
 
 def for_buffer(draft: Draft, change: Change, like: str) -> Pair | None:
     """None for a change that no buffer could show. Buffers are compared as unsaved, whatever they were."""
     if change.holder:
-        return change.before._replace(kind=Kind.UNSAVED), change.after._replace(kind=Kind.UNSAVED)
+        old, new = (side._replace(kind=Kind.UNSAVED, note="") for side in (change.before, change.after))
+        return old, new
     before, after = draft.text(change.before, like), draft.text(change.after, like)
     if after is None or change.after.kind is not Kind.FILE:
         return None
@@ -61,23 +62,38 @@ def for_buffer(draft: Draft, change: Change, like: str) -> Pair | None:
 
 def net_step(draft: Draft, changes: Sequence[Change]) -> Step:
     """What some changes to one path did together, without what others did in between."""
+    last, pairs = _as_shown(draft, changes)
+    after = pairs[-1][1]
+    before = take_back(draft, pairs, after).taken
+    if len(joined(pairs)) > 1:
+        # Where someone else rewrote these changes' lines, the last version has that person's side.
+        after = take_back(draft, [(new, old) for old, new in reversed(pairs)], before).taken
+    if last.after.kind is Kind.UNSAVED:
+        # The same snapshot may hold another edit on disk, which the buffer has not loaded.
+        for change in changes:
+            if not change.holder and (pair := for_buffer(draft, change, draft.text(after) or "")):
+                after = take_back(draft, [pair[::-1]], after).kept
+    return Step(last.path, last.holder, before, after)
+
+
+def is_tangled(draft: Draft, changes: Sequence[Change]) -> bool:
+    """Whether others' edits in between overlap the changes, so that `net_step` cannot tell them apart."""
+    _, pairs = _as_shown(draft, changes)
+    kept, taken = take_back(draft, pairs, pairs[-1][1])
+    return kept != taken
+
+
+def _as_shown(draft: Draft, changes: Sequence[Change]) -> tuple[Change, list[Pair]]:
+    """The last change that the person saw, and all those in its form. A buffer hides the disk."""
     in_buffers = {change.snapshot for change in changes if change.holder and change.before != change.after}
     shown = [
         change for change in changes if bool(change.holder) == (change.snapshot in in_buffers)
     ] or changes
     last = shown[-1]
-    if last.holder:
-        after = last.after._replace(kind=Kind.UNSAVED)
-        like = draft.text(after) or ""
-        pairs = [pair for change in shown if (pair := for_buffer(draft, change, like))]
-    else:
-        after = last.after
-        pairs = [for_disk(draft, change, after) for change in shown]
-    before = take_back(draft, pairs, after).taken
-    if len(joined(pairs)) > 1:
-        # Where someone else rewrote these changes' lines, the last version has that person's side.
-        after = take_back(draft, [(new, old) for old, new in reversed(pairs)], before).taken
-    return Step(last.path, last.holder, before, after)
+    if not last.holder:
+        return last, [for_disk(draft, change, last.after) for change in shown]
+    like = draft.text(last.after) or ""
+    return last, [pair for change in shown if (pair := for_buffer(draft, change, like))]
 
 
 def _take_back_one(draft: Draft, before: Entry, after: Entry, present: Entry) -> Undone:

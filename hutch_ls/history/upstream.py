@@ -1,11 +1,13 @@
 """Which part of a change on disk a checkout, pull or rebase brought."""
 
 import hashlib
+import os
 from functools import cached_property
 
 from hutch_ls.entries import ABSENT, Entry, Kind, Step, ancestors
 from hutch_ls.history.draft import Draft
 from hutch_ls.history.undo import take_back
+from hutch_ls.history.work import Work
 from hutch_ls.text.encoding import line_end
 from hutch_ls.worktree import git
 from hutch_ls.worktree.gitfiles import Head
@@ -13,8 +15,41 @@ from hutch_ls.worktree.gitfiles import Head
 _LFS_POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize {}\n"
 
 
-class Upstream:
-    """For one move of HEAD."""
+class Upstreams:
+    """The HEAD of each repository in the workspace, now and at the last whole snapshot."""
+
+    def __init__(self, work: Work) -> None:
+        self.draft = Draft(work.store.contents)
+        self._root, self._database = work.context.root, work.store.database
+        self._old = {folder: Head(*head) for folder, head in self._database.get("heads", {}).items()}
+        self._now = {folder: self._head(folder) for folder in self._old}
+        self._moved = {
+            folder: _Upstream(os.path.join(self._root, folder), old, now, self.draft)
+            for folder, old in self._old.items()
+            if (old.commit, old.merging) != ((now := self._now[folder]).commit, now.merging)
+        }
+        self.any_moved = bool(self._moved)
+
+    def version_between(self, step: Step) -> Entry | None:
+        """The old version with git's part applied and no more. None where that cannot be told."""
+        folder = next((folder for folder in ancestors(step.path) if folder in self._old), "")
+        if folder not in self._moved:
+            return step.before
+        return self._moved[folder].version_between(step._replace(path=step.path[len(folder) :].lstrip("/")))
+
+    def remember(self) -> None:
+        """After a whole snapshot, which has found the repositories."""
+        folders = {"", *self._database.get("indexes", {})}
+        heads = {folder: self._now.get(folder) or self._head(folder) for folder in folders}
+        if heads != self._old:
+            self._database.set("heads", heads)
+
+    def _head(self, folder: str) -> Head:
+        return git.head_of(os.path.join(self._root, folder))
+
+
+class _Upstream:
+    """One move of one repository's HEAD. Paths are relative to that repository."""
 
     def __init__(self, root: str, old_head: Head, head: Head, draft: Draft) -> None:
         self._root = root
@@ -22,7 +57,6 @@ class Upstream:
         self._draft = draft
 
     def version_between(self, step: Step) -> Entry | None:
-        """The old version with git's part applied and no more. None where that cannot be told."""
         if not self._heads[1].commit:
             return step.before
         if self._moves is None:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
-from hutch_ls.entries import ABSENT, BUILT_IN, Author, Change, Kind
+from hutch_ls.entries import ABSENT, BUILT_IN, IGNORED, VERSION_CONTROLLED, Author, Change, Kind
 from hutch_ls.history import diffs, failures, refs, standing
 from hutch_ls.history.capture import capture
 from hutch_ls.history.context import Context
@@ -77,7 +77,12 @@ def show(context: Context, ref: int | str) -> Turn:
             )
             for a in actions
         ]
-        lost = {c.path: side.note for c in changes for side in (c.after, c.before) if not side.known}
+        lost = {
+            c.path: side.note or IGNORED.note
+            for c in changes
+            for side in (c.after, c.before)
+            if not side.known
+        }
         lost |= {path: "it lies outside what Hutch records" for action in actions for path in action.outside}
         turn.skipped = [Skipped(*item) for item in sorted(lost.items())]
         return turn
@@ -123,8 +128,9 @@ def status(context: Context) -> Status:
         )
         result.unsaved = sorted({buffer.path for state in work.editors for buffer in state.buffers})
         result.unprotected = [
-            Skipped(path, "it is a dependency or cache folder" if seen.entry == BUILT_IN else seen.entry.note)
+            Skipped(path, "Hutch always leaves it out" if seen.entry == BUILT_IN else seen.entry.note)
             for path, seen in sorted(work.store.present.unprotected().items())
+            if seen.entry != VERSION_CONTROLLED
         ]
     return result
 

@@ -52,7 +52,11 @@ def _check_call(call: object) -> Call:
             raise _bad(f"{method} takes no {name!r:.80}")
         if (
             type(value) is not _NOT_STRINGS.get(name, str)
-            or (isinstance(value, list) and not all(isinstance(path, str) for path in value))
+            or (
+                name == "paths"
+                and isinstance(value, list)
+                and not all(isinstance(path, str) for path in value)
+            )
             or (type(value) is int and not 0 <= value < 2**31)
         ):
             raise _bad(f"the `{name}` of {method} has the wrong type")

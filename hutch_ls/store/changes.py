@@ -20,7 +20,7 @@ class Claim(NamedTuple):
     structured: bool
     confirmed: bool = False
     doubted: bool = False
-    """It may have been git's, so it is never confirmed."""
+    """It may have been git's, or a pruned turn's, so it is never confirmed."""
 
 
 class Changes:
@@ -51,6 +51,11 @@ class Changes:
 
     def at(self, snapshot: int) -> list[Change]:
         return self._select("snapshot = ?", snapshot)
+
+    def ignored_from_nothing(self, first: int, last: int) -> list[Change]:
+        """The ignored entries that appeared after one snapshot and up to another."""
+        ids = "SELECT id FROM changes WHERE snapshot > ? AND snapshot <= ? AND old_kind = 0 AND kind = 4"
+        return self._select(f"id IN ({ids})", first, last)
 
     def of_path(self, path: str) -> list[Change]:
         return self._select("path = ?", os.fsencode(path))

@@ -26,7 +26,13 @@ class Upkeep:
 
     def remove(self, turns: Iterable[int], restores: Iterable[int]) -> None:
         """Cheap. What only they needed stays until `sweep`."""
-        self._database.run_many("DELETE FROM turns WHERE number = ?", zip(turns))
+        shared = "SELECT change FROM claims WHERE turn = ?"
+        for turn in turns:
+            # A change that this turn may have made must not become another's for certain.
+            self._database.run(
+                f"UPDATE claims SET confirmed = 0, doubted = 1 WHERE change IN ({shared})", turn
+            )
+            self._database.run("DELETE FROM turns WHERE number = ?", turn)
         self._database.run_many("DELETE FROM restores WHERE number = ?", zip(restores))
 
     def remove_idle_sessions(self, before: float) -> None:

@@ -26,15 +26,34 @@ def head_of(root: str) -> Head:
     if repository is None:
         return Head("", "")
     stamp = gitfiles.reftable_stamp(repository)
-    return _ask_head(root, stamp) if stamp else gitfiles.read_head(repository)
+    head = _ask_head(root, stamp) if stamp else gitfiles.read_head(repository)
+    merging = gitfiles.read_text(os.path.join(repository.git_folder, "MERGE_HEAD")).partition("\n")[0]
+    return head._replace(merging=gitfiles.object_id(merging))
 
 
 def foreign_moves(root: str, old: Head, new: Head) -> list[Move] | None:
     """How commits made elsewhere came in while HEAD went from `old` to `new`. None if git cannot say."""
+    moves = _logged_moves(root, old, new) if old.commit != new.commit else []
+    if moves is None:
+        return None
+    if old.merging and old.commit == new.commit:  # The merge was given up.
+        moves.append({path: blobs[::-1] for path, blobs in _merged_in(root, old.commit, old.merging).items()})
+    if new.merging:
+        moves.append(_merged_in(root, new.commit, new.merging))
+    return moves
+
+
+def _merged_in(root: str, ours: str, theirs: str) -> Move:
+    base = os.fsdecode(_git(root, "merge-base", ours, theirs) or b"").strip()
+    return _tree_diff(root, base, theirs) or {}
+
+
+def _logged_moves(root: str, old: Head, new: Head) -> list[Move] | None:
     repository = gitfiles.repository_at(root)
     entries = repository and (gitfiles.reflog_between(repository, old, new) or _ask_reflog(root, old, new))
     if not entries:
         return None
+    merges = {commit for commit, message in entries if message.startswith("commit (merge)")}
     hops: list[tuple[str, str, bool]] = []
     at = old.commit
     for commit, message in entries:
@@ -45,7 +64,7 @@ def foreign_moves(root: str, old: Head, new: Head) -> list[Move] | None:
         # A rebase is many entries; only where it began and ended counts.
         hops.append((hops.pop()[0] if hops and foreign and hops[-1][2] else at, commit, foreign))
         at = commit
-    if not any(foreign and start != end for start, end, foreign in hops):
+    if not merges and not any(foreign and start != end for start, end, foreign in hops):
         return []
     moves = []
     own: set[tuple[str, Blob]] = set()
@@ -53,6 +72,12 @@ def foreign_moves(root: str, old: Head, new: Head) -> list[Move] | None:
         move = _tree_diff(root, start, end)
         if move is None:
             return None
+        if end in merges and not foreign:
+            # Settled by hand. If it was pending at the last snapshot, its files had come by then.
+            move, foreign = (
+                {} if old.merging and start == old.commit else _merged_in(root, start, f"{end}^2"),
+                True,
+            )
         if foreign:
             moves.append({path: blobs for path, blobs in move.items() if (path, blobs[1]) not in own})
         else:

@@ -23,6 +23,8 @@ class Head(NamedTuple):
     """Empty on an unborn branch."""
     logged: int = 0
     """The size of HEAD's reflog."""
+    merging: str = ""
+    """The commit of a merge that has stopped half-way."""
 
 
 def read_text(file: str) -> str:

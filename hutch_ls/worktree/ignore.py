@@ -62,6 +62,8 @@ class Rules:
         return self if git is self.git and hutch is self.hutch else Rules(self.include, git, hutch)
 
     def verdict(self, path: str, name: str, is_folder: bool) -> Verdict:
+        if name in VERSION_CONTROL:
+            return Verdict.FORBIDDEN
         hutch, git, include = self._parsed
         for start, patterns in hutch:
             if (ignored := patterns.verdict(path[start:], name, is_folder)) is not None:

@@ -15,7 +15,17 @@ from enum import Enum
 from typing import NamedTuple, Protocol
 
 from hutch_ls import places
-from hutch_ls.entries import ABSENT, BUILT_IN, IGNORED, UNSEEN, Entry, Kind, Seen, child_of
+from hutch_ls.entries import (
+    ABSENT,
+    BUILT_IN,
+    IGNORED,
+    UNSEEN,
+    VERSION_CONTROLLED,
+    Entry,
+    Kind,
+    Seen,
+    child_of,
+)
 from hutch_ls.settings import Settings
 from hutch_ls.worktree import system
 from hutch_ls.worktree.ignore import VERSION_CONTROL, Rules, Verdict, is_apart
@@ -107,7 +117,7 @@ class Scan:
     def _look(self, path: str, pin: bool) -> None:
         folder, _, name = path.rpartition("/")
         access, rules = self._reach(folder)
-        if name in VERSION_CONTROL or path == self._own_folder or (access is _Access.SCANNED and not pin):
+        if path == self._own_folder or (access is _Access.SCANNED and not pin):
             return
         last = self._last.get(path)
         pin = pin or bool(last and last.pinned)
@@ -183,9 +193,14 @@ class Scan:
         if verdict is Verdict.VISIBLE or (pin and not is_folder and verdict is Verdict.IGNORED):
             return self._file(path, status, last, pinned=verdict is Verdict.IGNORED)
         if not (is_folder or stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode)):
-            self._remove(path, last)
-            return True
-        entry = BUILT_IN if verdict is Verdict.BUILT_IN else IGNORED
+            return self._file(path, status, last, pinned=False)
+        entry = (
+            BUILT_IN
+            if verdict is Verdict.BUILT_IN
+            else VERSION_CONTROLLED
+            if name in VERSION_CONTROL
+            else IGNORED
+        )
         ignored = Seen(entry, identity=system.identity(os.path.join(self._root, path), status))
         if is_folder and verdict is not Verdict.FORBIDDEN:
             self._hide(path, ignored, last, keep=_CAPTURED)
@@ -204,6 +219,7 @@ class Scan:
         if is_special or (last and last.entry.kind is Kind.FOLDER):
             self._remove(path, last)
         if is_special:
+            self._settle(path, Seen(BUILT_IN), last)
             return True
         if 0 < self._settings.max_file_size < status.st_size:
             self._settle(path, uncaptured("it is larger than max_file_size", status, pinned), last)
@@ -240,8 +256,6 @@ class Scan:
         self._places[folder] = _Place(_Access.SCANNED, rules)
         if ".git" in listing:
             self.findings.repositories.add(folder)
-        for name in VERSION_CONTROL.intersection(listing):
-            del listing[name]
         if self._own_folder and self._own_folder.rpartition("/")[0] == folder:
             listing.pop(self._own_folder.rpartition("/")[2], None)
         subfolders = [name for name, status in listing.items() if status[0] & 0o170000 == stat.S_IFDIR]

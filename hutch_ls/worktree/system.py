@@ -12,6 +12,7 @@ _BINARY = getattr(os, "O_BINARY", 0)
 READ_FLAGS = os.O_RDONLY | _BINARY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 CREATE_FLAGS = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY
 _FS_IOC_GETVERSION = 0x80087601
+_AT_FDCWD, _AT_SYMLINK_NOFOLLOW, _STATX_BTIME = -100, 0x100, 0x800
 
 
 def list_folder(folder: str) -> dict[str, os.stat_result]:
@@ -52,6 +53,19 @@ def identity(file: str, status: os.stat_result) -> str:
             finally:
                 os.close(descriptor)
     return f"{status.st_ino}:{birth}"
+
+
+def birth_ns(file: str, status: os.stat_result) -> int:
+    """When the file was made, which a move keeps and a copy does not; 0 where that is not known."""
+    if sys.platform == "linux":
+        import ctypes
+
+        found = ctypes.create_string_buffer(256)
+        statx = getattr(ctypes.CDLL(None), "statx", None)
+        if statx and statx(_AT_FDCWD, os.fsencode(file), _AT_SYMLINK_NOFOLLOW, _STATX_BTIME, found) == 0:
+            mask, seconds, nanoseconds = struct.unpack_from("I76xqI", found)
+            return int(seconds * 10**9 + nanoseconds) if mask & _STATX_BTIME else 0
+    return int(getattr(status, "st_birthtime", 0) * 10**9)
 
 
 def is_junction(status: os.stat_result) -> bool:

@@ -39,6 +39,21 @@ def test_rewinding_to_an_action_cuts_files_and_conversation(project, hutch):
     assert hutch.redo().conversation == list("uvw")
 
 
+def test_work_before_an_action_stays_when_the_agent_reports_only_some(project, hutch):
+    hutch.begin_turn("s")
+    project.write({"before": "1"})
+    project.action({"a": "1"})
+    hutch.end_turn("s")
+    hutch.rewind("1.1")
+    assert project.files() == {"before": "1"}
+
+
+def test_a_late_end_event_ends_no_other_turn(hutch):
+    hutch.begin_turn("s", id="first")
+    hutch.begin_turn("s", prompt="second")
+    assert (hutch.end_turn("s", id="first").turn, hutch.status().open_turns) == (None, [2])
+
+
 def test_parallel_and_never_ended_actions(project, hutch):
     hutch.begin_turn("s", reports_actions=True)
     for name in "abc":

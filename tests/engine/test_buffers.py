@@ -115,6 +115,34 @@ def test_a_save_during_a_turn_splits_the_file_between_its_authors(project, hutch
     assert project.files() == {"f": "a\nmine\nc\n", "new/file": "mine\n"}
 
 
+def test_a_save_does_not_hide_that_the_agent_brought_back_an_old_version(project, hutch, editor):
+    hutch.init()
+    project.write({"f": "uncommitted\nb\nc\n"})
+    hutch.begin_turn("s")
+    project.write({"f": "a\nb\nc\n"})
+    editor.type("f", "a\nb\nmine\n")
+    editor.save("f")
+    hutch.end_turn("s")
+    hutch.undo()
+    assert project.read("f") == "uncommitted\nb\nmine\n"
+
+
+def test_a_file_that_the_agent_made_in_a_buffer_is_deleted_once_saved(project, hutch):
+    project.turn(lambda: project.editor.type("f", "new\n"), edits_buffers=True)
+    assert [(file.path, file.change) for file in hutch.show(1).files] == [("f", "added")]
+    there_and_back(project, (None, None))
+    project.editor.save("f")
+    there_and_back(project, (None, None))
+
+
+def test_a_diff_shows_a_turns_edits_to_both_the_buffer_and_the_disk(project, hutch, editor):
+    project.turn(
+        lambda: (editor.type("f", "A\nb\nc\n"), project.write({"f": "a\nb\nC\n"})), edits_buffers=True
+    )
+    assert [(f.old_text, f.new_text) for f in hutch.diff(1).files] == [("a\nb\nc\n", "A\nb\nC\n")]
+    there_and_back(project, ("a\nb\nc\n", None))
+
+
 def test_a_save_that_was_never_reported_is_still_the_persons(project, hutch, editor):
     editor.type("f", "a\nb\nmine\n")
     project.turn(lambda: (project.write({"f": "A\nb\nmine\n"}), editor.load("f")))

@@ -136,6 +136,37 @@ def test_an_ignored_folder_moved_into_view_is_never_deleted(project, hutch):
     assert project.read("backup/deep/only") == "precious"
 
 
+@pytest.mark.parametrize("move", [("s.log", "a"), ("data/deep/db", "db")], ids=["over a file", "from inside"])
+def test_an_ignored_file_moved_into_view_is_never_removed(project, hutch, move):
+    project.write({".gitignore": "/data\n*.log\n", "a": "1", move[0]: "precious"})
+    settle(project.root)
+    project.turn(lambda: (project.root / move[0]).rename(project.root / move[1]))
+    assert paths(hutch.undo().conflicts) == [move[1]]
+
+
+def test_renamed_and_unpacked_files_are_not_only_copies(project, hutch, tmp_path):
+    project.write({".gitignore": "/data\n", "data/x": "1", "a": "a", "../unpacked": "old"})
+    settle(tmp_path)
+    before = tree(project.root)
+    root = project.root
+    project.turn(lambda: ((root / "a").rename(root / "b"), shutil.copy2(tmp_path / "unpacked", root)))
+    assert (hutch.undo().outcome, tree(root)) == ("applied", before)
+
+
+def test_files_that_a_turn_hid_are_named(project, hutch):
+    project.write({".gitignore": "build/\n", "a": "1", "d/x": "1", "build": "a file"})
+    project.turn({".hutchignore": "a\nd\n", "a": "2", "d/x": None, "build": None, "build/o": "1"})
+    assert paths(hutch.undo().skipped) == ["a", "build", "d/x"]
+
+
+def test_ignored_things_that_turns_made_stay_with_a_warning(project, hutch):
+    project.write({".gitignore": "*.o\n"})
+    project.turn({"a.o": "1", "b.o": "1", "f": "1"})
+    project.turn({"b.o": None})
+    result = hutch.rewind(1)
+    assert (result.skipped, result.warnings) == ([], ["New, but ignored, and so left in place: a.o."])
+
+
 def test_a_reused_inode_is_not_a_move(project, hutch):
     project.write({".gitignore": "/data\n", "data/x": "1"})
     project.turn(lambda: (shutil.rmtree(project.root / "data"), project.write({"new/y": "1"})))

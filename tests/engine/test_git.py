@@ -1,6 +1,7 @@
 """Hutch only reads git, and does not undo what git brought."""
 
 import shutil
+import subprocess
 
 import pytest
 
@@ -115,3 +116,54 @@ def test_the_environment_makes_no_difference(upstream, project, hutch, monkeypat
     hutch.end_turn("s")
     assert hutch.undo().outcome == "applied"
     assert project.read("old") == "1"
+
+
+def merge_with_a_conflict(root):
+    with pytest.raises(subprocess.CalledProcessError):
+        git(root, "pull", "--no-rebase")
+
+
+@pytest.mark.parametrize("steps", [1, 2])
+def test_a_merge_that_was_settled_by_hand_stays(upstream, project, hutch, steps):
+    commit(project.root, {"f": "a\nb\nc\nd\nOURS\n"})
+    hutch.begin_turn("s")
+    merge_with_a_conflict(project.root)
+    if steps == 2:
+        hutch.begin_action("s", tool="sh")
+    commit(project.root, {"f": "both\n", "agent": "1"})
+    hutch.end_turn("s")
+    assert [file.path for file in hutch.undo().uncertain] == ["f"]
+    hutch.undo(uncertain="undo")
+    assert project.files() == {"f": "a\nb\nc\nd\nOURS\n", "lib/theirs": "1"}
+
+
+def test_a_merge_that_was_given_up_does_not_come_back(upstream, project, hutch):
+    commit(project.root, {"f": "a\nb\nc\nd\nOURS\n"})
+    hutch.begin_turn("s")
+    merge_with_a_conflict(project.root)
+    hutch.begin_action("s", tool="sh")
+    git(project.root, "merge", "--abort")
+    before = project.files()
+    hutch.end_turn("s")
+    hutch.undo(uncertain="undo")
+    assert project.files() == before
+
+
+def test_a_pull_in_a_nested_repository_stays(upstream, project, hutch):
+    git(project.root, "clone", str(upstream), "sub")
+    commit(upstream, {"f": "newer\n"})
+    project.turn(lambda: (git(project.root / "sub", "pull"), project.write({"sub/agent": "1"})))
+    assert [file.path for file in hutch.undo().files] == ["sub/agent"]
+
+
+def test_a_repository_that_a_turn_made_stays_and_one_that_it_removed_is_named(project, hutch):
+    project.write({"old/f": "1"})
+    git(project.root / "old", "init")
+    project.turn(lambda: shutil.rmtree(project.root / "old"))
+    project.turn(lambda: (git(project.root, "init", "new"), project.write({"new/f": "1"})))
+    result = hutch.undo()
+    assert (result.skipped, project.active(), "new/.git" in result.warnings[0]) == ([], [1], True)
+    assert ([skipped.path for skipped in hutch.undo().skipped], project.files()) == (
+        ["old/.git"],
+        {"old/f": "1"},
+    )

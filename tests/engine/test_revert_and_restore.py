@@ -56,9 +56,20 @@ def test_a_line_that_the_person_rewrote_mid_turn_is_no_hunk_of_the_turn(project,
     project.write({"f": "mine\n-\nb\n"})
     project.action({"f": "mine\n-\nB\n"})
     hutch.end_turn("s")
-    assert hutch.revert(1, hunks=[1]).outcome == "conflict"
-    hutch.revert(1, hunks=[2])
-    assert (hutch.rewind(1).outcome, project.read("f")) == ("conflict", "mine\n-\nb\n")
+    assert [hutch.revert(1, hunks=[hunk]).outcome for hunk in (1, 2)] == ["conflict", "conflict"]
+    assert (hutch.rewind(1).outcome, project.read("f")) == ("conflict", "mine\n-\nB\n")
+
+
+def test_a_hunk_that_went_with_its_action_is_not_undone_twice(project, hutch):
+    project.write({"f": "a\n-\nb\n"})
+    hutch.begin_turn("s", reports_actions=True)
+    project.action({"f": "A\n-\nb\n"})
+    project.action({"f": "A\n-\nB\n"})
+    hutch.end_turn("s")
+    hutch.revert("1.2")
+    project.turn({"f": "A\n-\nlater\n"})
+    assert [hutch.revert(1, hunks=[hunk]).outcome for hunk in (2, 1)] == ["nothing", "applied"]
+    assert project.read("f") == "a\n-\nlater\n"
 
 
 def test_reverting_every_hunk_undoes_the_turn(project, hutch):
