@@ -44,6 +44,12 @@ class Change:
             return {WHOLE_FILE}
         return {at for at, cell in enumerate(self.before) if cell != self.after[at]}
 
+    def only(self, cells):
+        """The file, had just these cells been changed."""
+        if WHOLE_FILE in self.cells:
+            return self.after if cells else self.before
+        return tuple(self.after[at] if at in cells else cell for at, cell in enumerate(self.before))
+
     @property
     def turns(self):
         return {turn for turn, _ in self.claims}
@@ -208,15 +214,11 @@ class Model:
         return turn.open or talks or any(map(self.standing, changes))
 
     def hunks(self, turn, path):
-        """The cells that a closed turn certainly changed in a file that was there throughout."""
+        """The cells of a closed turn's one, certain change to a file that was there throughout."""
         changes = [change for change in self.changes_of(turn) if change.path == path]
-        certain = all(change.turns == change.vouched == {turn} for change in changes)
-        if turn.open or not certain or any(WHOLE_FILE in change.cells for change in changes):
+        if turn.open or len(changes) != 1 or not changes[0].turns == changes[0].vouched == {turn}:
             return []
-        touching = {
-            cell: [c for c in changes if cell in c.cells] for change in changes for cell in change.cells
-        }
-        return sorted(cell for cell, by in touching.items() if by[0].before[cell] != by[-1].after[cell])
+        return sorted(changes[0].cells - {WHOLE_FILE})
 
     def turn_to_undo(self, session, options):
         self.look()
@@ -253,9 +255,11 @@ class Model:
         for change in restore.changes:
             if options.covers(change.path) and self.standing(change):
                 self._plan_path(plan, [change])
-        # A path that has been brought back already is not brought back twice.
+        # What has been brought back already is not brought back twice.
+        spent = restore.changes and not any(map(self.standing, restore.changes))
+        flips = {} if spent and restore not in self.redo_stack else restore.flips
         done = {change.path for change in restore.changes if not self.standing(change)} | plan.left_out
-        for item, undone in restore.flips.items():
+        for item, undone in flips.items():
             if self._is_in_scope(item, options) and (isinstance(item, Talk) or item.change.path not in done):
                 plan.flips[item] = not undone
         result = self._apply(plan, restore.session, redoable=not is_redo)
@@ -326,9 +330,8 @@ class Model:
         """The file without the changes: leaving alone what has changed since, and overwriting that."""
         steps = []
         for change in changes:
-            before, after, due = change.before, change.after, self._due(change, cells)
-            if WHOLE_FILE not in due:
-                after = tuple(after[at] if at in due else cell for at, cell in enumerate(before))
+            standing = self.standing(change)
+            before, after = change.only(standing - self._due(change, cells)), change.only(standing)
             steps.append((steps.pop()[0] if steps and steps[-1][1] == before else before, after))
         gentle = forced = self.files[path]
         for before, after in reversed(steps):
@@ -354,7 +357,7 @@ class Model:
         ]
         flips = {item: undone for item, undone in plan.flips.items() if (item in self._undone) != undone}
         moot = not any(map(self._is_remembered, flips))
-        if not changes and moot and not (flips and self.records_moot_restores):
+        if not changes and moot and not (self.records_moot_restores and len(self.turns) < self.last_turn):
             return "nothing", plan.conflicts
         self._last_restore += 1
         name = f"r{self._last_restore}"

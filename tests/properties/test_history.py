@@ -340,6 +340,20 @@ def test_history_agrees_with_the_model():
     run_state_machine_as_test(History, settings=examples(25, stateful_step_count=30))
 
 
+def test_a_change_stays_uncertain_once_the_other_turn_that_may_have_made_it_is_pruned():
+    history = History()
+    with history.cleanup:
+        history.start(watch=False, max_turns=0)
+        history.begin_turn(TALKER, False, [])
+        history.begin_turn(SILENT, False, [(PATHS[0], 0, 1)])
+        history.end_turn(0)
+        history.end_turn(0)
+        history.prune("size")
+        history.blame_agrees()
+        history.rewind(0, 0, Options())
+        assert not history.model.restores
+
+
 def find_a_failure():
     search = settings(examples(1), max_examples=500, stateful_step_count=30, phases=[Phase.generate])
     run_state_machine_as_test(History, settings=search)

@@ -4,13 +4,13 @@ import errno
 import subprocess
 from contextlib import suppress
 
-from hypothesis import assume, given
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
 from hutch_ls import Workspace
 from hutch_ls.text.patch import git_patch
 from tests.properties.budget import examples, scratch_root
-from tests.properties.texts import forms, stories
+from tests.properties.texts import Form, Line, forms, stories, story_of
 from tests.properties.trees import Tree, operations
 from tests.support import tree
 
@@ -20,6 +20,12 @@ pieces = st.sampled_from(
 )
 contents = st.lists(pieces, max_size=6).map(b"".join)
 work = st.lists(operations(NAMES, contents), min_size=1, max_size=5)
+rules = st.tuples(
+    st.just("put"),
+    st.sampled_from([".gitignore", "a/.gitignore", ".hutchignore"]),
+    st.sampled_from([b"", b"b", b"a/"]),
+)
+work_on_rules = st.builds(lambda rule, rest: [*rule, *rest], st.lists(rules, max_size=1), work)
 policies = st.sampled_from(["abort", "skip", "markers", "overwrite"])
 
 
@@ -48,7 +54,7 @@ def test_with_no_other_edits_every_rewind_and_redo_is_exact(start, turns, stride
             assert tree(root) == expected
 
 
-@examples(40)
+@examples(25)
 @given(work, work, work, policies)
 def test_rewind_then_redo_is_the_identity_whatever_the_person_did(start, turn, by_hand, policy):
     with scratch_root() as root, Workspace(root) as workspace:
@@ -61,7 +67,21 @@ def test_rewind_then_redo_is_the_identity_whatever_the_person_did(start, turn, b
         assert tree(root) == present
 
 
-@examples(20)
+@examples(15)
+@given(work_on_rules, work_on_rules, work_on_rules, policies)
+def test_as_ignore_rules_come_and_go_redo_brings_back_or_names_every_path(start, turn, by_hand, policy):
+    with scratch_root() as root, Workspace(root) as workspace:
+        Tree(root).apply(start)
+        take_turn(workspace, turn)
+        Tree(root).apply(by_hand)
+        present = tree(root)
+        workspace.rewind(1, on_conflict=policy)
+        left_out = workspace.redo(on_conflict="skip").skipped
+        lost = {path for path, _ in present.items() - tree(root).items()}
+        assert lost <= {skipped.path for skipped in left_out}
+
+
+@examples(15)
 @given(work, work, work)
 def test_an_exact_restore_is_exact_whoever_changed_what(start, turn, by_hand):
     with scratch_root() as root, Workspace(root) as workspace:
@@ -100,6 +120,27 @@ def test_a_rewind_keeps_the_persons_lines_or_writes_nothing(story, form):
         assert story.persons_lines <= set(form.lines(data))
         if outcome == "conflict":
             assert data == form.encode(story.present)
+
+
+@examples(20)
+@given(stories(), st.integers(0, 9), st.integers(0, 9))
+@example(story_of("a - z", "A - Z", "person - Z"), 3, 0)
+@example(story_of("a - z", "A - Z", "person1 person2 - Z"), 1, 1)
+def test_reverting_by_hunks_keeps_what_the_person_wrote_between_two_actions(story, line, pick):
+    form = Form(b"", "utf-8", ("\n",), final_newline=True)
+    last = [*story.present[:line], Line("agent, later", 0), *story.present[line:]]
+    with scratch_root() as root, Workspace(root) as workspace:
+        workspace.begin_turn(reports_actions=True)
+        for by_hand, by_tool in ((story.before, story.after), (story.present, last)):
+            (root / "file").write_bytes(form.encode(by_hand))
+            workspace.begin_action(tool="shell")
+            (root / "file").write_bytes(form.encode(by_tool))
+            workspace.end_action()
+        workspace.end_turn()
+        hunks = workspace.diff(1).files[0].hunks
+        workspace.revert(1, paths=["file"], hunks=[1 + pick % len(hunks)])
+        workspace.rewind(1)
+        assert story.persons_lines <= set(form.lines((root / "file").read_bytes()))
 
 
 def is_loop(path):

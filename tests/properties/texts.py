@@ -64,6 +64,11 @@ forms = st.builds(
 )
 
 
+def story_of(*versions):
+    """From the words of `before`, `after` and `present`, each word a line."""
+    return Story(*([Line(word, 0) for word in version.split()] for version in versions), [])
+
+
 @st.composite
 def stories(draw, *, apart=False, repeats=False):
     """`apart` keeps the two off each other's lines, though not off adjacent ones."""
