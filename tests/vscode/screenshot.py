@@ -55,11 +55,11 @@ def main():
         code_server = CodeServer(Path(scratch).resolve())
         code_server.configure({"workbench.colorTheme": "Dark Modern", "breadcrumbs.enabled": False})
         root = code_server.project("weather")
-        with code_server.running(), code_server.window(root, 1400, 680) as window:
+        with code_server.running(), code_server.window(root, 1200, 680) as window:
             play(window)
-            window.lenses.filter(has_text="Make the timeout").first.click()
-            expect(window.editor.locator(".dirty-diff-glyph").first).to_be_visible()
-            window.run("Hutch: Undo Last Turn")
+            window.run("Hutch: Rewind to Turn…")
+            window.choose("Write a test")
+            expect(window.preview).to_contain_text("test_client.py  (deleted)")
             expect(window.preview).to_contain_text("timeout=5")
             window.page.mouse.move(0, 0)
             picture = Image.open(io.BytesIO(window.page.screenshot()))

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests.support import write
 
 BEFORE = "one\ntwo\nthree\nfour\nfive\n"
-AFTER = "ONE\ntwo\nthree\nfour\nfive\n"
+AFTER = "FIRST\ntwo\nthree\nfour\nfive\n"
 BOM = b"\xef\xbb\xbf"
 
 
@@ -26,15 +26,17 @@ def test_a_rewind_keeps_unsaved_typing_and_is_redone_in_one_click(window):
     window.type_at(4, " mine")
 
     window.run("Hutch: Rewind to Turn…")
-    expect(window.row("Add a helper")).to_contain_text("just now · 1 file · +2 −0")
+    expect(window.row("Add a helper")).to_contain_text(
+        re.compile(r"bot · (just now|\d min ago) · 1 file · \+2 −0")
+    )
     expect(window.preview).to_contain_text(re.compile(rf"What.turn.{second}.did.*helper.txt", re.S))
     window.keyboard.press("ArrowDown")
-    expect(window.preview).to_contain_text("+ ONE")
+    expect(window.preview).to_contain_text("+ FIRST")
     window.keyboard.press("Enter")
     expect(window.picker).to_contain_text(f"Rewind to before turn {first}")
     expect(window.row("helper.txt")).to_contain_text("deleted")
     expect(window.row("main.txt")).to_contain_text("your edits stay")
-    expect(window.preview).to_contain_text("- ONE")
+    expect(window.preview).to_contain_text("- FIRST")
     assert window.read("main.txt") == AFTER.encode()
     window.keyboard.press("Enter")
 
@@ -46,13 +48,13 @@ def test_a_rewind_keeps_unsaved_typing_and_is_redone_in_one_click(window):
     window.expect_cursor(4, 10)
 
     window.keyboard.press("Control+z")
-    window.expect_text("ONE\ntwo\nthree\nfour mine\nfive\n")
+    window.expect_text("FIRST\ntwo\nthree\nfour mine\nfive\n")
     window.keyboard.press("Control+y")
     window.save()
     assert window.read("main.txt") == b"one\ntwo\nthree\nfour mine\nfive\n"
 
     window.redo.click()
-    window.expect_text("ONE\ntwo\nthree\nfour mine\nfive\n")
+    window.expect_text("FIRST\ntwo\nthree\nfour mine\nfive\n")
     window.expect_disk("helper.txt", "help\nme\n")
     window.expect_dirty()
     expect(window.redo).to_be_hidden()
@@ -65,10 +67,11 @@ def test_a_conflict_writes_nothing_until_it_is_settled(window):
     window.run("Hutch: Undo Last Turn")
     expect(window.row("clash.txt")).to_contain_text("line 1")
     expect(window.row("Apply")).to_be_hidden()
+    expect(window.preview).to_contain_text("<<<<<<<")
 
     window.choose("clash.txt")
     window.choose("Write both sides")
-    expect(window.preview).to_contain_text("<<<<<<<")
+    expect(window.row("clash.txt")).to_contain_text("gets markers")
     window.choose("clash.txt")
     window.choose("Take the old side")
     expect(window.row("clash.txt")).to_contain_text("overwritten")
@@ -76,9 +79,10 @@ def test_a_conflict_writes_nothing_until_it_is_settled(window):
     window.choose("Apply")
     window.expect_text(BEFORE)
     window.expect_dirty()
+    window.expect_cursor(1, 4)
 
     window.press("1 file changed", "Redo")
-    window.expect_text("ONE mine\ntwo\nthree\nfour\nfive\n")
+    window.expect_text("FIRST mine\ntwo\nthree\nfour\nfive\n")
     window.expect_dirty("clash.txt")
     assert window.read("clash.txt") == AFTER.encode()
     window.save()
@@ -116,12 +120,22 @@ def test_deleted_files_come_back_and_added_ones_go(window):
     window.run("View: Close All Editor Groups")
     window.redo.click()
     window.expect_dirty("new.txt")
-    window.expect_text("ONE\ntwo\nthree\nfour\nfive mine\n")
+    window.expect_text("FIRST\ntwo\nthree\nfour\nfive mine\n")
     assert (window.read("old.txt"), window.read("new.txt")) == (None, AFTER.encode())
 
 
+def test_a_turn_behind_an_unsaved_buffer_is_undone_with_no_prompt_to_follow(window):
+    write(window.root, {"behind.txt": BEFORE})
+    window.open("behind.txt")
+    window.type_at(5, " mine")
+    window.turn("Write behind the editor", {"behind.txt": "much longer\n" + BEFORE})
+    window.hutch("undo")
+    window.save()
+    assert window.read("behind.txt") == b"one\ntwo\nthree\nfour\nfive mine\n"
+
+
 def test_crlf_and_a_bom_survive(window):
-    agent_edits(window, "dos.txt", BOM + b"one\r\ntwo\r\nthree\r\n", BOM + b"ONE\r\ntwo\r\nthree\r\n")
+    agent_edits(window, "dos.txt", BOM + b"one\r\ntwo\r\nthree\r\n", BOM + b"FIRST\r\ntwo\r\nthree\r\n")
     window.type_at(3, " é")
     window.hutch("undo")
     assert window.read("dos.txt") == BOM + b"one\r\ntwo\r\nthree\r\n"
@@ -165,10 +179,13 @@ def test_typing_during_a_restore_is_kept(window):
     command = [window.code_server.bin / "hutch", "-C", window.root, "undo"]
     typed = ""
     with subprocess.Popen(command, env=window.code_server.env, stdin=subprocess.DEVNULL) as undo:
-        while undo.poll() is None:
+        # From before the checkpoint until well after the disk is written, without a pause.
+        afterwards = 0
+        while afterwards < 20 and undo.poll() is None:
+            afterwards += window.read("busy.txt") == BEFORE.encode()
             typed += str(len(typed) % 10)
             window.keyboard.type(typed[-1], delay=40)
-    assert undo.returncode == 0
+    assert (undo.returncode, afterwards > 0) == (0, True)
     window.save()
     assert window.read("busy.txt").decode() == f"one\ntwo\nthree\nfour\nfive {typed}\n"
 

@@ -80,6 +80,7 @@ def test_hunks_are_reverted_by_lens_and_by_key_and_lenses_have_a_switch(window):
     window.lenses.filter(has_text="Rewind").first.click()
     expect(window.picker).to_contain_text(f"Rewind to before turn {turn}")
     window.dismiss()
+    expect(reverts).to_have_count(1)
     window.run("Hutch: Toggle Code Lenses")
     expect(window.lenses).to_have_count(0)
     window.run("Hutch: Toggle Code Lenses")
@@ -138,7 +139,10 @@ def test_hostile_prompts_and_names_stay_text(window):
     window.open("hostile.txt")
 
     def expect_text_only(place, text):
-        expect(place).to_contain_text(text)
+        # An invisible space before the bracket is what keeps VS Code from drawing an icon or a link.
+        expect(place).to_contain_text(
+            re.compile(re.escape(text).replace(r"\(", r"[\u200a\u200b]?\(").replace(r"\ ", r"\s"))
+        )
         expect(
             place.locator(".codicon-bug, b, strong:has-text('bold'), a[data-href], a[href*=command]")
         ).to_have_count(0)

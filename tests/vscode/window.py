@@ -47,7 +47,7 @@ class Window:
 
     @contextmanager
     def open_turn(self, prompt, root=None):
-        turn = self.hutch("turn", "begin", "--prompt", prompt, "--json", root=root)["turn"]
+        turn = self.hutch("turn", "begin", "--agent", "bot", "--prompt", prompt, "--json", root=root)["turn"]
         yield turn
         self.hutch("turn", "end", root=root)
 

@@ -124,7 +124,7 @@ export interface Blame {
 export interface Conflict {
   path: string;
   reason: string;
-  lines: [number, number][];
+
   whitespaceOnly: boolean;
   uncertain: boolean;
 }
@@ -164,6 +164,7 @@ export interface RestoreOptions {
   hunk?: number;
   session?: string;
   scope?: Scope;
+  onConflict?: Resolution;
   resolutions?: { path: string; choice: Resolution }[];
   uncertain?: "undo" | "keep";
   dryRun?: boolean;

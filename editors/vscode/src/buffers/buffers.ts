@@ -1,3 +1,6 @@
+import { readFileSync } from "node:fs";
+import { setTimeout as pause } from "node:timers/promises";
+
 import { type ExtensionContext, type TextDocument, Uri, workspace } from "vscode";
 
 import { explain } from "../errors";
@@ -7,6 +10,8 @@ import { reload, reloadsByItself, tabOf } from "./reload";
 import { SaveGuard } from "./saveGuard";
 
 const BOMS: Record<string, string> = { utf8bom: "efbbbf", utf16le: "fffe", utf16be: "feff" };
+const TYPING_PAUSE_MS = 300;
+const TYPING_LIMIT_MS = 5000;
 
 /** Reports unsaved text to the server, and brings buffers into line with a restore. */
 export class Buffers {
@@ -26,44 +31,73 @@ export class Buffers {
 
   /** One at a time, also across roots, since a reload has to borrow the active editor. */
   update(updates: BufferUpdate[]): Promise<(UpdateResult & { uri: string })[]> {
+    const deadline = Date.now() + TYPING_LIMIT_MS;
     return Promise.all(
-      updates.map((update) => {
-        const result = this.queue
-          .then(() => this.apply(update))
-          .catch((error: unknown): UpdateResult => ({ status: "failed", reason: explain(error) }));
-        this.queue = result;
-        return result.then((outcome) => ({ uri: update.uri, ...outcome }));
+      updates.map(async (update) => {
+        const applied = this.queue.then(() => this.apply(update));
+        this.queue = applied.catch(() => undefined);
+        const { uri } = update;
+        try {
+          if (await applied) return { uri, status: "updated" };
+          return { uri, status: "changed", text: await textAtNextPause(Uri.parse(uri), deadline) };
+        } catch (error) {
+          return { uri, status: "failed", reason: explain(error) };
+        }
       }),
     );
   }
 
-  private async apply({ uri, expected, text, exists }: BufferUpdate): Promise<UpdateResult> {
+  /** False if the person has typed, which the server must merge first. */
+  private async apply({ uri, expected, text, exists }: BufferUpdate): Promise<boolean> {
     const file = Uri.parse(uri);
-    const open = workspace.textDocuments.find((document) => fileOf(document)?.toString() === file.toString());
-    if (unsavedText(open) !== expected) return { status: "changed", text: unsavedText(open) };
-    if (text === null && !(open && (open.isDirty || tabOf(open)))) return { status: "updated" };
+    const open = documentOf(file);
+    if (unsavedText(open) !== expected) return false;
+    if (text === null && !(open && (open.isDirty || tabOf(open)))) return true;
 
     const document =
       open ?? (await workspace.openTextDocument(exists ? file : file.with({ scheme: "untitled" })));
-    const changed = (): UpdateResult => ({ status: "changed", text: unsavedText(document) });
-    const disk = exists ? await readDisk(file, document) : undefined;
-    const stale = disk && !document.isDirty && !(await reloadsByItself(document, disk.text));
-    if (unsavedText(document) !== expected) return changed();
+    const bytes = exists ? readBytes(file) : undefined;
+    const encoding = bytes ? encodingOf(bytes, document) : document.encoding;
 
-    // What the buffer is known to hold. Anything else is typing, which the server must merge first.
-    let held = expected ?? disk?.text ?? document.getText();
-    const replace = async (wanted: string) => holds(document, held) && (await setText(document, wanted));
-    if (stale || (document.isDirty && (text === null || disk?.otherEncoding))) {
-      // An edit first, as it keeps the cursor.
-      if (document.isDirty && disk && !((await replace(disk.text)) && holds(document, disk.text)))
-        return changed();
-      if (!(await reload(document))) return changed();
-      held = disk?.text ?? document.getText();
+    let held = expected;
+    if (held === null || text === null || encoding !== document.encoding) {
+      const disk = bytes && (await workspace.decode(bytes, { encoding }).then(undefined, () => undefined));
+      if (!(await followDisk(document, held, disk))) return false;
+      held = disk ?? document.getText();
     }
-    if (text !== null && !(await replace(text))) return changed();
+    if (text !== null && !(holds(document, held) && (await setText(document, text)))) return false;
     if (document.isDirty && exists) await this.saveGuard.accept(file);
-    return { status: "updated" };
+    return true;
   }
+}
+
+/** Makes a buffer clean. `disk` is undefined for a file that is gone or binary. False if the person has typed. */
+async function followDisk(
+  document: TextDocument,
+  expected: string | null,
+  disk: string | undefined,
+): Promise<boolean> {
+  if (expected === null && (disk === undefined || (await reloadsByItself(document, disk))))
+    return !document.isDirty;
+  if (unsavedText(document) !== expected) return false;
+  // An edit first, as it keeps the cursor.
+  if (expected !== null && disk !== undefined && !((await setText(document, disk)) && holds(document, disk)))
+    return false;
+  return reload(document);
+}
+
+/** Answered between two keystrokes, the text would be out of date again before the server had merged it. */
+async function textAtNextPause(file: Uri, deadline: number): Promise<string | null> {
+  let version;
+  while (version !== documentOf(file)?.version && Date.now() < deadline) {
+    version = documentOf(file)?.version;
+    await pause(TYPING_PAUSE_MS);
+  }
+  return unsavedText(documentOf(file));
+}
+
+function documentOf(file: Uri): TextDocument | undefined {
+  return workspace.textDocuments.find((document) => fileOf(document)?.toString() === file.toString());
 }
 
 /** A buffer for a file that is not on disk is `untitled:`, with the file's path. */
@@ -76,16 +110,17 @@ function unsavedText(document: TextDocument | undefined): string | null {
   return document?.isDirty ? document.getText() : null;
 }
 
-/** Undefined where there is no text to show, such as for a binary file. */
-async function readDisk(file: Uri, document: TextDocument) {
+function readBytes(file: Uri): Buffer | undefined {
   try {
-    const bytes = await workspace.fs.readFile(file);
-    const start = Buffer.from(bytes.subarray(0, 3)).toString("hex");
-    const marked = Object.entries(BOMS).find(([, bom]) => start.startsWith(bom))?.[0];
-    const otherEncoding = marked ? marked !== document.encoding : document.encoding === "utf8bom";
-    const text = await workspace.decode(bytes, { encoding: marked ?? document.encoding });
-    return { text, otherEncoding };
+    return readFileSync(file.fsPath);
   } catch {
-    return undefined;
+    return undefined; // Such as a folder in the file's place.
   }
+}
+
+/** A restore can bring a byte order mark back, or take it away. */
+function encodingOf(bytes: Buffer, document: TextDocument): string {
+  const start = bytes.subarray(0, 3).toString("hex");
+  const marked = Object.entries(BOMS).find(([, bom]) => start.startsWith(bom))?.[0];
+  return marked ?? (document.encoding === "utf8bom" ? "utf8" : document.encoding);
 }

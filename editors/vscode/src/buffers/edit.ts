@@ -2,6 +2,7 @@ import { diffArrays } from "diff";
 import { EndOfLine, Range, type TextDocument, TextEdit, window, workspace, WorkspaceEdit } from "vscode";
 
 const DIFF_LIMIT_MS = 500;
+const MAX_PAIRED_LINES = 500;
 
 /** One step of the editor's undo. False, with nothing changed, if a keystroke got in first. */
 export async function setText(document: TextDocument, text: string): Promise<boolean> {
@@ -37,15 +38,31 @@ function lineEdits(before: string, after: string): TextEdit[] {
   const runs = diffArrays(lines, after.split(/(?<=\n)/), { timeout: DIFF_LIMIT_MS });
   if (!runs) return [TextEdit.replace(new Range(0, 0, lines.length, 0), after)];
   const edits: TextEdit[] = [];
-  let line = 0;
-  for (const run of runs) {
-    const end = run.added ? line : line + run.count;
-    if (run.added || run.removed) {
-      const start = edits.at(-1)?.range.end.line === line ? edits.pop() : undefined;
-      const text = (start?.newText ?? "") + (run.added ? run.value.join("") : "");
-      edits.push(TextEdit.replace(new Range(start?.range.start.line ?? line, 0, end, 0), text));
+  let row = 0;
+  for (const [index, run] of runs.entries()) {
+    if (run.removed) {
+      const next = runs[index + 1];
+      edits.push(...replacement(row, run.value, next?.added ? next.value : []));
+    } else if (run.added && !runs[index - 1]?.removed) {
+      edits.push(...replacement(row, [], run.value));
     }
-    line = end;
+    if (!run.added) row += run.count;
   }
   return edits;
+}
+
+/** Line for line as far as it goes, which keeps a cursor among them on its own line. */
+function replacement(row: number, old: string[], fresh: string[]): TextEdit[] {
+  const edits: TextEdit[] = [];
+  for (const [index, line] of fresh.slice(0, MAX_PAIRED_LINES).entries()) {
+    const was = old[index];
+    if (!was?.endsWith("\n") || !line.endsWith("\n")) break;
+    edits.push(TextEdit.replace(new Range(row + index, 0, row + index, was.length - 1), line.slice(0, -1)));
+  }
+  const paired = edits.length;
+  if (paired === old.length && paired === fresh.length) return edits;
+  return [
+    ...edits,
+    TextEdit.replace(new Range(row + paired, 0, row + old.length, 0), fresh.slice(paired).join("")),
+  ];
 }

@@ -45,6 +45,7 @@ export function planItems(
     ...(entries.length > MAX_ROWS ? [{ label: `$(ellipsis) and ${entries.length - MAX_ROWS} more` }] : []),
   ];
   const kept = new Set(plan.kept);
+  const contested = new Set(conflicts.map(({ path }) => path));
   return [
     ...nextSteps(plan, options, conflicts).map((item) => ({ ...item, onHighlight: show })),
     ...section<Step>(
@@ -59,11 +60,7 @@ export function planItems(
       "Conflicts",
       about(conflicts, (conflict) => ({
         label: `$(warning) ${plain(conflict.path)}`,
-        description: dotted(
-          linesOf(conflict),
-          conflict.whitespaceOnly && "white space only",
-          settled(conflict, options),
-        ),
+        description: dotted(conflict.whitespaceOnly && "white space only", settled(conflict, options)),
         detail: plain(conflict.reason, 500),
         value: async () => {
           const choice = await pick(
@@ -97,7 +94,10 @@ export function planItems(
       "Files",
       about(plan.files, ({ path, change }) => ({
         label: `$(${CHANGE_ICONS[change]}) ${plain(path)}`,
-        description: dotted(FATES[change], kept.has(path) && "your edits stay"),
+        description: dotted(
+          FATES[change],
+          kept.has(path) && `your ${contested.has(path) ? "other " : ""}edits stay`,
+        ),
       })),
     ),
     ...section(
@@ -121,7 +121,8 @@ function nextSteps(plan: Restored, options: RestoreOptions, conflicts: Conflict[
   if (plan.outcome === "nothing") {
     steps.push({ label: "$(info) Nothing would change" });
   } else if (plan.outcome === "planned") {
-    const kept = plan.kept.length > 0 && `your edits stay in ${plan.kept.length}`;
+    const kept =
+      plan.kept.length > 0 && `${conflicts.length ? "other" : "your"} edits stay in ${plan.kept.length}`;
     const files = plan.files.length
       ? `${count(plan.files.length, "file")} will change`
       : "no file will change";
@@ -183,10 +184,4 @@ function resolve(
 function settled(conflict: Conflict, options: RestoreOptions): string | undefined {
   const choice = options.resolutions?.find(({ path }) => path === conflict.path)?.choice;
   return choice && RESOLUTIONS[choice].done;
-}
-
-function linesOf({ lines }: Conflict): string | undefined {
-  const spans = lines.slice(0, 5).map(([first, last]) => (last > first ? `${first}–${last}` : `${first}`));
-  if (!spans.length) return undefined;
-  return `${/^\d+$/.test(spans.join()) ? "line" : "lines"} ${spans.join(", ")}${lines.length > 5 ? ", …" : ""}`;
 }

@@ -28,10 +28,17 @@ export class Restores {
       const shown = plan;
       const title = restoreName(shown) + (options.hunk ? `, hunk ${options.hunk}` : "");
       const turns = await this.turnsOf(shown, options.workspace);
+      const { heading, diffs } = await this.pageFor(shown, command, options);
       const step = await pick(
         title,
         prompt,
-        planItems(shown, options, turns, (covered, path) => this.showDiffs(shown, covered, path)),
+        planItems(shown, options, turns, (covered, path) =>
+          this.preview.show(
+            heading,
+            path === undefined ? diffs : diffs.filter((diff) => diff.path === path),
+            covered,
+          ),
+        ),
       );
       if (!step) return;
       if (step !== APPLY) Object.assign(options, await step());
@@ -93,11 +100,21 @@ export class Restores {
     return turns.filter(({ turn }) => plan.turns.includes(turn)).reverse();
   }
 
-  private showDiffs(plan: Restored, covered: number, path?: string): void {
-    const diffs = (plan.diffs ?? []).filter((diff) => path === undefined || diff.path === path);
-    const none =
-      plan.outcome === "conflict" ? "Settle the conflicts to see the result" : "No text will change";
-    this.preview.show(diffs.length ? "What will change" : none, diffs, covered);
+  /** An unsettled conflict has no result to show, so it is planned with markers, which show both sides. */
+  private async pageFor(plan: Restored, command: RestoreCommand, options: RestoreOptions) {
+    if (plan.outcome !== "conflict") {
+      return {
+        heading: plan.diffs?.length ? "What will change" : "No file will change",
+        diffs: plan.diffs ?? [],
+      };
+    }
+    const marked = await this.run(command, options, {
+      dryRun: true,
+      diffs: true,
+      onConflict: "markers",
+      uncertain: options.uncertain ?? "undo",
+    });
+    return { heading: "What could change, with any conflict between markers", diffs: marked?.diffs ?? [] };
   }
 }
 
@@ -112,7 +129,10 @@ function report(result: Restored, workspace: string): void {
   for (const line of [...leftOut.map((entry) => `Left out: ${entry}`), ...warnings])
     log.warn(plain(line, 1000));
 
-  const changed = dotted(`${count(files.length, "file")} changed`, kept.length > 0 && "your edits kept");
+  const changed = dotted(
+    `${count(files.length, "file")} changed`,
+    kept.length > 0 && `${result.conflicts.length ? "other" : "your"} edits kept`,
+  );
   const sentences = [
     applied ? `${restoreName(result)}: ${changed}.` : `Nothing to ${result.operation}.`,
     leftOut.length &&

@@ -1,18 +1,15 @@
 import { homedir } from "node:os";
 
-import { window, workspace } from "vscode";
+import { workspace } from "vscode";
 import {
   CloseAction,
   DidChangeConfigurationNotification,
   ErrorAction,
   LanguageClient,
-  MessageType,
   RevealOutputChannelOn,
-  ShowMessageNotification,
 } from "vscode-languageclient/node";
 
 import { log } from "../errors";
-import { plain } from "../text";
 
 /** One run of the server. Its failures go to the log, so that the person gets one message for a crash. */
 export class Client extends LanguageClient {
@@ -35,21 +32,8 @@ export class Client extends LanguageClient {
             return { action: CloseAction.DoNotRestart, handled: true };
           },
         },
-        middleware: {
-          provideCodeLenses: async (document, token, next) => {
-            const lenses = await next(document, token);
-            for (const { command } of lenses ?? []) if (command) command.title = plain(command.title);
-            return lenses;
-          },
-        },
       },
     );
-    this.onNotification(ShowMessageNotification.type, ({ type, message }) => {
-      const text = plain(message, 1000);
-      if (type === MessageType.Error) void window.showErrorMessage(text);
-      else if (type === MessageType.Warning) void window.showWarningMessage(text);
-      else void window.showInformationMessage(text);
-    });
   }
 
   sendSettings(): Promise<void> {

@@ -109,7 +109,8 @@ export class InlineDiff {
   private async draw(editor: TextEditor): Promise<TextEditor | undefined> {
     const { document } = editor;
     const version = document.version;
-    const hunks = await this.hunksIn(document);
+    // An editor with no column is part of a peek or a diff, which has colours of its own.
+    const hunks = editor.viewColumn ? await this.hunksIn(document) : [];
     if (document.version === version) {
       const textOf = (line: number) => document.lineAt(Math.min(line, document.lineCount) - 1).text;
       const words = hunks.flatMap((hunk) => (hunk.oldLines.length ? hunk.words : []));
