@@ -162,9 +162,8 @@ def _update_editors(work: Work, steps: list[Step]) -> dict[tuple[str, str], str]
             buffer = work.buffer(state.editor, step.path)
             loaded = buffer.loaded if buffer else None
             disk = on_disk.get(step.path)
-            if step.before == step.after and not (
-                disk and (loaded is None or draft.shows(disk.after, loaded))
-            ):
+            has_loaded_it = disk and loaded is not None and draft.shows(disk.after, loaded)
+            if step.before == step.after and not has_loaded_it:
                 del updates[step.path]
         if updates and state.reachable:
             reasons = work.context.editors.update(state.editor, list(updates.values()))

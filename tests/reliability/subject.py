@@ -3,8 +3,10 @@
 Starting Python for every trial would take too long, so one process with the shim forks a child for each.
 """
 
+import importlib
 import json
 import os
+import pkgutil
 import socket
 import struct
 import subprocess
@@ -13,7 +15,7 @@ import traceback
 from pathlib import Path
 from typing import NamedTuple
 
-from hutch_ls import HutchError, Workspace
+from hutch_ls import HutchError, Workspace, history, text, worktree
 from hutch_ls.results import to_json
 
 GO, DIE = 0, -1
@@ -100,9 +102,17 @@ class Subject:
         return os.fsdecode(self._channel.recv(1 << 16)).split(" ", 1)
 
 
-def _serve():
-    import filelock  # noqa: F401 (so that no child has to)
+def import_engine():
+    """Does now the imports that Hutch puts off until they are needed."""
+    for package in (history, text, worktree):
+        for module in pkgutil.iter_modules(package.__path__, package.__name__ + "."):
+            importlib.import_module(module.name)
+    for name in ("fcntl", "rapidfuzz.distance", "tomllib"):
+        importlib.import_module(name)
 
+
+def _serve():
+    import_engine()
     channel = socket.socket(fileno=int(os.environ["SHIM_CHANNEL"]))
     while order := channel.recv(1 << 16):
         if child := os.fork():

@@ -98,7 +98,7 @@ def test_turns_a_moved_head_and_a_handoff_run_none_of_them(base, root, config, m
 def test_its_python_files_are_not_imported(base, root, monkeypatch):
     """Agents start hooks in the workspace, and a hook starts the resident."""
     trap = f"open({str(base / 'ran')!r}, 'a')\n"
-    modules = ["hutch_ls/__init__", "json", "sqlite3", "filelock", "sitecustomize", "usercustomize"]
+    modules = ["hutch_ls/__init__", "json", "sqlite3", "zstandard", "sitecustomize", "usercustomize"]
     write(root, {f"{module}.py": trap for module in modules})
     with resident_of(root, monkeypatch):
         hutch(root, "undo")
