@@ -49,9 +49,8 @@ class Authors:
                 claims = _doubted(claims)
             elif (step := self._split(step, pulled, Author.GIT)).before == step.after:
                 return
-        saves = False
-        for held, settled in self._buffers.held_at(step.path):
-            saves |= settled or self._draft.shows(step.after, self._draft.text(held.entry) or "")
+        saves = self._buffers.may_have_reached(self._draft, step)
+        for held in self._buffers.held_at(step.path):
             if (
                 claims
                 and not self._claimants.of_buffer(step.path)

@@ -22,10 +22,6 @@ class Claimants:
             ]
             self._anywhere += shells if shells or turn.reports_actions else [Claim(turn.number, 0, False)]
 
-    @property
-    def edits_buffers(self) -> bool:
-        return bool(self._buffer_editors)
-
     def of(self, path: str) -> list[Claim]:
         """An action that names a path also names all that is in it, and the folders that lead to it."""
         named = [

@@ -1,12 +1,15 @@
 """Plans making files and buffers exactly what they were at a snapshot, whoever changed them since."""
 
+import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from hutch_ls.entries import ABSENT, BUILT_IN, DISK, UNSEEN, Change, Entry, Kind, Step, ancestors
 from hutch_ls.history import selective, standing
 from hutch_ls.history.plan import Plan
 from hutch_ls.results import Skipped
 from hutch_ls.store.restores import Mark, Undone
+from hutch_ls.worktree.ignore import Rules
 
 States = dict[tuple[str, str], Entry]
 """By path and holder."""
@@ -16,7 +19,9 @@ def states_before(changes: Iterable[Change]) -> States:
     """How each path that the changes touch stood before them."""
     states: States = {}
     for change in changes:
-        states.setdefault((change.path, change.holder), change.before)
+        # What was ignored when it appeared could not have been captured before.
+        hidden = change.before == ABSENT and change.after.kind is Kind.IGNORED
+        states.setdefault((change.path, change.holder), UNSEEN if hidden else change.before)
     for (path, holder), entry in states.items():
         # What lay in a folder that was not entered then was not absent, only unseen.
         if entry == ABSENT and not all(
@@ -36,6 +41,7 @@ def plan_snapshot(plan: Plan, snapshot: int) -> None:
     if not plan.options.with_files:
         return
     states = states_before(later)
+    _unsee_what_was_ignored(plan, states)
     chosen = [change for change in later if selective.covers(plan, change)]
     selective.look_again(plan, chosen)
     for path, changes in standing.by_path(chosen).items():
@@ -52,6 +58,21 @@ def plan_version(plan: Plan, change: Change, entry: Entry) -> None:
         )
     else:
         _plan_path(plan, change.path, {change.holder: entry}, [change])
+
+
+def _unsee_what_was_ignored(plan: Plan, states: States) -> None:
+    """No file is deleted because an ignore rule has gone since."""
+    root = plan.work.context.root
+    old_texts = {
+        os.path.join(root, path): os.fsdecode(plan.draft.data(entry))
+        for (path, holder), entry in states.items()
+        if not holder and path.rpartition("/")[2] in (".gitignore", ".hutchignore")
+    }
+    rules = replace(Rules.above(plan.work.settings.include), instead=old_texts)
+    for (path, holder), entry in states.items() if old_texts else ():
+        now = plan.work.store.present.get(path) if entry == ABSENT and not holder else None
+        if now and not now.pinned and rules.first_ignored(root, path, now.entry.kind is Kind.FOLDER):
+            states[path, holder] = UNSEEN
 
 
 def _plan_path(plan: Plan, path: str, wanted: dict[str, Entry], changes: Sequence[Change]) -> None:

@@ -1,6 +1,7 @@
 """A plan: what a restore will write, worked out without touching anything."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from hutch_ls.entries import ABSENT, DISK, Entry, Kind, Step, ancestors, is_within, parent_of
@@ -10,6 +11,7 @@ from hutch_ls.history.work import Work
 from hutch_ls.results import Conflict, Restored, Skipped
 from hutch_ls.store.restores import Mark, RestoreRow
 
+_LISTED = 5
 WHOLE = ""
 """Stands for a path in `Plan.marks`, for the marks that depend on no file."""
 
@@ -26,6 +28,8 @@ class Plan:
     marks: dict[str, dict[Mark, bool]] = field(default_factory=lambda: defaultdict(dict))
     """What counts as undone, or no longer does, once each path is written."""
     blocked: bool = False
+    absent: list[str] = field(default_factory=list)
+    """Paths where the changes to take back are not to be found."""
     unfinished: set[str] = field(default_factory=set)
     """Paths with changes that stay for a later restore."""
 
@@ -33,6 +37,12 @@ class Plan:
         """Leave a path out, for now."""
         self.result.skipped.append(Skipped(path, reason))
         self._drop(path)
+
+    def warn(self, text: str, paths: Sequence[str]) -> None:
+        """`text` has a place for the paths. With none, there is no warning."""
+        more = f" and {len(paths) - _LISTED} more" if len(paths) > _LISTED else ""
+        if paths:
+            self.result.warnings.append(text.format(", ".join(paths[:_LISTED]) + more))
 
     def conflict(self, conflict: Conflict, *, settled: bool = False) -> None:
         """Unless it is `settled` as the caller asked, a conflict leaves its path out or stops everything."""

@@ -9,7 +9,7 @@ A restore is one more step in history, and so is its redo:
 import time
 from collections.abc import Callable, Sequence
 
-from hutch_ls.entries import Change
+from hutch_ls.entries import Author, Change
 from hutch_ls.errors import HutchError
 from hutch_ls.history import apply, diffs, exact, refs, selective, sessions, standing, talk
 from hutch_ls.history.capture import capture
@@ -24,7 +24,7 @@ from hutch_ls.results import Restored, Skipped, to_json
 from hutch_ls.store.changes import Claim
 from hutch_ls.store.restores import Mark, RestoreRow, Undone
 from hutch_ls.store.store import Store
-from hutch_ls.store.turns import TurnRow
+from hutch_ls.store.turns import ActionRow, TurnRow
 from hutch_ls.worktree.git import head_of
 
 _LATELY_SECONDS = 30 * 60
@@ -120,6 +120,9 @@ def _describe(plan: Plan) -> None:
         store.restores.drop_redo([plan.reverses.number])
     result.files, result.turns = files_of_steps(steps), sorted(standing.turns_behind(store, marks))
     result.kept = [path for path in result.kept if path in plan.steps]
+    plan.warn("The change is not there now, and counts as taken back: {}.", plan.absent)
+    if result.outcome == "nothing" and not result.skipped:
+        plan.warn("There is nothing to do at {}.", plan.options.paths)
     if plan.options.diffs:
         result.diffs = diffs.of_steps(plan.draft, steps).files
     if result.outcome != "planned":
@@ -202,6 +205,7 @@ def _restore(plan: Plan, ref: int | str) -> None:
     if point.part:
         plan.family, result.session = point.part.turn.family, point.part.turn.session
         if point.part.action:
+            _warn_of_partial_snapshot(plan, point.part.turn, point.part.action)
             selective.add_marks(
                 plan, {Mark(Undone.TALK, point.part.turn.number, point.part.action.number): True}
             )
@@ -246,6 +250,19 @@ def _cut(plan: Plan, part: Part, at_end: bool) -> None:
     present = None if plan.options.conversation is None else list(plan.options.conversation)
     plan.result.conversation = talk.conversation_at(plan.work.store, part, at_end, present)
     plan.result.cut = talk.cut_at(part, at_end)
+
+
+def _warn_of_partial_snapshot(plan: Plan, turn: TurnRow, action: ActionRow) -> None:
+    """Around an action that names its paths, the rest of the disk may not have been looked at."""
+    if turn.reports_actions and not action.writes_anywhere:
+        later = plan.work.store.changes.after(action.pre)
+        by_hand = {
+            c.path for c in later if c.author is Author.PERSON and c.snapshot <= (turn.post or c.snapshot)
+        }
+        plan.warn(
+            "Your edits during the turn go too, though some may be older: {}.",
+            sorted(by_hand & set(plan.steps)),
+        )
 
 
 def _warn_of_gaps(plan: Plan, turns: Sequence[TurnRow]) -> None:

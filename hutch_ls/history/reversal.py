@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from hutch_ls.entries import ABSENT, DISK, IGNORED, Author, Change, Entry, Kind, Step
 from hutch_ls.history.draft import MAX_TEXT_BYTES
 from hutch_ls.history.plan import Plan
-from hutch_ls.history.undo import Pair, Undone, for_buffer, for_disk, joined, take_back
+from hutch_ls.history.undo import Pair, Undone, for_buffer, for_disk, joined, take_back, tells_of
 from hutch_ls.results import Conflict, Skipped
 from hutch_ls.text import conflicts
 from hutch_ls.text.merge import Merged
@@ -79,6 +79,8 @@ class Reversal:
             self._plan.steps[self._path] = steps
             if any(self._keeps_others(place, final) for place, final in zip(places, finals, strict=True)):
                 self._plan.result.kept.append(self._path)
+        elif any(before.content != after.content for before, after in joined(self._disk.pairs)):
+            self._plan.absent.append(self._path)
 
     def _distribute(self) -> None:
         ids = {change.id for change in self._changes}
@@ -91,16 +93,15 @@ class Reversal:
             change.id: next((save for save in saves if save > change.id and save not in ids), None)
             for change in in_buffers
         }
-        reached = {change.id: self._places_of(change, saved_by[change.id]) for change in in_buffers}
+        reached = {change.id: self._places_of(change, saved_by[change.id]) for change in in_buffers[::-1]}
         for change in self._changes:
             if change.holder:
                 places = reached.get(change.id, [])
             else:
-                # A buffer that changed in the same snapshot has its own account of the same edit.
                 told = [
                     place
                     for twin in in_buffers
-                    if twin.snapshot == change.snapshot
+                    if tells_of(self._draft, twin, change)
                     for place in reached[twin.id]
                 ]
                 everywhere = (self._disk, *self._buffers.values())
@@ -125,9 +126,19 @@ class Reversal:
             )  # The editor was restarted, and brought its unsaved text back.
         text = self._draft.text(self._disk.present, self._draft.text(change.after) or "")
         if change.after.kind is not Kind.CLEAN or text is None:
-            return []  # The text was thrown away unsaved.
+            return [self._disk] if self._was_saved_unseen(change) else []
         holder = change.holder if change.holder in self._editors or not self._editors else self._editors[0]
         return [self._buffers.setdefault(holder, _Place(holder, self._draft.buffer(text), text))]
+
+    def _was_saved_unseen(self, change: Change) -> bool:
+        """Unsaved text that is gone was thrown away, unless a later version on disk plainly has it."""
+        present = self._disk.present
+        if present.kind is not Kind.FILE or not self._plan.work.store.changes.on_disk_from(
+            self._path, change.id
+        ):
+            return False
+        kept, taken = take_back(self._draft, [for_disk(self._draft, change, present)], present)
+        return kept == taken != present
 
     def _loaded_through(self, loaded: str | None) -> int:
         history = self._plan.work.store.changes.on_disk_from(self._path, self._changes[0].id)

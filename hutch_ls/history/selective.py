@@ -95,9 +95,7 @@ def name_ignored_leftovers(plan: Plan, turns: Sequence[TurnRow]) -> None:
         change.path for change in changes if change.after != BUILT_IN and plan.options.covers(change.path)
     }
     left = sorted(path for path in made if store.present.state(path).kind is Kind.IGNORED)
-    if left:
-        more = f" and {len(left) - 5} more" if len(left) > 5 else ""
-        plan.result.warnings.append(f"New, but ignored, and so left in place: {', '.join(left[:5])}{more}.")
+    plan.warn("New, but ignored, and so left in place: {}.", left)
     # What they made and then removed needs no bringing back.
     gone = {path for path in made if store.present.state(path) == ABSENT and path not in plan.unfinished}
     gone = {

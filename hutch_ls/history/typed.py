@@ -43,9 +43,20 @@ class Buffers:
         """Where a buffer was saved, reloaded or closed."""
         return {path for path, _ in self._settled}
 
-    def held_at(self, path: str) -> Iterator[tuple[HeldBuffer, bool]]:
-        """The path's buffers at the last snapshot, and whether each has settled since."""
-        return ((held, key in self._settled) for key, held in self._held.items() if key[0] == path)
+    def held_at(self, path: str) -> list[HeldBuffer]:
+        """The path's buffers at the last snapshot."""
+        return [held for key, held in self._held.items() if key[0] == path]
+
+    def may_have_reached(self, draft: Draft, step: Step) -> bool:
+        """Whether this change on disk may be the saving of a buffer that was unsaved at the last snapshot."""
+        for key, held in self._held.items():
+            if key[0] == step.path:
+                texts = (draft.text(held.entry), self._now[key].loaded) if key in self._now else ()
+                if key in self._settled or any(
+                    text is not None and draft.shows(step.after, text) for text in texts
+                ):
+                    return True
+        return False
 
     def advance(self, draft: Draft) -> Iterator[BufferChange]:
         """Brings the store's buffers up to date. The disk must have been captured."""
@@ -77,11 +88,12 @@ def record_saves(work: Work) -> bool:
     if not saves:
         return False
     claimants = Claimants(work.store)
-    if not claimants.any_turn or claimants.edits_buffers:
-        return False
+    saves = [
+        (editor, save) for editor, save in saves if claimants.any_turn and not claimants.of_buffer(save.path)
+    ]
     for editor, save in saves:
         _record_save(work, claimants, editor, save)
-    return True
+    return bool(saves)
 
 
 def _record_save(work: Work, claimants: Claimants, editor: str, save: Save) -> None:
@@ -90,7 +102,7 @@ def _record_save(work: Work, claimants: Claimants, editor: str, save: Save) -> N
     before = store.present.state(save.path)
     if before.kind not in (Kind.FILE, Kind.ABSENT) or 0 < work.settings.max_file_size < len(save.data):
         return
-    mode = before.mode if before.content else _mode_if_captured(work, save.path)
+    mode = before.mode if before.content else _mode_if_captured(work, claimants, save)
     if mode is None:
         return
     saved = draft.make(Kind.FILE, mode, save.data)
@@ -120,9 +132,9 @@ def _record_save(work: Work, claimants: Claimants, editor: str, save: Save) -> N
         store.present.put_buffer(save.path, editor, None)
 
 
-def _mode_if_captured(work: Work, path: str) -> int | None:
+def _mode_if_captured(work: Work, claimants: Claimants, save: Save) -> int | None:
     """For a new file. Its new folders are recorded too, so that the present stays a tree."""
-    store = work.store
+    store, path = work.store, save.path
     scan = Scan(work.context.root, work.settings, store.present)
     scan.look([path])
     if path not in scan.findings.pending:
@@ -130,7 +142,9 @@ def _mode_if_captured(work: Work, path: str) -> int | None:
     for folder in reversed(list(ancestors(path))):
         if store.present.state(folder) == ABSENT:
             entry = scan.findings.settled[folder].entry
-            store.changes.add(store.next_snapshot(), Step(folder, DISK, ABSENT, entry), Author.PERSON)
+            claims = claimants.of(folder) if (save.loaded or "").strip() else []
+            author = Author.AGENT if claims else Author.PERSON
+            store.changes.add(store.next_snapshot(), Step(folder, DISK, ABSENT, entry), author, claims)
             store.present.put({folder: Seen(entry)}, {})
     return stat.S_IMODE(scan.findings.pending[path].status.st_mode)
 

@@ -7,7 +7,7 @@ only if the two results differ, so a clash in a middle step that a later one set
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hutch_ls.entries import ABSENT, NO_FILE, Change, Entry, Kind, Step
+from hutch_ls.entries import ABSENT, NO_FILE, Author, Change, Entry, Kind, Step
 from hutch_ls.history.draft import BUFFER_KINDS, MAX_TEXT_BYTES, Draft
 from hutch_ls.text.merge import merge
 
@@ -60,6 +60,16 @@ def for_buffer(draft: Draft, change: Change, like: str) -> Pair | None:
     return Entry(Kind.ABSENT) if gone else draft.buffer(before or ""), draft.buffer(after)
 
 
+def tells_of(draft: Draft, in_buffer: Change, on_disk: Change) -> bool:
+    """Whether a buffer's change is its own account of a change on disk, rather than an edit on top of it."""
+    if in_buffer.snapshot != on_disk.snapshot or in_buffer.before == in_buffer.after:
+        return False
+    on_top = in_buffer.before.kind is Kind.CLEAN and draft.shows(
+        on_disk.after, draft.text(in_buffer.before) or ""
+    )
+    return not on_top or on_disk.author is Author.RESTORE
+
+
 def net_step(draft: Draft, changes: Sequence[Change]) -> Step:
     """What some changes to one path did together, without what others did in between."""
     last, pairs = _as_shown(draft, changes)
@@ -85,10 +95,11 @@ def is_tangled(draft: Draft, changes: Sequence[Change]) -> bool:
 
 def _as_shown(draft: Draft, changes: Sequence[Change]) -> tuple[Change, list[Pair]]:
     """The last change that the person saw, and all those in its form. A buffer hides the disk."""
-    in_buffers = {change.snapshot for change in changes if change.holder and change.before != change.after}
-    shown = [
-        change for change in changes if bool(change.holder) == (change.snapshot in in_buffers)
-    ] or changes
+    in_buffers = [change for change in changes if change.holder and change.before != change.after]
+    on_disk = [
+        c for c in changes if not c.holder and not any(tells_of(draft, twin, c) for twin in in_buffers)
+    ]
+    shown = sorted(in_buffers + on_disk, key=lambda change: change.id) or changes
     last = shown[-1]
     if not last.holder:
         return last, [for_disk(draft, change, last.after) for change in shown]

@@ -25,6 +25,8 @@ from hutch_ls.worktree.read import is_settled, read_file, stamp_of
 LINE_END = re.compile(r"\r\n|\r|\n")
 _MAX_SAVES = 200
 _MAX_UNLOADED = 3
+_MAX_RECENT = 4
+_LATE_KEYS_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -39,8 +41,10 @@ class Document:
     """While the file has this stamp, it holds what was loaded."""
     unloaded: tuple[bytes, ...] = ()
     """What the file has held since, and the editor may be about to load."""
-    before_match: tuple[int, str | None] | None = None
-    """The file's mtime when the text last came to match it, and what was loaded until then."""
+    before_match: tuple[float, str | None] | None = None
+    """When the text last came to match the file, and what was loaded until then."""
+    recent: tuple[str, ...] = ()
+    """The last few texts, newest first: typing can go on between a write and its `didSave`."""
     restores: int = 0
 
     @property
@@ -79,7 +83,9 @@ class Documents:
         with self._changed:
             if document := self.get(params.text_document.uri):
                 text = _changed_text(document.text, params.content_changes)
-                self._put(beside_disk(replace(document, text=text, version=params.text_document.version)))
+                recent = (document.text, *document.recent)[:_MAX_RECENT] if document.is_unsaved else ()
+                version = params.text_document.version
+                self._put(beside_disk(replace(document, text=text, version=version, recent=recent)))
 
     def close(self, uri: str) -> None:
         with self._changed:
@@ -91,15 +97,17 @@ class Documents:
         with self._changed:
             document = self.get(uri)
             data = read_disk(document.file) if document else None
-            if document is None or data is None or not shows(data, document.text):
+            if document is None or data is None:
+                return
+            saved = next((text for text in (document.text, *document.recent) if shows(data, text)), None)
+            if saved is None:
                 return
             loaded = document.loaded
             # The last keystrokes can be read after the write, and then looked like a reload.
-            status = _status(document.file)
-            if status and document.before_match and document.before_match[0] == status.st_mtime_ns:
+            if document.before_match and time.monotonic() - document.before_match[0] < _LATE_KEYS_SECONDS:
                 loaded = document.before_match[1]
             self._saves.append(Save(document.file, data, loaded))
-            self._put(replace(document, loaded=document.text, stamp=None, unloaded=(), before_match=None))
+            self._put(replace(document, loaded=saved, stamp=None, unloaded=(), before_match=None, recent=()))
 
     def save_unsynced(self, file: str) -> None:
         """For a plugin's file that is too large to sync."""
@@ -164,7 +172,7 @@ def beside_disk(document: Document) -> Document:
     stamp = stamp_of(status) if status and is_settled(status, time.time_ns()) else None
     data = read_disk(document.file)
     if status and data is not None and shows(data, document.text):
-        before = (status.st_mtime_ns, document.loaded) if document.is_unsaved else document.before_match
+        before = (time.monotonic(), document.loaded) if document.is_unsaved else document.before_match
         return replace(document, loaded=document.text, stamp=stamp, unloaded=(), before_match=before)
     for index, version in enumerate(document.unloaded):
         if shows(version, document.text):

@@ -2,10 +2,27 @@
 
 import codecs
 import re
+from itertools import islice
 
 from hutch_ls.text.diff import bare_lines, changed_runs, split_lines
 
 _BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_LEGACY_CODECS = (
+    *(
+        "latin-1",
+        "iso8859-2",
+        "iso8859-15",
+        "koi8-r",
+        "gb18030",
+        "cp932",
+        "cp949",
+        "cp950",
+        "euc-jp",
+        "cp874",
+    ),
+    *(f"cp{page}" for page in range(1250, 1259)),
+)
+_SAMPLED_WORDS = 50
 
 
 def decode(data: bytes) -> str | None:
@@ -49,8 +66,9 @@ def as_buffer(data: bytes, like: str) -> str | None:
     bom, codec = _detect(data)
     if codec is None:
         return None
-    lossy = codec == "latin-1" and "\ufffd" in like
-    text = data[len(bom) :].decode("utf-8" if lossy else codec, "replace")
+    if codec == "latin-1":
+        codec = "utf-8" if "\ufffd" in like else _legacy_codec(data, like)
+    text = data[len(bom) :].decode(codec, "replace")
     if "\n" not in like or 0 < like.count("\r\n") < like.count("\n"):
         return text
     return text.replace("\r\n", "\n").replace("\n", line_end(like))
@@ -65,6 +83,8 @@ def as_disk(text: str, like: bytes) -> bytes:
     old, new = split_lines(exact), split_lines(text)
     if "\n" in exact:
         new = split_lines(text.replace("\r\n", "\n").replace("\n", line_end(exact)))
+    if codec == "latin-1" and (legacy := _legacy_codec(like, text)) != codec:
+        new = [line.encode(legacy, "replace").decode(codec) for line in new]
     lines: list[str] = []
     at = 0
     for run in changed_runs(_comparable(as_buffer(like, text) or ""), _comparable(text)):
@@ -74,6 +94,20 @@ def as_disk(text: str, like: bytes) -> bytes:
         return bom + "".join(lines + old[at:]).encode(codec, "surrogatepass")
     except UnicodeEncodeError:
         return text_bytes(text)
+
+
+def _legacy_codec(data: bytes, text: str) -> str:
+    """For bytes that are not Unicode: the codec in which most of the text's words are found in them."""
+    words = {match[0] for match in islice(re.finditer(r"[^\0-\x7f]+", text), _SAMPLED_WORDS)}
+
+    def evidence(codec: str) -> int:
+        spelled = (word.encode(codec, "ignore") for word in words)
+        return sum(
+            word == form.decode(codec, "ignore") and form in data
+            for word, form in zip(words, spelled, strict=True)
+        )
+
+    return max(_LEGACY_CODECS, key=evidence) if words else "latin-1"
 
 
 def _comparable(text: str) -> list[str]:

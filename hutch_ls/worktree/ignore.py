@@ -2,11 +2,12 @@
 
 import hashlib
 import os
-from collections.abc import Container
-from dataclasses import dataclass
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cached_property
 
+from hutch_ls.entries import child_of
 from hutch_ls.worktree import gitfiles
 from hutch_ls.worktree.patterns import Patterns, parse_patterns
 
@@ -39,6 +40,8 @@ class Rules:
     include: str
     git: _Sources = ()
     hutch: _Sources = ()
+    instead: Mapping[str, str] = field(default_factory=dict)
+    """Texts that stand in for those of some ignore files."""
 
     @staticmethod
     def above(include: tuple[str, ...]) -> "Rules":
@@ -54,12 +57,12 @@ class Rules:
             # As in git, a nested repository does not inherit the rules around it.
             git = ()
             for file in gitfiles.exclude_files(repository):
-                git = _with_file(git, start, file)
+                git = self._with_file(git, start, file)
         if ".gitignore" in names and not os.path.islink(file := os.path.join(absolute, ".gitignore")):
-            git = _with_file(git, start, file)
+            git = self._with_file(git, start, file)
         if ".hutchignore" in names:
-            hutch = _with_file(hutch, start, os.path.join(absolute, ".hutchignore"))
-        return self if git is self.git and hutch is self.hutch else Rules(self.include, git, hutch)
+            hutch = self._with_file(hutch, start, os.path.join(absolute, ".hutchignore"))
+        return self if git is self.git and hutch is self.hutch else replace(self, git=git, hutch=hutch)
 
     def verdict(self, path: str, name: str, is_folder: bool) -> Verdict:
         if name in VERSION_CONTROL:
@@ -74,6 +77,19 @@ class Rules:
             if (ignored := patterns.verdict(path[start:], name, is_folder)) is not None:
                 return Verdict.IGNORED if ignored and not include.covers(path) else Verdict.VISIBLE
         return Verdict.VISIBLE
+
+    def first_ignored(self, root: str, path: str, is_folder: bool) -> str | None:
+        """From the rules above the root: the outermost of a path and its folders that is not visible."""
+        rules, at = self, ""
+        for name in path.split("/") if path else ():
+            rules, at = rules.entering(os.path.join(root, at), at), child_of(at, name)
+            if rules.verdict(at, name, is_folder or at != path) is not Verdict.VISIBLE:
+                return at
+        return None
+
+    def _with_file(self, sources: _Sources, start: int, file: str) -> _Sources:
+        text = self.instead.get(file) if file in self.instead else gitfiles.read_text(file)
+        return ((start, text), *sources) if text else sources
 
     @cached_property
     def fingerprint(self) -> bytes:
@@ -92,8 +108,3 @@ def is_apart(absolute: str, names: Container[str] = RULE_FILES) -> bool:
     if "pyvenv.cfg" in names and os.path.isfile(os.path.join(absolute, "pyvenv.cfg")):
         return True
     return ".git" in names and gitfiles.is_linked_worktree(absolute)
-
-
-def _with_file(sources: _Sources, start: int, file: str) -> _Sources:
-    text = gitfiles.read_text(file)
-    return ((start, text), *sources) if text else sources

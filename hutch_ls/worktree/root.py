@@ -4,10 +4,9 @@ import os
 from pathlib import Path
 
 from hutch_ls import places
-from hutch_ls.entries import child_of
 from hutch_ls.errors import HutchError
 from hutch_ls.worktree import gitfiles
-from hutch_ls.worktree.ignore import Rules, Verdict
+from hutch_ls.worktree.ignore import Rules
 
 
 def find_root(folder: str) -> str:
@@ -26,11 +25,11 @@ def find_root(folder: str) -> str:
         root = next(filter(is_root, candidates), None)
         if root is None:
             continue
-        ignored = _ignored_folder(root, start)
+        ignored = Rules.above(()).first_ignored(root, _within(root, str(start)) or "", is_folder=True)
         if ignored is None:
             return root
         # Only what lies within the ignored folder can be its workspace.
-        candidates = candidates[: candidates.index(ignored) + 1]
+        candidates = candidates[: candidates.index(str(Path(root, ignored))) + 1]
     return str(start)
 
 
@@ -58,14 +57,3 @@ def _within(root: str, absolute: str) -> str | None:
     if not Path(absolute).is_relative_to(root):
         return None
     return "/".join(Path(absolute).relative_to(root).parts)
-
-
-def _ignored_folder(root: str, start: Path) -> str | None:
-    """The outermost folder on the way down to `start` that the workspace at `root` does not enter."""
-    rules, absolute, path = Rules.above(()), root, ""
-    for name in start.relative_to(root).parts:
-        rules = rules.entering(absolute, path)
-        absolute, path = os.path.join(absolute, name), child_of(path, name)
-        if rules.verdict(path, name, True) is not Verdict.VISIBLE:
-            return absolute
-    return None

@@ -143,6 +143,48 @@ def test_a_diff_shows_a_turns_edits_to_both_the_buffer_and_the_disk(project, hut
     there_and_back(project, ("a\nb\nc\n", None))
 
 
+@pytest.mark.parametrize("first", ["saved", "written"])
+def test_an_agent_that_edits_a_buffer_on_top_of_its_own_change_on_disk(project, hutch, editor, first):
+    hutch.begin_turn("s", edits_buffers=True)
+    editor.type("f", "A\nb\nc\n")
+    editor.save("f") if first == "saved" else (project.write({"f": "A\nb\nc\n"}), editor.load("f"))
+    editor.type("f", "A\nb\nC\n")
+    hutch.end_turn("s")
+    assert len(hutch.diff(1).files[0].hunks) == 2
+    there_and_back(project, ("a\nb\nc\n", None))
+
+
+def test_one_turn_edits_a_buffer_and_the_next_saves_it(project, hutch, editor):
+    project.turn(lambda: editor.type("f", "A\nb\nc\n"), edits_buffers=True)
+    project.turn(lambda: (editor.type("f", "A\nb\nC\n"), editor.save("f")), edits_buffers=True)
+    hutch.rewind(1)
+    assert state(project) == ("a\nb\nc\n", None)
+
+
+@pytest.mark.parametrize("meanwhile", ["an undo", "a restart"])
+def test_a_save_is_noticed_after(project, hutch, editor, meanwhile):
+    project.turn(lambda: editor.type("f", "A\nb\nc\n"), edits_buffers=True)
+    if meanwhile == "an undo":
+        project.turn(lambda: editor.type("f", "A\nB\nc\n"), edits_buffers=True)
+        hutch.undo()
+    else:
+        editor.running = False
+        hutch.save("closed")
+        editor.running, editor.name = True, "restarted"
+    editor.type("f", "A\nb\nmine\n")
+    editor.save("f")
+    if meanwhile == "an undo":
+        editor.type("f", "A\nb\nmine\nmore\n")
+    hutch.rewind(1)
+    assert state(project) == ("a\nb\nmine\n", "a\nb\nmine\nmore\n" if meanwhile == "an undo" else None)
+
+
+def test_an_idle_agent_that_edits_buffers_does_not_cost_the_person_a_save(project, hutch, editor):
+    hutch.begin_turn("idle", reports_actions=True, edits_buffers=True)
+    project.turn(lambda: (editor.type("f", "mine\n"), editor.save("f")))
+    assert hutch.show(2).files == []
+
+
 def test_a_save_that_was_never_reported_is_still_the_persons(project, hutch, editor):
     editor.type("f", "a\nb\nmine\n")
     project.turn(lambda: (project.write({"f": "A\nb\nmine\n"}), editor.load("f")))
@@ -193,6 +235,10 @@ def test_line_ends_and_bom_differ_between_disk_and_buffer(project, hutch):
     [
         (b"", "\n"),
         (b"caf\xe9", "café"),
+        ("“5 €”".encode("cp1252"), "“5 €”"),
+        ("# 你好".encode("gbk"), "# 你好"),
+        ("表示".encode("shift_jis"), "表示"),
+        ("привет".encode("cp1251"), "привет"),
         (b"caf\xe9", "caf\ufffd"),
         (b"a\r\nb\nc\r", "a\nb\nc\n"),
         ("é\n".encode("utf-16"), "é\n"),
@@ -205,3 +251,4 @@ def test_what_editors_show_for_some_bytes(data, text):
 
 def test_buffer_text_never_rebuilds_the_lines_that_it_did_not_change():
     assert as_disk("caf\ufffd\nmine\nc\n", b"caf\xe9\r\nb\r\nc\n") == b"caf\xe9\r\nmine\r\nc\n"
+    assert as_disk("你好\n再见\n", "你好\nb\n".encode("gbk")) == "你好\n再见\n".encode("gbk")

@@ -117,6 +117,18 @@ def test_no_file_is_deleted_because_a_rule_came_or_went(project, hutch, operatio
     assert tree(project.root) == before
 
 
+@pytest.mark.parametrize("checkpoint_between", [True, False])
+def test_a_restore_deletes_nothing_that_its_snapshot_would_have_ignored(project, hutch, checkpoint_between):
+    project.write({".gitignore": "*.log\nout/\n"})
+    hutch.save("then")
+    project.write({"x.log": "1", "out/f": "1", "seen": "1"})
+    if checkpoint_between:
+        hutch.save("between")
+    project.write({".gitignore": None})
+    hutch.restore("then")
+    assert sorted(project.files()) == [".gitignore", "out/f", "x.log"]
+
+
 def test_files_already_in_history_stay_captured_when_a_rule_comes(project, hutch):
     project.write({"build/x": "1", "build/gone": "1", "a.log": "1"})
     project.turn({"build/gone": None})

@@ -120,6 +120,13 @@ def test_edits_between_turns_and_new_files_stay(project, hutch):
     assert (result.turns, result.skipped, project.active()) == ([1, 2], [], [])
 
 
+def test_a_change_or_a_path_that_is_not_there_gets_a_warning(project, hutch):
+    project.turn({"f": "1"})
+    assert hutch.rewind(1, paths=["typo"]).warnings == ["There is nothing to do at typo."]
+    project.write({"f": None})
+    assert hutch.rewind(1).warnings == ["The change is not there now, and counts as taken back: f."]
+
+
 def test_a_dry_run_changes_nothing(project, hutch):
     project.write({"f": "a\n"})
     hutch.begin_turn("s")
