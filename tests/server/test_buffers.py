@@ -164,6 +164,18 @@ def test_a_save_during_a_turn_is_the_persons(editor, root, file, keys_arrive):
     assert file.read_text() == mine(OLD)
 
 
+def test_a_save_is_the_persons_even_if_typing_goes_on_before_it_is_reported(editor, root, file):
+    editor.open(file)
+    editor.request("hutch/turnBegin", {"session": "s", "editsBuffers": False})
+    editor.type(file, mine(OLD))
+    editor.sync()
+    write(root, {"a.txt": mine(OLD)})
+    editor.type(file, mine(OLD) + "more\n")
+    editor.notify("textDocument/didSave", {"textDocument": {"uri": file.as_uri()}})
+    editor.request("hutch/turnEnd", {"session": "s"})
+    assert editor.command("show", turn=1)["files"] == []
+
+
 def test_a_save_that_did_not_happen_leaves_the_agents_work_the_agents(plain, root, file):
     plain.open(file)
     plain.request("hutch/turnBegin", {"session": "s", "editsBuffers": False})
