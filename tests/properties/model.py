@@ -144,13 +144,13 @@ class Model:
         self._close([turn])
 
     def begin_action(self, turn, paths, watched):
-        self._hear_from(turn, () if watched else paths)
+        self._hear_from(turn, paths, watched)
         turn.actions.append(action := Action(len(turn.actions) + 1, paths))
         self.mark(f"{turn.number}.{action.number}", turn.session)
         return action.number
 
     def end_action(self, turn, action, watched):
-        self._hear_from(turn, () if watched else action.paths)
+        self._hear_from(turn, action.paths, watched)
         action.open = False
 
     def end_session(self, session):
@@ -184,8 +184,8 @@ class Model:
             anywhere |= shells if shells or turn.reports_actions else {(turn, -len(turn.actions))}
         return named or anywhere
 
-    def _hear_from(self, turn, only=()):
-        self.look(only)
+    def _hear_from(self, turn, named=(), watched=True):
+        self.look(named if turn.reports_actions and not watched else ())
         for change in self.changes_of(turn):
             change.vouched.add(turn)
 
