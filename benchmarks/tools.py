@@ -91,9 +91,9 @@ class ShadowGit(Tool):
         self.run("git", "read-tree", "--reset", "-u", tree)
 
     def check(self, edit: Edit) -> None:
-        changed = os.fsdecode(self.run("git", "diff-tree", "-r", "-z", "--name-only", *self.trees)).split("\0")[
-            :-1
-        ]
+        changed = os.fsdecode(self.run("git", "diff-tree", "-r", "-z", "--name-only", *self.trees)).split(
+            "\0"
+        )[:-1]
         require({path: self.run("git", "show", f"{self.trees[1]}:{path}") for path in changed} == edit, "git")
 
     def close(self) -> None:
@@ -233,6 +233,14 @@ class Server(Hutch):
         document = {"uri": (self.root / path).as_uri(), "languageId": "", "version": 1}
         text = (self.root / path).read_text()
         self.lsp.notify("textDocument/didOpen", {"textDocument": document | {"text": text}})
+
+    def type(self, path: str, version: int) -> None:
+        """Unsaved text at both ends of the file, so that no lens request is like the one before."""
+        text = f"{version}\n{(self.root / path).read_text()}{version}\n"
+        document = {"uri": (self.root / path).as_uri(), "version": version}
+        self.lsp.notify(
+            "textDocument/didChange", {"textDocument": document, "contentChanges": [{"text": text}]}
+        )
 
     def lenses(self, path: str) -> None:
         document = {"uri": (self.root / path).as_uri()}

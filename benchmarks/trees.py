@@ -6,6 +6,7 @@ import time
 from collections import defaultdict
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 from typing import TypeVar
 
@@ -124,11 +125,17 @@ def _lenses(figures: Figures, server: Server, paths: list[str]) -> None:
         file.write_text("\n".join(lines))
         server.checkpoint()
     server.open(_LENS_FILE)
-    figures.seconds["lens"] = [timed(lambda: server.lenses(_LENS_FILE)) for _ in range(60)]
+    versions = count(2)
+
+    def lens_after_typing() -> float:
+        server.type(_LENS_FILE, next(versions))
+        return timed(lambda: server.lenses(_LENS_FILE))
+
+    figures.seconds["lens"] = [lens_after_typing() for _ in range(60)]
     _write(server.root, {path: data + b"\n" for path, data in _read(server.root, paths).items()})
     server.lsp.notify("hutch/turnBegin", {"session": "s"})
     while not server.lsp.request("hutch/state", {})["workspaces"][0]["openTurns"]:
-        figures.seconds["lens during a snapshot"].append(timed(lambda: server.lenses(_LENS_FILE)))
+        figures.seconds["lens during a snapshot"].append(lens_after_typing())
     server.checkpoint()
 
 

@@ -217,7 +217,7 @@ class Workspace:
 
     def blame(self, path: str, *, text: str | None = None) -> Blame:
         """Of `text` if given, and then it never waits; else of the unsaved buffer, or the disk."""
-        return history.annotate.blame(self._context, path, text)
+        return history.blame.blame(self._context, path, text)
 
     def annotate(self, path: str, text: str, *, turn: int | None = None, limit: int = 5) -> Annotations:
         """Where the hunks of `turn`, or of the file's newest `limit` turns, stand in `text`. Never waits."""

@@ -6,11 +6,23 @@ The modules that `Workspace` calls are imported when first used: a hook that wor
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__all__ = ["annotate", "diffs", "events", "handoff", "integrity", "notices", "restores", "retention", "views"]
+__all__ = [
+    "annotate",
+    "blame",
+    "diffs",
+    "events",
+    "handoff",
+    "integrity",
+    "notices",
+    "restores",
+    "retention",
+    "views",
+]
 
 if TYPE_CHECKING:
     from hutch_ls.history import (
         annotate,
+        blame,
         diffs,
         events,
         handoff,

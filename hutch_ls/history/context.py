@@ -8,7 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from hutch_ls import places
 from hutch_ls.editors import Editors
@@ -46,6 +46,7 @@ class Context:
             from hutch_ls.worktree import watch as inotify
 
             self.watcher = inotify.Watcher(root)
+        self.remembered: dict[object, tuple[int, Any]] = {}
         self._overrides = dict(overrides)
         self._idle: list[tuple[int, Store]] = []
         self._idle_lock = threading.Lock()

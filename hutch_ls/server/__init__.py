@@ -23,6 +23,8 @@ def main() -> None:
         sys.stderr.write(_USAGE)
     from hutch_ls.server.app import serve
 
+    # A lens request waits this long for a busy snapshot after each of its dozens of system calls.
+    sys.setswitchinterval(0.0005)
     status = serve(sys.stdin.buffer, sys.stdout.buffer)
     sys.stderr.flush()
     # History is durable by now. What remains are threads that wait on a client which has gone.

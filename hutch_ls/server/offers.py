@@ -20,7 +20,7 @@ class _Offer(NamedTuple):
     options: dict[str, object]
 
 
-def code_lenses(file: OpenFile, _: types.CodeLensParams) -> list[types.CodeLens]:
+def code_lenses(file: OpenFile, _: types.CodeLensParams) -> list[dict[str, object]]:
     if not file.root.workspace.settings.code_lens:
         return []
     annotations = file.root.workspace.annotate(file.path, file.text)
@@ -28,16 +28,17 @@ def code_lenses(file: OpenFile, _: types.CodeLensParams) -> list[types.CodeLens]
     last_line = file.text.count("\n")
     for hunk in annotations.hunks[:MAX_HUNKS]:
         placed += [(min(hunk.line - 1, last_line), offer) for offer in _for_hunk(file, hunk)]
+    # As plain data: turning hundreds of lsprotocol objects into JSON takes longer than all the rest.
     return [
-        types.CodeLens(
-            range=types.Range(types.Position(line, 0), types.Position(line, 0)),
-            command=_command(file, offer, offer.lens_title),
-        )
+        {
+            "range": {"start": (at := {"line": line, "character": 0}), "end": at},
+            "command": _command(file, offer, offer.lens_title),
+        }
         for line, offer in _distinct(placed)
     ]
 
 
-def code_actions(file: OpenFile, params: types.CodeActionParams) -> list[types.CodeAction]:
+def code_actions(file: OpenFile, params: types.CodeActionParams) -> list[dict[str, object]]:
     # An editor that asks for one kind, as on save, may run what it gets.
     if params.context.only:
         return []
@@ -54,7 +55,7 @@ def code_actions(file: OpenFile, params: types.CodeActionParams) -> list[types.C
     if params.context.trigger_kind != types.CodeActionTriggerKind.Automatic:
         offers += _for_file(file, annotations)
     return [
-        types.CodeAction(title=inert(offer.action_title), command=_command(file, offer, offer.action_title))
+        {"title": inert(offer.action_title), "command": _command(file, offer, offer.action_title)}
         for _, offer in _distinct([(0, offer) for offer in offers[:MAX_HUNKS]])
     ]
 
@@ -96,7 +97,7 @@ def _distinct(placed: list[tuple[int, _Offer]]) -> list[tuple[int, _Offer]]:
     return list(found.values())
 
 
-def _command(file: OpenFile, offer: _Offer, title: str) -> types.Command:
+def _command(file: OpenFile, offer: _Offer, title: str) -> dict[str, object]:
     options = {"workspace": file.workspace, **offer.options}
     argument: dict[str, object]
     if file.root.editor.client.has_plugin:
@@ -106,4 +107,4 @@ def _command(file: OpenFile, offer: _Offer, title: str) -> types.Command:
             offer.command,
             {**options, "show" if offer.command == "hutch.diff" else "confirm": True},
         )
-    return types.Command(title=inert(title), command=command, arguments=[argument])
+    return {"title": inert(title), "command": command, "arguments": [argument]}
