@@ -39,6 +39,7 @@ SETTINGS = {
     "security.workspace.trust.startupPrompt": "never",
     "terminal.integrated.gpuAcceleration": "off",
     "workbench.editor.enablePreview": False,
+    "workbench.quickOpen.closeOnFocusLost": False,
     "workbench.reduceMotion": "on",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",

@@ -214,6 +214,7 @@ def test_a_saved_checkpoint_holds_the_last_keystroke(window):
     window.save()
 
     window.status.click()
+    expect(window.picker).to_contain_text("Hutch Checkpoints")
     window.keyboard.type("good st")
     window.choose("good state")
     window.choose("Apply")
