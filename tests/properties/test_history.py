@@ -4,7 +4,7 @@ from contextlib import ExitStack
 from itertools import count
 
 import pytest
-from hypothesis import Phase, event, settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -198,7 +198,6 @@ class History(RuleBasedStateMachine):
             assert result.checkpoint == chosen(self.model.restores, 0)
             written = {path for path, text in self.on_disk().items() if text != before[path]}
             assert {file.path for file in result.files} == written
-        event(f"{operation}: {result.outcome}")
         return result
 
     def part(self, pick, action):
