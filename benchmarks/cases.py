@@ -10,8 +10,8 @@ from pathlib import Path
 
 from tools import Server, disk_usage, require, timed
 
-from hutch_ls.text.hunks import hunks_between
 from hutch_ls.text.merge import merge
+from hutch_ls.text.words import hunks_between
 from hutch_ls.worktree.root import find_root
 
 

@@ -8,14 +8,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hutch_ls.errors import HutchError
     from hutch_ls.link.connect import open_workspace
-    from hutch_ls.results import to_json
+    from hutch_ls.recorded import to_json
     from hutch_ls.workspace import Workspace
 
 _MODULES = {
     "HutchError": "errors",
     "Workspace": "workspace",
     "open_workspace": "link.connect",
-    "to_json": "results",
+    "to_json": "recorded",
 }
 
 

@@ -1,39 +1,16 @@
-"""The values that operations return. `to_json` gives the JSON of the command line and the server.
+"""With `recorded`, the values that operations return.
 
 Paths are relative to the root, with `/`. Lines, turns, actions and hunks count from 1.
 """
 
-from dataclasses import dataclass, field, fields, is_dataclass
-from datetime import UTC, datetime
-from functools import cache
+from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, Literal
 
+from hutch_ls.recorded import Checkpoint, Failure, Scope, Skipped, TurnState
+
 ChangeKind = Literal["added", "modified", "deleted"]
-TurnState = Literal["open", "done", "interrupted"]
 Outcome = Literal["applied", "planned", "conflict", "nothing"]
-Scope = Literal["code", "conversation", "both"]
-
-
-def to_json(value: Any) -> Any:
-    """Plain JSON data, with camelCase keys and RFC 3339 times. Fields hidden from `repr` are left out."""
-    if isinstance(value, list | tuple):
-        return [to_json(item) for item in value]
-    if isinstance(value, datetime):
-        return value.isoformat(timespec="milliseconds").replace("+00:00", "Z")
-    record: type = type(value)
-    if is_dataclass(value):
-        return {key: to_json(getattr(value, name)) for name, key in _json_keys(record)}
-    return value
-
-
-def moment(seconds: float) -> datetime:
-    return datetime.fromtimestamp(seconds, UTC)
-
-
-@cache
-def _json_keys(record: Any) -> list[tuple[str, str]]:
-    names = [item.name for item in fields(record) if item.repr]
-    return [(name, name[0] + name.title().replace("_", "")[1:]) for name in names]
 
 
 @dataclass
@@ -41,22 +18,6 @@ class FileChange:
     path: str
     change: ChangeKind
     uncertain: bool = False
-
-
-@dataclass
-class Skipped:
-    path: str
-    reason: str
-
-
-@dataclass
-class Recorded:
-    """The answer to an event. `turn` is None if the event belonged to no turn, or checkpoints are off."""
-
-    turn: int | None = None
-    action: int | None = None
-    skipped: list[Skipped] = field(default_factory=list)
-    """Paths that this checkpoint could not capture."""
 
 
 @dataclass
@@ -94,12 +55,6 @@ class Turn:
 
 
 @dataclass
-class Checkpoint:
-    name: str
-    created_at: datetime
-
-
-@dataclass
 class PastRestore:
     checkpoint: str
     operation: str
@@ -127,14 +82,6 @@ class Session:
     open_turn: int | None
     last_seen_at: datetime
     continues: str | None
-
-
-@dataclass
-class Failure:
-    session: str
-    event: str
-    message: str
-    at: datetime
 
 
 @dataclass

@@ -7,30 +7,31 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from hutch_ls import history
 from hutch_ls.editors import Editors, NoEditors
 from hutch_ls.history.context import Context
 from hutch_ls.history.options import Options, RestoreOptions
-from hutch_ls.results import (
-    Annotations,
-    Blame,
-    Checked,
-    Checkpoint,
-    Diff,
-    FileLog,
-    Handoff,
-    History,
-    Pruned,
-    Recorded,
-    Restored,
-    Session,
-    Status,
-    Turn,
-)
+from hutch_ls.recorded import Checkpoint, Recorded
 from hutch_ls.settings import Settings
 from hutch_ls.worktree.root import find_root
+
+if TYPE_CHECKING:
+    from hutch_ls.results import (
+        Annotations,
+        Blame,
+        Checked,
+        Diff,
+        FileLog,
+        Handoff,
+        History,
+        Pruned,
+        Restored,
+        Session,
+        Status,
+        Turn,
+    )
 
 
 class Workspace:

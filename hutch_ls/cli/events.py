@@ -11,7 +11,7 @@ from hutch_ls.cli.opening import PATH, current_workspace, end_progress
 from hutch_ls.cli.output import json_option, paint, report, warn
 from hutch_ls.cli.phrases import count
 from hutch_ls.errors import HutchError
-from hutch_ls.results import Recorded
+from hutch_ls.recorded import Recorded
 
 if TYPE_CHECKING:
     from hutch_ls.workspace import Workspace

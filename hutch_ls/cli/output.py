@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 import click
 
-from hutch_ls.results import to_json
+from hutch_ls.recorded import to_json
 from hutch_ls.text.printable import printable
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])

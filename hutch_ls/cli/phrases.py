@@ -4,7 +4,8 @@ from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 
 from hutch_ls.cli.output import Cell, paint, table
-from hutch_ls.results import FileChange, Skipped
+from hutch_ls.recorded import Skipped
+from hutch_ls.results import FileChange
 
 CHANGE_LOOKS = {"added": "good", "modified": "warning", "deleted": "bad"}
 

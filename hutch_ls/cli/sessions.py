@@ -8,7 +8,8 @@ from hutch_ls.cli.events import noting_failure, tidy
 from hutch_ls.cli.opening import current_workspace
 from hutch_ls.cli.output import Cell, json_option, paged, paint, report, table
 from hutch_ls.cli.phrases import ago
-from hutch_ls.results import Session, to_json
+from hutch_ls.recorded import to_json
+from hutch_ls.results import Session
 
 
 @click.group()

@@ -18,7 +18,7 @@ from hutch_ls.agents.setup.install import (
 from hutch_ls.cli.output import Cell, can_ask, json_option, paint, report, table
 from hutch_ls.cli.phrases import ago, section
 from hutch_ls.errors import HutchError
-from hutch_ls.results import to_json
+from hutch_ls.recorded import to_json
 from hutch_ls.worktree.root import find_root, is_forbidden_root
 
 if TYPE_CHECKING:

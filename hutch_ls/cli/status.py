@@ -9,7 +9,8 @@ from hutch_ls.cli.opening import current_workspace
 from hutch_ls.cli.output import Cell, json_option, paint, report, table
 from hutch_ls.cli.phrases import ago, change_lines, count, numbered, section, size, skipped_lines
 from hutch_ls.link.client import residents
-from hutch_ls.results import Status, to_json
+from hutch_ls.recorded import to_json
+from hutch_ls.results import Status
 
 _LONGEST_LIST = 20
 

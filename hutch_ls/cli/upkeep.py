@@ -7,7 +7,8 @@ import click
 from hutch_ls.cli.opening import current_workspace, end_progress
 from hutch_ls.cli.output import Cell, Exit, can_ask, json_option, paint, report, say, table
 from hutch_ls.cli.phrases import count, numbered, section, size
-from hutch_ls.results import Checked, Pruned, StoreInfo, to_json
+from hutch_ls.recorded import to_json
+from hutch_ls.results import Checked, Pruned, StoreInfo
 
 
 @click.command()

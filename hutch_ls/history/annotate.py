@@ -16,7 +16,7 @@ from hutch_ls.history.undo import net_step
 from hutch_ls.results import Annotations, Hunk, PlacedHunk, Words
 from hutch_ls.text.diff import Run, bare_lines, changed_runs, moved_to
 from hutch_ls.text.encoding import decode
-from hutch_ls.text.hunks import hunks_between
+from hutch_ls.text.words import hunks_between
 
 _T = TypeVar("_T")
 _MAX_REMEMBERED = 48

@@ -20,7 +20,8 @@ from hutch_ls.history.draft import Draft
 from hutch_ls.history.plan import Plan
 from hutch_ls.history.summaries import files_of_steps
 from hutch_ls.history.work import Work
-from hutch_ls.results import Restored, Skipped, to_json
+from hutch_ls.recorded import Skipped, to_json
+from hutch_ls.results import Restored
 from hutch_ls.store.database import damaged
 from hutch_ls.store.present import HeldBuffer
 from hutch_ls.store.restores import Mark, RestoreRow, Undone

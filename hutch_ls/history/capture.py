@@ -22,7 +22,7 @@ from hutch_ls.history.authorship import Authors
 from hutch_ls.history.moved import moved_into_view
 from hutch_ls.history.upstream import Upstreams
 from hutch_ls.history.work import Work
-from hutch_ls.results import Skipped
+from hutch_ls.recorded import Skipped
 from hutch_ls.store.contents import digest_of
 from hutch_ls.store.store import Store
 from hutch_ls.worktree import gitfiles

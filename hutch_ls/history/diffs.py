@@ -11,10 +11,12 @@ from hutch_ls.history.draft import MAX_TEXT_BYTES, Draft
 from hutch_ls.history.operation import trying
 from hutch_ls.history.summaries import change_kind
 from hutch_ls.history.undo import net_step
-from hutch_ls.results import Diff, FileDiff, Skipped
+from hutch_ls.recorded import Skipped
+from hutch_ls.results import Diff, FileDiff
 from hutch_ls.store.store import Store
 from hutch_ls.text.encoding import decode, lossless_codec
-from hutch_ls.text.hunks import hunks_between, line_runs
+from hutch_ls.text.hunks import line_runs
+from hutch_ls.text.words import hunks_between
 
 
 def diff(context: Context, ref: int | str, to: str | None, paths: Sequence[str]) -> Diff:

@@ -11,7 +11,7 @@ from hutch_ls.history.context import Context
 from hutch_ls.history.count_budget import keep_to_count
 from hutch_ls.history.operation import writing
 from hutch_ls.history.work import Work
-from hutch_ls.results import Checkpoint, Recorded, moment
+from hutch_ls.recorded import Checkpoint, Recorded, moment
 from hutch_ls.store.restores import NamedRow
 from hutch_ls.store.turns import ActionRow, TurnRow
 from hutch_ls.worktree.ignore import is_version_control

@@ -7,7 +7,7 @@ from dataclasses import replace
 from hutch_ls.entries import ABSENT, BUILT_IN, DISK, UNSEEN, Change, Entry, Kind, Step, ancestors
 from hutch_ls.history import selective, standing
 from hutch_ls.history.plan import Plan
-from hutch_ls.results import Skipped
+from hutch_ls.recorded import Skipped
 from hutch_ls.store.restores import Mark, Undone
 from hutch_ls.worktree.ignore import Rules
 

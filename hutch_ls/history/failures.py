@@ -11,7 +11,7 @@ from hutch_ls.history import capture, sessions
 from hutch_ls.history.context import Context
 from hutch_ls.history.limits import MAX_NAME_CHARACTERS
 from hutch_ls.history.work import Work
-from hutch_ls.results import Failure, moment
+from hutch_ls.recorded import Failure, moment
 
 _SHOWN_SECONDS = 24 * 3600
 _MAX_NOTES = 200

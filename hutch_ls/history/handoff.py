@@ -11,7 +11,8 @@ from hutch_ls.history import limits, sessions
 from hutch_ls.history.context import Context
 from hutch_ls.history.operation import writing
 from hutch_ls.history.summaries import files_of_steps
-from hutch_ls.results import Handoff, moment, to_json
+from hutch_ls.recorded import moment, to_json
+from hutch_ls.results import Handoff
 from hutch_ls.settings import read_text_file
 from hutch_ls.store.store import Store
 from hutch_ls.store.turns import SessionRow

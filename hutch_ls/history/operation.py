@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from hutch_ls.errors import HutchError
-from hutch_ls.history import apply, capture, failures, sessions, typed
+from hutch_ls.history import capture, failures, sessions, typed
 from hutch_ls.history.context import Context
 from hutch_ls.history.work import Work
 from hutch_ls.store.database import Database
@@ -19,8 +19,10 @@ from hutch_ls.worktree.root import is_forbidden_root
 def writing(context: Context, *, creating: bool = False, alive: str | None = None) -> Iterator[Work]:
     """Commits at the end of the block. `alive` is a session that has just been heard from."""
     with locked_work(context, creating) as work:
-        work.recovered = apply.finish_pending(work)
-        if work.recovered:
+        if work.store.restores.pending():
+            from hutch_ls.history.apply import finish_pending  # Events import no more than they need.
+
+            work.recovered = finish_pending(work)
             work.editors = [*context.editors.collect()]
         typed.record_saves(work)
         noted = failures.take_into_history(work)

@@ -8,7 +8,7 @@ from hutch_ls.entries import is_within
 from hutch_ls.errors import HutchError
 from hutch_ls.history.context import Context
 from hutch_ls.history.limits import check_conversation
-from hutch_ls.results import Scope
+from hutch_ls.recorded import Scope
 
 _T = TypeVar("_T")
 _SCOPES: dict[str, Scope] = {

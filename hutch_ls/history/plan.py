@@ -8,7 +8,8 @@ from hutch_ls.entries import ABSENT, DISK, Entry, Kind, Step, ancestors, is_with
 from hutch_ls.history.draft import Draft
 from hutch_ls.history.options import Options
 from hutch_ls.history.work import Work
-from hutch_ls.results import Conflict, Restored, Skipped
+from hutch_ls.recorded import Skipped
+from hutch_ls.results import Conflict, Restored
 from hutch_ls.store.restores import Mark, RestoreRow
 
 _LISTED = 5

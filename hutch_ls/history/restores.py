@@ -20,7 +20,8 @@ from hutch_ls.history.options import Options
 from hutch_ls.history.plan import WHOLE, Plan
 from hutch_ls.history.refs import Part
 from hutch_ls.history.summaries import files_of_steps
-from hutch_ls.results import Restored, Skipped, to_json
+from hutch_ls.recorded import Skipped, to_json
+from hutch_ls.results import Restored
 from hutch_ls.store.changes import Claim
 from hutch_ls.store.restores import Mark, RestoreRow, Undone
 from hutch_ls.store.store import Store

@@ -7,7 +7,8 @@ from hutch_ls.entries import ABSENT, DISK, IGNORED, Author, Change, Entry, Kind,
 from hutch_ls.history.draft import MAX_TEXT_BYTES
 from hutch_ls.history.plan import Plan
 from hutch_ls.history.undo import Pair, Undone, for_buffer, for_disk, joined, take_back, tells_of
-from hutch_ls.results import Conflict, Skipped
+from hutch_ls.recorded import Skipped
+from hutch_ls.results import Conflict
 from hutch_ls.text import conflicts
 from hutch_ls.text.merge import Merged
 from hutch_ls.worktree.patterns import parse_patterns

@@ -10,7 +10,8 @@ from hutch_ls.history.plan import WHOLE, Plan
 from hutch_ls.history.reversal import Reversal
 from hutch_ls.history.summaries import change_kind
 from hutch_ls.history.undo import is_tangled, net_step, take_back
-from hutch_ls.results import Conflict, FileChange, Skipped
+from hutch_ls.recorded import Skipped
+from hutch_ls.results import Conflict, FileChange
 from hutch_ls.store.changes import Claim
 from hutch_ls.store.restores import Mark, RestoreRow, Undone
 from hutch_ls.store.turns import ActionRow, TurnRow

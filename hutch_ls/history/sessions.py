@@ -5,7 +5,7 @@ import time
 from hutch_ls.errors import HutchError
 from hutch_ls.history.limits import check_name
 from hutch_ls.history.work import Work
-from hutch_ls.results import TurnState
+from hutch_ls.recorded import TurnState
 from hutch_ls.settings import Settings
 from hutch_ls.store.store import Store
 from hutch_ls.store.turns import SessionRow, TurnRow

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from hutch_ls.entries import ABSENT, NO_FILE, Change, Entry, Kind, Step
 from hutch_ls.history import standing
-from hutch_ls.results import ChangeKind, FileChange, PastRestore, Turn, moment
+from hutch_ls.recorded import moment
+from hutch_ls.results import ChangeKind, FileChange, PastRestore, Turn
 from hutch_ls.store.changes import Claim
 from hutch_ls.store.restores import RestoreRow
 from hutch_ls.store.turns import TurnRow

@@ -22,18 +22,8 @@ from hutch_ls.history.summaries import (
     summarise_restore,
     summarise_turn,
 )
-from hutch_ls.results import (
-    Action,
-    Checkpoint,
-    FileLog,
-    History,
-    Session,
-    Skipped,
-    Status,
-    Turn,
-    Version,
-    moment,
-)
+from hutch_ls.recorded import Checkpoint, Skipped, moment
+from hutch_ls.results import Action, FileLog, History, Session, Status, Turn, Version
 from hutch_ls.store.store import Store
 from hutch_ls.store.turns import TurnRow
 

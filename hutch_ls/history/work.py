@@ -1,12 +1,18 @@
 """One writing operation, from taking the lock to its commit."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from hutch_ls.editors import Buffer, EditorState
 from hutch_ls.history.context import Context
-from hutch_ls.results import Restored, Skipped
+from hutch_ls.recorded import Skipped
 from hutch_ls.settings import Settings
 from hutch_ls.store.store import Store
+
+if TYPE_CHECKING:
+    from hutch_ls.results import Restored
 
 
 @dataclass

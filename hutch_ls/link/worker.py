@@ -13,7 +13,7 @@ from hutch_ls.errors import HutchError
 from hutch_ls.link.events import Call
 from hutch_ls.link.failures import explain
 from hutch_ls.link.peers import Peers
-from hutch_ls.results import to_json
+from hutch_ls.recorded import to_json
 from hutch_ls.workspace import Workspace
 
 _T = TypeVar("_T")

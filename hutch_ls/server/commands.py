@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from lsprotocol import types
 
 from hutch_ls.errors import HutchError
-from hutch_ls.results import to_json
+from hutch_ls.recorded import to_json
 from hutch_ls.server import restores
 from hutch_ls.server.params import Params, keywords, parse, paths_in, with_local_paths
 from hutch_ls.server.previews import show_patch

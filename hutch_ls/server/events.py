@@ -3,7 +3,7 @@
 from concurrent.futures import Future
 
 from hutch_ls.link.failures import explain
-from hutch_ls.results import to_json
+from hutch_ls.recorded import to_json
 from hutch_ls.server.params import keywords, parse, paths_in, with_local_paths
 from hutch_ls.server.roots import Roots
 

@@ -12,7 +12,7 @@ from lsprotocol import types
 
 from hutch_ls.errors import HutchError
 from hutch_ls.link.failures import explain
-from hutch_ls.results import Failure
+from hutch_ls.recorded import Failure
 from hutch_ls.server.client import Client
 
 _GATHER_SECONDS = 0.05

@@ -9,7 +9,8 @@ from lsprotocol import types
 
 from hutch_ls.agents import fork
 from hutch_ls.errors import HutchError
-from hutch_ls.results import Restored, to_json
+from hutch_ls.recorded import to_json
+from hutch_ls.results import Restored
 from hutch_ls.server import phrases
 from hutch_ls.server.client import CannotAskError
 from hutch_ls.server.params import Params, keywords

@@ -14,7 +14,7 @@ from hutch_ls.link.listener import Listener
 from hutch_ls.link.peers import Peers
 from hutch_ls.link.sockets import available, is_under
 from hutch_ls.link.worker import Worker
-from hutch_ls.results import Failure
+from hutch_ls.recorded import Failure
 from hutch_ls.server.client import Client
 from hutch_ls.server.documents import Documents
 from hutch_ls.server.editor import AllEditors, Arrival, OwnEditor

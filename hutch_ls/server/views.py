@@ -10,7 +10,8 @@ from typing import Any
 from lsprotocol import types
 
 from hutch_ls.errors import HutchError
-from hutch_ls.results import Annotations, Blame, Status, to_json
+from hutch_ls.recorded import to_json
+from hutch_ls.results import Annotations, Blame, Status
 from hutch_ls.server import phrases
 from hutch_ls.server.documents import Document, read_disk
 from hutch_ls.server.params import Params, parse

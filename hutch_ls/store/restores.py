@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, NamedTuple
 
-from hutch_ls.results import Scope
+from hutch_ls.recorded import Scope
 from hutch_ls.store.database import Database
 
 

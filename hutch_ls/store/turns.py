@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from hutch_ls.results import TurnState
+from hutch_ls.recorded import TurnState
 from hutch_ls.store.database import Database, pack, unpack
 
 

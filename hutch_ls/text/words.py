@@ -1,18 +1,32 @@
-"""Which words changed within a run of lines."""
+"""Hunks as they are shown: with their lines, and the words that changed in them."""
 
 import re
 from collections.abc import Sequence
 
 from diff_match_patch import diff_match_patch
 
-from hutch_ls.results import Words
+from hutch_ls.results import Hunk, Words
+from hutch_ls.text.diff import bare_lines
+from hutch_ls.text.encoding import decode
+from hutch_ls.text.hunks import line_runs
 
 _TOKEN = re.compile(r"\w+|[^\S\n]+|.|\n")
 _MAX_RUN_CHARACTERS = 10_000
 _MAX_FILE_CHARACTERS = 50_000
 
 
-class WordDiffer:
+def hunks_between(old: bytes, new: bytes) -> list[Hunk]:
+    old_lines, new_lines = bare_lines(decode(old) or ""), bare_lines(decode(new) or "")
+    differ = _WordDiffer()
+    hunks = []
+    for number, run in enumerate(line_runs(old, new), 1):
+        removed, added = old_lines[run.start : run.end], new_lines[run.new_start : run.new_end]
+        words = differ.changed_words(removed, run.start + 1, added, run.new_start + 1)
+        hunks.append(Hunk(number, run.start + 1, removed, run.new_start + 1, added, *words))
+    return hunks
+
+
+class _WordDiffer:
     """One per file. Highlights are a courtesy, so past a budget of characters there are none."""
 
     def __init__(self) -> None:

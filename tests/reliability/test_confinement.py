@@ -9,7 +9,7 @@ import pytest
 
 from hutch_ls import HutchError, Workspace
 from hutch_ls.editors import Buffer, EditorState, NoEditors, Save
-from hutch_ls.results import to_json
+from hutch_ls.recorded import to_json
 from tests.agents.hooks import Claude, hutch
 from tests.reliability.images import image_of
 from tests.server.editor import Editor, Refused

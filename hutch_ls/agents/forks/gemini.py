@@ -8,7 +8,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from hutch_ls.errors import HutchError
-from hutch_ls.results import Cut, to_json
+from hutch_ls.recorded import to_json
+from hutch_ls.results import Cut
 
 
 def fork(cut: Cut, folder: str) -> str | None:

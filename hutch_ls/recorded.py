@@ -1,0 +1,61 @@
+"""The few results that an event needs, apart from `results` because a hook has no time to import those."""
+
+from dataclasses import dataclass, field, fields, is_dataclass
+from datetime import UTC, datetime
+from functools import cache
+from typing import Any, Literal
+
+TurnState = Literal["open", "done", "interrupted"]
+Scope = Literal["code", "conversation", "both"]
+
+
+def to_json(value: Any) -> Any:
+    """Plain JSON data, with camelCase keys and RFC 3339 times. Fields hidden from `repr` are left out."""
+    if isinstance(value, list | tuple):
+        return [to_json(item) for item in value]
+    if isinstance(value, datetime):
+        return value.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    record: type = type(value)
+    if is_dataclass(value):
+        return {key: to_json(getattr(value, name)) for name, key in _json_keys(record)}
+    return value
+
+
+def moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)
+
+
+@cache
+def _json_keys(record: Any) -> list[tuple[str, str]]:
+    names = [item.name for item in fields(record) if item.repr]
+    return [(name, name[0] + name.title().replace("_", "")[1:]) for name in names]
+
+
+@dataclass
+class Skipped:
+    path: str
+    reason: str
+
+
+@dataclass
+class Recorded:
+    """The answer to an event. `turn` is None if the event belonged to no turn, or checkpoints are off."""
+
+    turn: int | None = None
+    action: int | None = None
+    skipped: list[Skipped] = field(default_factory=list)
+    """Paths that this checkpoint could not capture."""
+
+
+@dataclass
+class Checkpoint:
+    name: str
+    created_at: datetime
+
+
+@dataclass
+class Failure:
+    session: str
+    event: str
+    message: str
+    at: datetime
