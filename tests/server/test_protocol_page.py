@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from hutch_ls import results, server
+from hutch_ls import recorded, results, server
 from hutch_ls.history import limits
 from hutch_ls.link import wire
 from hutch_ls.server import commands, events, offers, views
@@ -63,7 +63,8 @@ def test_what_the_server_sends(plugin, root, turn):
 
 
 def test_records_and_limits():
-    assert [name for name in re.findall(r"`([A-Z][a-z]\w+)`", PAGE) if not hasattr(results, name)] == []
+    records = vars(results) | vars(recorded)
+    assert [name for name in re.findall(r"`([A-Z][a-z]\w+)`", PAGE) if name not in records] == []
     assert (
         f"{wire.MAX_BYTES >> 20} MiB, {wire.MAX_DEPTH} levels of nesting, {wire.MAX_VALUES:,} values" in PAGE
     )
