@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from hutch_ls.entries import ABSENT, Entry, Kind, Seen, parent_of
 from hutch_ls.errors import HutchError
 from hutch_ls.history.work import Work
-from hutch_ls.store.contents import Packed, pack_whole
+from hutch_ls.store.contents import compress_all, digest_of
 from hutch_ls.worktree.read import PIECE_BYTES, Reading, UnsteadyError
 from hutch_ls.worktree.scan import TOO_MANY, Findings, Pending, uncaptured, unreadable
 
@@ -63,10 +63,9 @@ def ration(work: Work, findings: Findings) -> None:
 def read_pending(work: Work, pending: dict[str, Pending]) -> Iterator[dict[str, Seen]]:
     """Empties `pending`, in batches."""
     total, done = len(pending), 0
-    for batch, packed in _packed_batches(work.context.root, pending):
-        work.store.contents.put_packed(ready for _, ready in packed.values())
-        yield {path: packed[path][0] if path in packed else _read(work, path, item) for path, item in batch}
-        done += len(batch)
+    for seen in _read_batches(work, pending):
+        yield seen
+        done += len(seen)
         work.context.progress("Snapshot", done, total)
 
 
@@ -75,23 +74,24 @@ def unsteady_folders(seen: dict[str, Seen]) -> set[str]:
     return {parent_of(path) for path, found in seen.items() if found.entry.kind is Kind.UNCAPTURED}
 
 
-def _packed_batches(
-    root: str, pending: dict[str, Pending]
-) -> Iterator[tuple[_Batch, dict[str, tuple[Seen, Packed]]]]:
+def _read_batches(work: Work, pending: dict[str, Pending]) -> Iterator[dict[str, Seen]]:
     if len(pending) < _BATCH_FILES:
-        yield from ((batch, {}) for batch in _batches(pending))
+        yield from ({path: _read(work, path, item) for path, item in batch} for batch in _batches(pending))
         return
     from concurrent.futures import Future, ThreadPoolExecutor  # Only a large snapshot needs the import.
 
-    workers = min(8, os.cpu_count() or 1)
-    running: deque[tuple[_Batch, Future[dict[str, tuple[Seen, Packed]]]]] = deque()
+    # Other threads only compress. If they read as well, handing the interpreter's lock back and forth
+    # at every system call would cost more than they save.
+    workers = min(4, os.cpu_count() or 1)
+    running: deque[tuple[list[bytes], Future[list[bytes]]]] = deque()
     with ThreadPoolExecutor(workers) as pool:
         for batch in _batches(pending):
-            running.append((batch, pool.submit(_pack, root, batch)))
-            if len(running) > workers:
-                ready, future = running.popleft()
-                yield ready, future.result()
-        yield from ((ready, future.result()) for ready, future in running)
+            whole: dict[bytes, bytes] = {}
+            yield {path: _read(work, path, item, whole) for path, item in batch}
+            running.append((list(whole), pool.submit(compress_all, list(whole.values()))))
+            while len(running) > (workers if pending else 0):
+                digests, frames = running.popleft()
+                work.store.contents.put_compressed(zip(digests, frames.result(), strict=True))
 
 
 def _batches(pending: dict[str, Pending]) -> Iterator[_Batch]:
@@ -104,24 +104,10 @@ def _batches(pending: dict[str, Pending]) -> Iterator[_Batch]:
         yield batch
 
 
-def _pack(root: str, batch: _Batch) -> dict[str, tuple[Seen, Packed]]:
-    """The easy files of a batch: new, of one piece, and steady. `_read` does the rest."""
-    packed = {}
-    for path, (status, pinned, last) in batch:
-        if status.st_size <= PIECE_BYTES and not (last and last.entry.content):
-            reading = Reading(f"{root}/{path}", status)
-            try:
-                data = b"".join(reading)
-            except OSError:
-                continue
-            ready = pack_whole(data)
-            packed[path] = (Seen(_entry(status, ready.digest), reading.stamp, None, pinned), ready)
-    return packed
-
-
-def _read(work: Work, path: str, pending: Pending) -> Seen:
+def _read(work: Work, path: str, pending: Pending, whole: dict[bytes, bytes] | None = None) -> Seen:
+    """A content with no earlier version is left in `whole`, if that is given, for the caller to store."""
     status, pinned, last = pending
-    file = os.path.join(work.context.root, path)
+    file = f"{work.context.root}/{path}"
     similar = last.entry.content if last else None
     for attempt in range(_ATTEMPTS):
         try:
@@ -132,6 +118,9 @@ def _read(work: Work, path: str, pending: Pending) -> Seen:
             reading = Reading(file, status)
             if status.st_size > PIECE_BYTES:
                 digest = work.store.contents.put_pieces(reading, similar)
+            elif whole is not None and similar is None and status.st_size:
+                data = b"".join(reading)
+                whole[digest := digest_of(data)] = data
             else:
                 digest = work.store.contents.put(b"".join(reading), similar)
             return Seen(_entry(status, digest), reading.stamp, None, pinned)

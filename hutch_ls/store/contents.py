@@ -5,9 +5,7 @@ Large contents are lists of pieces, each a content of its own, so memory stays b
 """
 
 import hashlib
-import threading
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 import zstandard
 
@@ -17,23 +15,19 @@ from hutch_ls.store.database import Database, damaged
 _LEVEL = 1
 _MIN_DELTA_BYTES = 1024
 _DIGEST_BYTES = 32
-_per_thread = threading.local()
-
-
-class Packed(NamedTuple):
-    digest: bytes
-    data: bytes
 
 
 def digest_of(data: bytes) -> bytes:
     return hashlib.sha256(data).digest()
 
 
-def pack_whole(data: bytes) -> Packed:
-    """The costly part of storing, which any thread may do."""
-    if not hasattr(_per_thread, "compressor"):
-        _per_thread.compressor = zstandard.ZstdCompressor(level=_LEVEL)
-    return Packed(digest_of(data), _per_thread.compressor.compress(data))
+def compress_all(datas: list[bytes]) -> list[bytes]:
+    """The costly part of storing. Any thread may do it, and it releases the interpreter's lock just once."""
+    compressor = zstandard.ZstdCompressor(level=_LEVEL)
+    if len(datas) < 2 or not all(datas) or "multi_compress_to_buffer" not in zstandard.backend_features:
+        return [compressor.compress(data) for data in datas]
+    frames = compressor.multi_compress_to_buffer([*datas])
+    return [frames[index].tobytes() for index in range(len(datas))]
 
 
 class Contents:
@@ -47,11 +41,12 @@ class Contents:
         """`similar` is the digest of an earlier version."""
         digest = digest_of(data)
         if not self.has(digest):
-            base, packed = self._as_delta(data, similar) or (None, pack_whole(data).data)
+            base, packed = self._as_delta(data, similar) or (None, compress_all([data])[0])
             self._insert(digest, base, False, packed)
         return digest
 
-    def put_packed(self, packed: Iterable[Packed]) -> None:
+    def put_compressed(self, packed: Iterable[tuple[bytes, bytes]]) -> None:
+        """Digests, each with what `compress_all` made of its content."""
         sql = "INSERT OR IGNORE INTO contents (digest, pieced, data) VALUES (?, 0, ?)"
         self._database.run_many(sql, packed)
 
