@@ -224,6 +224,23 @@ def test_a_saved_checkpoint_holds_the_last_keystroke(window):
     window.save()
 
 
+def test_the_unsaved_text_of_a_file_that_is_not_on_disk_comes_back(window):
+    write(window.root, {"orphan.txt": "one\n"})
+    window.open("orphan.txt")
+    window.type_at(1, " mine")
+    write(window.root, {"orphan.txt": None})
+    window.hutch("save", "orphaned")
+    window.run("View: Revert and Close Editor")
+    expect(window.tabs).to_have_count(0)
+
+    window.hutch("restore", "orphaned")
+    window.expect_dirty("orphan.txt")
+    assert window.read("orphan.txt") is None
+    window.tab("orphan.txt").click()
+    window.save()
+    window.expect_disk("orphan.txt", "one mine\n")
+
+
 def test_uncertain_changes_are_undone_only_on_a_yes(window):
     window.hutch("turn", "begin", "--prompt", "Never ends")
     write(window.root, {"whose.txt": "mine or not\n"})

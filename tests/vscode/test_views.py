@@ -47,7 +47,7 @@ def test_a_lens_opens_the_inline_diff(window):
     window.expect_cursor(5, 1)
 
     window.run("Show or Focus Hover")
-    hover = window.page.locator(".monaco-hover:visible")
+    hover = window.hover
     expect(hover).to_contain_text(re.compile(f"Turn {turn} removed 1 line.*gone", re.S))
     hover.get_by_text("Revert this hunk").click()
     window.expect_text("🙂 wait = 25\nb\nmine\nc\ngone\nd\ne\nnew\n")
@@ -149,14 +149,14 @@ def test_hostile_prompts_and_names_stay_text(window):
 
     expect_text_only(window.editor.locator(".codelens-decoration").first, "$(bug) **bold**")
     window.run("Show or Focus Hover")
-    expect_text_only(window.page.locator(".monaco-hover:visible"), "$(bug) **bold** [click](command:")
+    expect_text_only(window.hover, "$(bug) **bold** [click](command:")
     window.keyboard.press("Escape")
 
     window.show_timeline()
     row = window.timeline.filter(has_text="**bold**")
     expect_text_only(row, SHOWN[:40])
     row.hover()
-    expect_text_only(window.page.locator(".workbench-hover:visible"), SHOWN)
+    expect_text_only(window.page.locator(".workbench-hover", has_text="Turn "), SHOWN)
 
     window.run("Hutch: Rewind to Turn…")
     expect_text_only(window.row("**bold**"), SHOWN)

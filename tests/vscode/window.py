@@ -32,6 +32,7 @@ class Window:
         self.group = page.locator(".editor-group-container.active")
         self.editor = self.group.locator('.monaco-editor[data-uri^="vscode-remote"]').first
         self.lenses = self.editor.locator(".codelens-decoration a")
+        self.hover = page.locator(".monaco-hover:not(.workbench-hover):visible")
         self.preview = page.locator('.monaco-editor[data-uri^="hutch-preview"] .view-lines')
         self.timeline = page.locator(".sidebar .customview-tree .monaco-list-row")
 

@@ -4,7 +4,6 @@ import {
   Range,
   TabInputText,
   type TextEditorDecorationType,
-  TextEditorLineNumbersStyle,
   TextEditorRevealType,
   ThemeColor,
   Uri,
@@ -90,7 +89,7 @@ export class Preview {
   private paint(): void {
     for (const editor of window.visibleTextEditors) {
       if (editor.document.uri.scheme !== PAGE.scheme) continue;
-      editor.options = { lineNumbers: TextEditorLineNumbersStyle.Off };
+
       // A picker never reaches past the middle, however many rows it has.
       editor.revealRange(
         new Range(this.patch.margin, 0, this.patch.margin, 0),
