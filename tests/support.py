@@ -1,9 +1,11 @@
 """Helpers for all the test suites."""
 
 import os
+import signal
 import stat
 import subprocess
 import time
+from contextlib import contextmanager
 
 
 def write(root, files):
@@ -40,3 +42,12 @@ def eventually(probe, seconds=20):
         assert time.monotonic() < deadline, f"still {value!r} after {seconds} s"
         time.sleep(0.02)
     return value
+
+
+@contextmanager
+def stopped(pid):
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        os.kill(pid, signal.SIGCONT)

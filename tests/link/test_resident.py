@@ -21,7 +21,7 @@ from hutch_ls.link import sockets, wire
 from hutch_ls.link.client import residents, send
 from hutch_ls.worktree.system import is_running
 from tests.link.fuzz import mangle, odd_value
-from tests.support import eventually, git, write
+from tests.support import eventually, git, stopped, write
 
 HOOK = """
 import sys
@@ -59,15 +59,6 @@ def begin(root, prompt, timeout=30):
 def prompts(root):
     with Workspace(root) as workspace:
         return [turn.prompt for turn in workspace.list(all=True).turns]
-
-
-@contextmanager
-def stopped(pid):
-    os.kill(pid, signal.SIGSTOP)
-    try:
-        yield
-    finally:
-        os.kill(pid, signal.SIGCONT)
 
 
 @contextmanager

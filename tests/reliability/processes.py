@@ -31,15 +31,6 @@ def resident_of(root, monkeypatch):
             eventually(lambda pid=pid: not is_running(pid))
 
 
-@contextmanager
-def stopped(pid):
-    os.kill(pid, signal.SIGSTOP)
-    try:
-        yield
-    finally:
-        os.kill(pid, signal.SIGCONT)
-
-
 def usage(pid):
     """Resident memory in KiB, open descriptors, and threads."""
     status = dict(line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines())

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from hutch_ls import Workspace, places
 from tests.agents.hooks import Claude, hutch, turns
-from tests.reliability.processes import resident_of, stopped
+from tests.reliability.processes import resident_of
 from tests.server.editor import Editor
-from tests.support import write
+from tests.support import stopped, write
 
 
 class CommandLine:
