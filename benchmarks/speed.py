@@ -110,7 +110,8 @@ def print_tree_rows(whole: Figures, tenth: Figures, small: Figures) -> None:
     stores = f"{sizes['store server'] / MIB:.0f} MiB against {sizes['store git'] / MIB:.0f} MiB: {share:.2f}×"
     row("Store after it", stores, "0.65×", share <= 0.65)
     speed_row("Checkpoint in a fresh process, no watcher", own["fresh"], git, 1 / 3)
-    speed_row("Action that names its paths: `hutch-hook` alone, no watcher", own["named"], git, 3)
+    speed_row("Action that names its paths, no watcher: hook and resident", own["unwatched"], git, 3)
+    speed_row("The same with `HUTCH_RESIDENT=0`", own["named"], git, 3)
     scale = own["server"] / median(tenth.seconds["server"])
     row("Warm checkpoint, whole tree against a tenth", f"{scale:.2f}×", "1.5×", scale <= 1.5)
     memory = sizes["server memory"] / MIB

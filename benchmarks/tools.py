@@ -202,6 +202,24 @@ class NamedAction(Hook):
         return "apply_patch", f"*** Begin Patch\n{updates}*** End Patch\n"
 
 
+class UnwatchedResident(NamedAction):
+    """The same with a resident that has no watcher, as on macOS or a network file system."""
+
+    def __init__(self, root: Path, state: Path) -> None:
+        super().__init__(root, state)
+        program = (
+            "import sys; from hutch_ls.link import resident; from hutch_ls.worktree import watch;"
+            "watch._LOCAL.clear(); resident.serve(sys.argv[1])"
+        )
+        self.process = subprocess.Popen([sys.executable, "-P", "-c", program, root], env=self.env)
+        while not self.hutch("status")["residents"]:
+            require(self.process.poll() is None, "the resident stopped")
+
+    def close(self) -> None:
+        super().close()
+        self.process.wait()
+
+
 class Server(Hutch):
     """The language server, over its pipes."""
 

@@ -10,13 +10,27 @@ from itertools import count
 from pathlib import Path
 from typing import TypeVar
 
-from tools import Edit, Hook, Hutch, Jujutsu, NamedAction, Server, ShadowGit, Tool, disk_usage, require, timed
+from tools import (
+    Edit,
+    Hook,
+    Hutch,
+    Jujutsu,
+    NamedAction,
+    Server,
+    ShadowGit,
+    Tool,
+    UnwatchedResident,
+    disk_usage,
+    require,
+    timed,
+)
 
 from hutch_ls.worktree.root import find_root
 
 _Tool = TypeVar("_Tool", bound=Tool)
 _LENS_FILE = "hutch-benchmark.txt"
 _IDLE_SECONDS = 5
+_WARM_CACHE = "sync; find . -name .jj -prune -o -type f -exec cat {} + >/dev/null"
 
 
 @dataclass
@@ -40,7 +54,7 @@ def measure_tree(root: Path, state: Path, rounds: int) -> Figures:
         server, git = started(Server(root, state / "server")), started(ShadowGit(root, state / "git", False))
         jj = started(Jujutsu(root, state / "jj"))
         _first_snapshots(figures, server, git, jj)
-        for name in ("hook", "fresh", "named"):
+        for name in ("hook", "fresh", "named", "unwatched"):
             shutil.copytree(state / "server/hutch/stores", state / name / "hutch/stores")
         shutil.copytree(state / "git", state / "fsmonitor")
         tools: dict[str, Tool] = {
@@ -51,6 +65,7 @@ def measure_tree(root: Path, state: Path, rounds: int) -> Figures:
             "fresh": started(Hutch(root, state / "fresh")),
             "jj": jj,
             "named": started(NamedAction(root, state / "named")),
+            "unwatched": started(UnwatchedResident(root, state / "unwatched")),
         }
         paths = _editable(git)
         for number in range(-2, rounds):  # Two to warm up.
@@ -69,7 +84,7 @@ def _first_snapshots(figures: Figures, server: Server, git: ShadowGit, jj: Jujut
         "git": git.checkpoint,
         "jj": jj.checkpoint,
     }.items():
-        git.run("sync")
+        git.run("sh", "-c", _WARM_CACHE)
         figures.seconds[f"first {name}"].append(timed(work))
     server.checkpoint()
     figures.files = server.lsp.execute("hutch.status")["capturedFiles"]

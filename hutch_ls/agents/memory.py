@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import os
 import time
+import zlib
 
 from hutch_ls import places
 
@@ -22,7 +23,9 @@ _APPEND = os.O_WRONLY | os.O_CREAT | os.O_APPEND
 class Memory:
     def __init__(self, session: str) -> None:
         self._folder = os.path.join(places.data_folder(), "sessions")
-        self._file = os.path.join(self._folder, places.workspace_key(ascii(session)))
+        # Two checksums, since importing hashlib would add a tenth to every hook.
+        name = ascii(session).encode()
+        self._file = os.path.join(self._folder, f"{zlib.crc32(name):08x}{zlib.crc32(name[::-1]):08x}")
         self._entries: list[tuple[str, Any]] = []
         try:
             with open(self._file, "rb") as stream:

@@ -9,7 +9,6 @@ from hutch_ls.link import sockets, wire
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    import socket
     from collections.abc import Mapping, Sequence
     from typing import Any
 
@@ -71,7 +70,7 @@ def _nearest_first(folder: str) -> "list[sockets.Card]":
     return [card for *_, card in sorted(ranked)]
 
 
-def _greeted_by(card: "sockets.Card", deadline: float) -> "socket.socket | None":
+def _greeted_by(card: "sockets.Card", deadline: float) -> sockets.Call | None:
     connection = None
     try:
         if connection := sockets.dial(card):
@@ -85,7 +84,7 @@ def _greeted_by(card: "sockets.Card", deadline: float) -> "socket.socket | None"
         return None
 
 
-def _await_reply(connection: "socket.socket", card: "sockets.Card", deadline: float) -> "dict[str, Any]":
+def _await_reply(connection: sockets.Call, card: "sockets.Card", deadline: float) -> "dict[str, Any]":
     # The events may have been applied by now, so nobody else may be given them.
     hint = "`hutch list` shows whether the event was recorded."
     try:

@@ -48,7 +48,7 @@ class Listener:
     def start(self, editor: str | None = None) -> None:
         """Raises `OSError` if there can be no socket."""
         self.card["editor"] = editor
-        listening = sockets.new_socket()
+        listening = socket.socket(sockets.family())
         try:
             make_run_folder()
             file = sockets.socket_file(self.card["name"])

@@ -1,7 +1,6 @@
 """The editors that other processes serve, as the engine's `Editors`."""
 
 import base64
-import socket
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
@@ -26,7 +25,7 @@ class Peers:
     def collect(self) -> list[EditorState]:
         cards = self._cards()
         states = {card["name"]: EditorState(editor_id(card), reachable=False) for card in cards}
-        asked: dict[str, socket.socket] = {}
+        asked: dict[str, sockets.Call] = {}
         with ExitStack() as stack:
             # All are rung before any is waited for, so that stopped ones cost one wait between them.
             rung = {}

@@ -7,9 +7,9 @@ A listener speaks first, and a caller makes its request only once greeted. So a 
 time may do the work itself: the listener, should it wake, has been asked nothing.
 """
 
+import _socket
 import json
 import os
-import socket
 import sys
 
 from hutch_ls import places
@@ -38,8 +38,18 @@ _MAX_ADDRESS_BYTES = 100
 _CARD = {"name": str, "pid": int, "version": str, "protocol": int, "roots": list, "folders": list}
 
 
+class Call(_socket.socket):
+    """A caller's end. Importing `socket` for it would add a tenth to every hook."""
+
+    def __enter__(self) -> "Call":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
 def available() -> bool:
-    return hasattr(socket, "AF_UNIX")
+    return hasattr(_socket, "AF_UNIX")
 
 
 def run_folder() -> str:
@@ -74,9 +84,9 @@ def cards() -> "list[Card]":
     return [card for name in names if (card := _read_card(folder, name))]
 
 
-def dial(card: "Card") -> socket.socket | None:
+def dial(card: "Card") -> Call | None:
     """None if the listener is dead. Never waits; raises `OSError` if it is there but takes no more calls."""
-    connection = new_socket()
+    connection = Call(family())
     try:
         connection.setblocking(False)
         with_address(socket_file(card["name"]), connection.connect)
@@ -94,10 +104,10 @@ def dial(card: "Card") -> socket.socket | None:
     return connection
 
 
-def new_socket() -> socket.socket:
+def family() -> int:
     if sys.platform == "win32" or not available():
         raise OSError("this system has no Unix sockets")
-    return socket.socket(socket.AF_UNIX)
+    return _socket.AF_UNIX
 
 
 def with_address(file: str, use: "Callable[[str], None]") -> None:

@@ -1,8 +1,8 @@
 """Messages on a socket: a four-byte length, then a JSON object. Also the limits on JSON from outside."""
 
+import _socket
 import json
 import re
-import socket
 import time
 
 from hutch_ls.errors import HutchError
@@ -61,12 +61,12 @@ def pack(message: "dict[str, Any]") -> bytes:
     return len(body).to_bytes(4) + body
 
 
-def send(connection: socket.socket, packed: bytes, deadline: float) -> None:
+def send(connection: _socket.socket, packed: bytes, deadline: float) -> None:
     _wait_until(connection, deadline)
     connection.sendall(packed)
 
 
-def receive(connection: socket.socket, deadline: float) -> "dict[str, Any]":
+def receive(connection: _socket.socket, deadline: float) -> "dict[str, Any]":
     """Raises `OSError` if the other end goes or the deadline passes, and `HutchError` for a bad message."""
     size = int.from_bytes(_read(connection, 4, deadline))
     check_size(size)
@@ -82,7 +82,7 @@ def result_of(reply: "dict[str, Any]") -> "Any":
     return reply.get("result")
 
 
-def _read(connection: socket.socket, size: int, deadline: float) -> bytearray:
+def _read(connection: _socket.socket, size: int, deadline: float) -> bytearray:
     data = bytearray()
     while len(data) < size:
         _wait_until(connection, deadline)
@@ -93,7 +93,7 @@ def _read(connection: socket.socket, size: int, deadline: float) -> bytearray:
     return data
 
 
-def _wait_until(connection: socket.socket, deadline: float) -> None:
+def _wait_until(connection: _socket.socket, deadline: float) -> None:
     # What has already arrived is still read after the deadline.
     connection.settimeout(max(deadline - time.monotonic(), 0.001))
 

@@ -1,5 +1,6 @@
 """The server's life: start-up, the table of messages, settings, and the end."""
 
+import gc
 import os
 import signal
 import sys
@@ -46,6 +47,8 @@ def serve(incoming: BinaryIO, outgoing: BinaryIO) -> int:
     """Returns the exit status."""
     outbox = Outbox(outgoing)
     server = Server(connect(outbox))
+    # Otherwise each full collection walks all of lsprotocol's types, and stalls the request under way.
+    gc.freeze()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with suppress(KeyboardInterrupt, SystemExit, OSError):
         for frame in read_frames(incoming):

@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Sequence
 from concurrent.futures import CancelledError, Future
+from functools import lru_cache
 from typing import Any
 
 from lsprotocol import types
@@ -83,6 +84,7 @@ class Client:
         return None
 
 
+@lru_cache(maxsize=256)
 def inert(text: str) -> str:
     """One line in which VS Code finds neither an `$(icon)` nor a `[link](command:…)`."""
     return re.sub(r"(?<=[$\]])\(", "\u200a(", printable(text))

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 # Exact alignment takes a bit of memory for each pair of lines; this is about 32 MiB.
@@ -30,7 +31,7 @@ def split_lines(text: str) -> list[str]:
 
 def bare_lines(text: str) -> list[str]:
     """The lines of `split_lines`, without their ends."""
-    lines = text.replace("\r\n", "\n").split("\n")
+    lines = (text.replace("\r\n", "\n") if "\r" in text else text).split("\n")
     return lines if lines[-1] else lines[:-1]
 
 
@@ -74,7 +75,11 @@ def _align(
 ) -> list[Run]:
     """Match what can be matched in a gap, and return the smaller gaps that need more work."""
     olds, news = old[gap.start : gap.end], new[gap.new_start : gap.new_end]
-    if set(olds).isdisjoint(news):
+    shared = set(olds).intersection(news)
+    if not shared:
+        return []
+    if depth == 0 and (plain := _without_reordering(olds, news, shared, gap)):
+        matches += plain
         return []
     too_large = len(olds) * len(news) > _MAX_PAIRS
     if (depth == 0 or (too_large and depth < 8)) and (anchors := _anchors(olds, news, gap)):
@@ -94,6 +99,23 @@ def _align(
         if tag == "equal":
             matches.append((gap.start + start, gap.new_start + new_start, end - start))
     return []
+
+
+def _without_reordering(
+    olds: Sequence[Hashable], news: Sequence[Hashable], shared: set[Hashable], gap: Run
+) -> list[_Match]:
+    """The matches, if the two sides differ only in lines that the other lacks. That is quick to find out."""
+    old_flags, new_flags = (bytes(map(shared.__contains__, side)) for side in (olds, news))
+    if list(compress(olds, old_flags)) != list(compress(news, new_flags)):
+        return []
+    matches = []
+    at, new_at = old_flags.find(1), new_flags.find(1)
+    old_flags, new_flags = old_flags + b"\0", new_flags + b"\0"
+    while at >= 0:
+        length = min(old_flags.find(0, at) - at, new_flags.find(0, new_at) - new_at)
+        matches.append((gap.start + at, gap.new_start + new_at, length))
+        at, new_at = old_flags.find(1, at + length), new_flags.find(1, new_at + length)
+    return matches
 
 
 def _anchors(olds: Sequence[Hashable], news: Sequence[Hashable], gap: Run) -> list[_Match]:

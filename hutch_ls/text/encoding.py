@@ -57,8 +57,7 @@ def shows(data: bytes, text: str) -> bool:
     shown = as_buffer(data, text)
     if shown is None:
         shown = data.decode("utf-8", "replace")
-    # Neovim sends a newline for an empty file.
-    return shown == text or re.sub("\r\n?", "\n", shown or "\n") == re.sub("\r\n?", "\n", text or "\n")
+    return shown == text or _normalised(shown) == _normalised(text)
 
 
 def as_buffer(data: bytes, like: str) -> str | None:
@@ -69,6 +68,8 @@ def as_buffer(data: bytes, like: str) -> str | None:
     if codec == "latin-1":
         codec = "utf-8" if "\ufffd" in like else _legacy_codec(data, like)
     text = data[len(bom) :].decode(codec, "replace")
+    if "\r" not in text and "\r" not in like:
+        return text
     if "\n" not in like or 0 < like.count("\r\n") < like.count("\n"):
         return text
     return text.replace("\r\n", "\n").replace("\n", line_end(like))
@@ -108,6 +109,11 @@ def _legacy_codec(data: bytes, text: str) -> str:
         )
 
     return max(_LEGACY_CODECS, key=evidence) if words else "latin-1"
+
+
+def _normalised(text: str) -> str:
+    # Neovim sends a newline for an empty file.
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text or "\n"
 
 
 def _comparable(text: str) -> list[str]:
