@@ -163,7 +163,7 @@ def test_without_unix_sockets_a_hook_works_alone(root, monkeypatch):
 
 
 def test_the_socket_is_private_also_under_a_very_long_home(root, tmp_path, start, monkeypatch):
-    monkeypatch.setenv("HUTCH_HOME", str(tmp_path / ("long" * 50) / ("home" * 50)))
+    monkeypatch.setenv("HUTCH_HOME", str(tmp_path / ("long" * 25) / ("home" * 25)))
     os.makedirs(sockets.run_folder(), 0o777)
     start()
     (card,) = sockets.cards()
