@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from hutch_ls import Workspace
 from tests.support import git, tree, write
 
 LINES = "a\nb\nc\nd\ne\n"
@@ -116,6 +117,29 @@ def test_the_environment_makes_no_difference(upstream, project, hutch, monkeypat
     hutch.end_turn("s")
     assert hutch.undo().outcome == "applied"
     assert project.read("old") == "1"
+
+
+def test_a_filtered_file_comes_back_as_it_was_on_disk_and_staged_work_stays(project, hutch):
+    root = project.root
+    git(root, "init")
+    git(root, "config", "filter.lfs.clean", "echo pointer")
+    commit(root, {".gitattributes": "*.bin filter=lfs\n* text eol=crlf\n", "model.bin": "weights\n"})
+    project.write({"staged": "1\n"})
+    git(root, "add", "staged")
+    before = tree(root)
+    project.turn({"model.bin": "wrecked", "staged": None})
+    hutch.undo()
+    assert tree(root) == before
+
+
+def test_two_worktrees_have_two_histories(upstream, project, hutch, tmp_path):
+    git(project.root, "worktree", "add", str(tmp_path / "second"))
+    project.turn({"f": "first\n"})
+    with Workspace(tmp_path / "second") as second:
+        with second.turn() as recorded:
+            write(second.root, {"f": "second\n"})
+        second.undo()
+    assert (recorded.turn, project.read("f"), (tmp_path / "second/f").read_text()) == (1, "first\n", LINES)
 
 
 def merge_with_a_conflict(root):
