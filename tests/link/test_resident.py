@@ -158,7 +158,7 @@ def test_no_resident_starts_when_that_is_turned_off(root):
 
 def test_without_unix_sockets_a_hook_works_alone(root, monkeypatch):
     monkeypatch.delenv("HUTCH_RESIDENT")
-    monkeypatch.delattr(socket, "AF_UNIX")
+    monkeypatch.delattr("_socket.AF_UNIX")
     assert (begin(root, "alone"), residents(root)) == (1, [])
 
 

@@ -9,7 +9,7 @@ from hutch_ls import Workspace
 from tests.agents.hooks import hutch
 from tests.reliability.images import image_of
 from tests.reliability.scenarios import SCENARIOS, Stage
-from tests.support import write
+from tests.support import git, tree, write
 
 FORK = multiprocessing.get_context("fork")
 
@@ -50,7 +50,9 @@ def test_at_random_moments(base, long, counts):
 def test_the_command_line_killed_halfway_through_a_rewind(root):
     paths = [f"file{number:03}" for number in range(400)]
     write(root, dict.fromkeys(paths, "old\n"))
-    old = image_of(root)
+    git(root, "init")
+    git(root, "add", paths[0])
+    old, repository = image_of(root), tree(root / ".git")
     with Workspace(root) as workspace, workspace.turn():
         write(root, dict.fromkeys(paths, "agent\n"))
     with subprocess.Popen(["hutch", "rewind", "1"], cwd=root, stdin=subprocess.DEVNULL) as process:
@@ -59,6 +61,7 @@ def test_the_command_line_killed_halfway_through_a_rewind(root):
             time.sleep(0.001)
         process.kill()
     assert {(root / path).read_text() for path in paths} == {"old\n", "agent\n"}
+    assert tree(root / ".git") == repository
     assert hutch(root, "status")["pendingRestore"] == "r1"
     assert hutch(root, "recover")["outcome"] == "applied"
     assert image_of(root) == old

@@ -91,7 +91,7 @@ def test_a_stopped_editor_holds_up_only_its_own_workspace_and_a_restore_says_so(
 
 
 def test_without_unix_sockets_the_editor_works_alone(launch, root, turn):
-    program = "import socket; del socket.AF_UNIX; from hutch_ls.server import main; main()"
+    program = "import _socket; del _socket.AF_UNIX; from hutch_ls.server import main; main()"
     editor = launch(command=[sys.executable, "-c", program]).initialize(root)
     turn(editor, {"a": "agent\n"})
     assert editor.command("undo")["outcome"] == "applied"
