@@ -40,7 +40,9 @@ class Database:
 
     def __init__(self, file: str) -> None:
         self.file = file
-        self._connection = sqlite3.connect(file, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        self._connection = sqlite3.connect(
+            file, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        )
 
     @staticmethod
     def open(folder: str) -> "Database":
