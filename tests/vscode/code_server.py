@@ -129,8 +129,22 @@ class CodeServer:
                 timeout=START_MS,
             )
             window = Window(self, page, path if path.is_dir() else path.parent)
+            if not path.is_dir():
+                _await_folders(page)
             expect(window.status).to_have_text(re.compile("Hutch(?!…)|Turn"), timeout=START_MS)
             yield window
+
+
+def _await_folders(page):
+    """Now and then code-server opens a workspace file with none of its folders, until it is loaded again."""
+    folder = page.locator(".explorer-item").first
+    for _ in range(4):
+        page.locator(".monaco-workbench").wait_for(timeout=START_MS)
+        with suppress(AssertionError):
+            expect(folder).to_be_visible(timeout=15_000)
+            return
+        page.reload(timeout=START_MS)
+    expect(folder).to_be_visible(timeout=START_MS)
 
 
 def _find(program):
