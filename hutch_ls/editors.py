@@ -1,12 +1,12 @@
 """What the engine needs from open editors. Paths are relative to the root, with `/`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import Protocol
 
+from hutch_ls.values import Value, field
 
-@dataclass(frozen=True)
-class Buffer:
+
+class Buffer(Value):
     """Unsaved text. A clean buffer is never one of these, however stale it is."""
 
     path: str
@@ -15,8 +15,7 @@ class Buffer:
     """The buffer's text when it last matched the disk, if known."""
 
 
-@dataclass(frozen=True)
-class Save:
+class Save(Value):
     """The person saved `data`, the bytes then found on disk, over a buffer that had loaded `loaded`."""
 
     path: str
@@ -24,8 +23,7 @@ class Save:
     loaded: str | None = None
 
 
-@dataclass(frozen=True)
-class EditorState:
+class EditorState(Value):
     editor: str
     """Names one editor for as long as it runs; never empty."""
     buffers: list[Buffer] = field(default_factory=list)
@@ -35,8 +33,7 @@ class EditorState:
     """False for an editor that is running but did not answer in time."""
 
 
-@dataclass(frozen=True)
-class BufferUpdate:
+class BufferUpdate(Value):
     """What a buffer should hold now that a restore has written the disk."""
 
     path: str

@@ -2,20 +2,21 @@
 
 import os
 import sys
+from functools import cache
 
 DATABASE = "history.db"
 
 
 def data_folder() -> str:
     if home := os.environ.get("HUTCH_HOME"):
-        return os.path.realpath(os.path.expanduser(home))
+        return real_folder(home)
     if sys.platform == "linux":
         # The answer that platformdirs gives, without the 10 ms of importing it.
         shared = os.environ.get("XDG_DATA_HOME", "").strip() or os.path.expanduser("~/.local/share")
-        return os.path.realpath(os.path.join(shared, "hutch"))
+        return real_folder(os.path.join(shared, "hutch"))
     import platformdirs
 
-    return os.path.realpath(platformdirs.user_data_dir("hutch", appauthor=False))
+    return real_folder(platformdirs.user_data_dir("hutch", appauthor=False))
 
 
 def config_file() -> str:
@@ -47,7 +48,18 @@ def has_store(root: str) -> bool:
 
 def make_private_folder(folder: str) -> None:
     """Create a folder, and its missing parents, for this user alone."""
-    parent = os.path.dirname(folder)
-    if not os.path.isdir(parent):
-        make_private_folder(parent)
-    os.makedirs(folder, mode=0o700, exist_ok=True)
+    if not os.path.isdir(folder):
+        if (parent := os.path.dirname(folder)) != folder and parent:
+            make_private_folder(parent)
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+
+
+def real_folder(folder: str) -> str:
+    """For the few that every checkpoint asks about, and that do not move while a process runs."""
+    folder = os.path.expanduser(folder)
+    return _real_path(folder) if os.path.isabs(folder) else os.path.realpath(folder)
+
+
+@cache
+def _real_path(path: str) -> str:
+    return os.path.realpath(path)

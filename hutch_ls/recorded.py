@@ -1,9 +1,10 @@
 """The few results that an event needs, apart from `results` because a hook has no time to import those."""
 
-from dataclasses import dataclass, field, fields, is_dataclass
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any, Literal
+
+from hutch_ls.values import Value, field, shown_fields
 
 TurnState = Literal["open", "done", "interrupted"]
 Scope = Literal["code", "conversation", "both"]
@@ -15,9 +16,9 @@ def to_json(value: Any) -> Any:
         return [to_json(item) for item in value]
     if isinstance(value, datetime):
         return value.isoformat(timespec="milliseconds").replace("+00:00", "Z")
-    record: type = type(value)
-    if is_dataclass(value):
-        return {key: to_json(getattr(value, name)) for name, key in _json_keys(record)}
+    if isinstance(value, Value):
+        kind: type = type(value)
+        return {key: to_json(getattr(value, name)) for name, key in _json_keys(kind)}
     return value
 
 
@@ -26,19 +27,16 @@ def moment(seconds: float) -> datetime:
 
 
 @cache
-def _json_keys(record: Any) -> list[tuple[str, str]]:
-    names = [item.name for item in fields(record) if item.repr]
-    return [(name, name[0] + name.title().replace("_", "")[1:]) for name in names]
+def _json_keys(kind: Any) -> list[tuple[str, str]]:
+    return [(name, name[0] + name.title().replace("_", "")[1:]) for name in shown_fields(kind)]
 
 
-@dataclass
-class Skipped:
+class Skipped(Value):
     path: str
     reason: str
 
 
-@dataclass
-class Recorded:
+class Recorded(Value):
     """The answer to an event. `turn` is None if the event belonged to no turn, or checkpoints are off."""
 
     turn: int | None = None
@@ -47,14 +45,12 @@ class Recorded:
     """Paths that this checkpoint could not capture."""
 
 
-@dataclass
-class Checkpoint:
+class Checkpoint(Value):
     name: str
     created_at: datetime
 
 
-@dataclass
-class Failure:
+class Failure(Value):
     session: str
     event: str
     message: str

@@ -3,25 +3,23 @@
 Paths are relative to the root, with `/`. Lines, turns, actions and hunks count from 1.
 """
 
-from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
 from hutch_ls.recorded import Checkpoint, Failure, Scope, Skipped, TurnState
+from hutch_ls.values import Value, field
 
 ChangeKind = Literal["added", "modified", "deleted"]
 Outcome = Literal["applied", "planned", "conflict", "nothing"]
 
 
-@dataclass
-class FileChange:
+class FileChange(Value):
     path: str
     change: ChangeKind
     uncertain: bool = False
 
 
-@dataclass
-class Action:
+class Action(Value):
     action: int
     tool: str
     paths: list[str]
@@ -29,8 +27,7 @@ class Action:
     files: list[FileChange]
 
 
-@dataclass
-class Turn:
+class Turn(Value):
     turn: int
     session: str
     agent: str | None
@@ -54,8 +51,7 @@ class Turn:
     """Line counts are given by `show`, and by `list` with `stats`."""
 
 
-@dataclass
-class PastRestore:
+class PastRestore(Value):
     checkpoint: str
     operation: str
     target: str
@@ -64,8 +60,7 @@ class PastRestore:
     redoable: bool
 
 
-@dataclass
-class History:
+class History(Value):
     turns: list[Turn] = field(default_factory=list)
     checkpoints: list[Checkpoint] = field(default_factory=list)
     restores: list[PastRestore] = field(default_factory=list)
@@ -73,8 +68,7 @@ class History:
     """How many older turns `limit` left out."""
 
 
-@dataclass
-class Session:
+class Session(Value):
     session: str
     agent: str | None
     live: bool
@@ -84,8 +78,7 @@ class Session:
     continues: str | None
 
 
-@dataclass
-class Status:
+class Status(Value):
     root: str
     store: str | None = None
     """The store's folder; None before the first checkpoint."""
@@ -106,8 +99,7 @@ class Status:
     """Checkpoints that failed in the last day."""
 
 
-@dataclass
-class Words:
+class Words(Value):
     """A changed run of characters: `line` of the file, code points `start` (from 0) up to `end`."""
 
     line: int
@@ -115,8 +107,7 @@ class Words:
     end: int
 
 
-@dataclass
-class Hunk:
+class Hunk(Value):
     """One run of changed lines, without context or line ends. An empty side lies before its start."""
 
     hunk: int
@@ -128,8 +119,7 @@ class Hunk:
     new_words: list[Words]
 
 
-@dataclass
-class FileDiff:
+class FileDiff(Value):
     path: str
     change: ChangeKind
     binary: bool
@@ -142,18 +132,16 @@ class FileDiff:
     new_text: str | None
     """None where the file is absent or binary."""
     hunks: list[Hunk]
-    old_data: bytes | None = field(repr=False)
-    new_data: bytes | None = field(repr=False)
+    old_data: bytes | None = field(shown=False)
+    new_data: bytes | None = field(shown=False)
 
 
-@dataclass
-class Diff:
+class Diff(Value):
     files: list[FileDiff]
     skipped: list[Skipped]
 
 
-@dataclass
-class Conflict:
+class Conflict(Value):
     path: str
     reason: str
     lines: list[tuple[int, int]] = field(default_factory=list)
@@ -163,8 +151,7 @@ class Conflict:
     uncertain: bool = False
 
 
-@dataclass
-class Restored:
+class Restored(Value):
     outcome: Outcome
     operation: str
     target: str = ""
@@ -187,11 +174,10 @@ class Restored:
     resume: str | None = None
     diffs: list[FileDiff] | None = None
     """From the present to the result, if asked for."""
-    cut: "Cut | None" = field(default=None, repr=False)
+    cut: "Cut | None" = field(default=None, shown=False)
 
 
-@dataclass
-class Cut:
+class Cut(Value):
     """Where a restore puts an agent's conversation, for whoever can fork it."""
 
     turn: int
@@ -205,23 +191,20 @@ class Cut:
     """What the turn's events gave as `anchor`, merged."""
 
 
-@dataclass
-class BlamedLine:
+class BlamedLine(Value):
     line: int
     turn: int | None
     uncertain: bool = False
-    text: str = field(default="", repr=False)
+    text: str = field(default="", shown=False)
 
 
-@dataclass
-class Blame:
+class Blame(Value):
     lines: list[BlamedLine]
     turns: list[Turn]
     """Each turn that `lines` names, without its files."""
 
 
-@dataclass
-class PlacedHunk:
+class PlacedHunk(Value):
     """A turn's hunk where it stands in the present text. With no lines, it lies before `line`."""
 
     turn: int
@@ -232,8 +215,7 @@ class PlacedHunk:
     words: list[Words]
 
 
-@dataclass
-class Annotations:
+class Annotations(Value):
     turns: list[Turn] = field(default_factory=list)
     """The active turns whose changes to the file stand, newest first, without their files."""
     hunks: list[PlacedHunk] = field(default_factory=list)
@@ -241,8 +223,7 @@ class Annotations:
     """The next redo, if it would change this file."""
 
 
-@dataclass
-class Version:
+class Version(Value):
     checkpoint: str
     """`restore` with this and the path brings the version back."""
     change: ChangeKind
@@ -254,14 +235,12 @@ class Version:
     unsaved: bool
 
 
-@dataclass
-class FileLog:
+class FileLog(Value):
     path: str
     versions: list[Version]
 
 
-@dataclass
-class StoreInfo:
+class StoreInfo(Value):
     root: str | None
     store: str
     bytes: int
@@ -270,8 +249,7 @@ class StoreInfo:
     removed: bool
 
 
-@dataclass
-class Pruned:
+class Pruned(Value):
     dry_run: bool
     turns: list[int] = field(default_factory=list)
     restores: list[str] = field(default_factory=list)
@@ -280,16 +258,14 @@ class Pruned:
     total_bytes: int = 0
 
 
-@dataclass
-class Checked:
+class Checked(Value):
     ok: bool
     problems: list[str]
     checkpoints: list[str]
     """Those that the problems affect."""
 
 
-@dataclass
-class Handoff:
+class Handoff(Value):
     session: str
     updated_at: datetime
     age_seconds: int

@@ -3,19 +3,18 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from hutch_ls import places
 from hutch_ls.errors import HutchError
+from hutch_ls.values import Value
 
 WORKSPACE_FILE = ".hutch.toml"
 _MAX_FILE_BYTES = 1 << 20
 _UNITS = {"": 1, "b": 1, "kb": 10**3, "mb": 10**6, "gb": 10**9, "kib": 2**10, "mib": 2**20, "gib": 2**30}
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(Value):
     """A limit of 0 is off. No setting names a program or a place to write: a stranger may have set it."""
 
     enabled: bool = True
@@ -36,13 +35,16 @@ class Settings:
     resident_idle_minutes: float = 15.0
 
 
+DEFAULTS: Mapping[str, object] = vars(Settings())
+
+
 def load_settings(root: str, overrides: Mapping[str, object]) -> Settings:
-    settings = Settings()
+    chosen: dict[str, Any] = {}
     for file in (places.config_file(), os.path.join(root, WORKSPACE_FILE)):
-        settings = _with_values(settings, _read(file), file)
+        chosen |= _checked(_read(file), file)
     # Editors spell their settings in camelCase.
     named = {re.sub("[A-Z]", lambda m: "_" + m[0].lower(), key): value for key, value in overrides.items()}
-    return _with_values(settings, named, "the editor's settings")
+    return Settings(**(chosen | _checked(named, "the editor's settings")))
 
 
 def read_text_file(file: str, kind: str) -> str:
@@ -71,19 +73,18 @@ def _read(file: str) -> dict[str, Any]:
         raise HutchError("bad-setting", f"{file} is not valid TOML: {error}.", "Mend that line.") from error
 
 
-def _with_values(settings: Settings, values: Mapping[str, object], source: str) -> Settings:
-    defaults = {item.name: item.default for item in fields(Settings)}
+def _checked(values: Mapping[str, object], source: str) -> dict[str, Any]:
     parsed: dict[str, Any] = {}
     for name, value in values.items():
-        if name not in defaults:
-            hint = f"The settings are: {', '.join(defaults)}."
+        if name not in DEFAULTS:
+            hint = f"The settings are: {', '.join(DEFAULTS)}."
             raise HutchError("bad-setting", f"Unknown setting `{name}` in {source}.", hint)
         try:
-            parsed[name] = _parse(name, value, defaults[name])
+            parsed[name] = _parse(name, value, DEFAULTS[name])
         except ValueError as wanted:
             message = f"Bad setting `{name}` in {source}: {value!r:.80}."
             raise HutchError("bad-setting", message, f"It must be {wanted}.") from None
-    return replace(settings, **parsed)
+    return parsed
 
 
 def _parse(name: str, value: object, default: object) -> object:

@@ -6,7 +6,6 @@ import builtins
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from hutch_ls import history
@@ -18,6 +17,8 @@ from hutch_ls.settings import Settings
 from hutch_ls.worktree.root import find_root
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from hutch_ls.results import (
         Annotations,
         Blame,
@@ -59,6 +60,8 @@ class Workspace:
 
     @property
     def root(self) -> Path:
+        from pathlib import Path  # Slow to import, and no event needs it.
+
         return Path(self._context.root)
 
     @property

@@ -1,7 +1,6 @@
 """The dialogue at a terminal before a restore. All of it goes to standard error."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import click
 
@@ -133,7 +132,7 @@ class Preview:
 
 
 def _effect(plan: Restored) -> Restored:
-    return replace(plan, warnings=[])
+    return plan._replace(warnings=[])
 
 
 def _ask(question: str, words: list[str]) -> str:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 from hutch_ls.entries import ABSENT, BUILT_IN, DISK, UNSEEN, Change, Entry, Kind, Step, ancestors
 from hutch_ls.history import selective, standing
@@ -68,7 +67,7 @@ def _unsee_what_was_ignored(plan: Plan, states: States) -> None:
         for (path, holder), entry in states.items()
         if not holder and path.rpartition("/")[2] in (".gitignore", ".hutchignore")
     }
-    rules = replace(Rules.above(plan.work.settings.include), instead=old_texts)
+    rules = Rules.above(plan.work.settings.include)._replace(instead=old_texts)
     for (path, holder), entry in states.items() if old_texts else ():
         now = plan.work.store.present.get(path) if entry == ABSENT and not holder else None
         if now and not now.pinned and rules.first_ignored(root, path, now.entry.kind is Kind.FOLDER):

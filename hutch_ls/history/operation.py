@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 from hutch_ls.errors import HutchError
 from hutch_ls.history import capture, failures, sessions, typed
@@ -12,7 +11,7 @@ from hutch_ls.history.work import Work
 from hutch_ls.store.database import Database
 from hutch_ls.store.store import Store
 from hutch_ls.worktree import system
-from hutch_ls.worktree.root import is_forbidden_root
+from hutch_ls.worktree.root import is_forbidden_root, upward_from
 
 
 @contextmanager
@@ -62,9 +61,9 @@ def locked_work(context: Context, creating: bool = False) -> Iterator[Work]:
                 database.set("tidied", time.time())
                 database.set("created", time.time())
                 capture.first_snapshot(Work(context, Store(database), settings))
-            for folder in (context.folder, *Path(context.folder).parents):
+            for folder in upward_from(context.folder):
                 with suppress(PermissionError):
-                    system.sync_folder(str(folder))
+                    system.sync_folder(folder)
         with context.connected() as store:
             store.database.begin_writing()
             work = Work(context, store, settings, editors, scanned=is_new)

@@ -1,7 +1,6 @@
 """The options that all restores share, checked once on entry."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, TypedDict, TypeVar
 
 from hutch_ls.entries import is_within
@@ -9,6 +8,7 @@ from hutch_ls.errors import HutchError
 from hutch_ls.history.context import Context
 from hutch_ls.history.limits import check_conversation
 from hutch_ls.recorded import Scope
+from hutch_ls.values import Value
 
 _T = TypeVar("_T")
 _SCOPES: dict[str, Scope] = {
@@ -40,8 +40,7 @@ class RestoreOptions(TypedDict, total=False):
     diffs: bool
 
 
-@dataclass(frozen=True)
-class Options:
+class Options(Value):
     dry_run: bool
     scope: Scope
     paths: tuple[str, ...]

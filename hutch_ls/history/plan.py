@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 from hutch_ls.entries import ABSENT, DISK, Entry, Kind, Step, ancestors, is_within, parent_of
 from hutch_ls.history.draft import Draft
@@ -11,14 +10,14 @@ from hutch_ls.history.work import Work
 from hutch_ls.recorded import Skipped
 from hutch_ls.results import Conflict, Restored
 from hutch_ls.store.restores import Mark, RestoreRow
+from hutch_ls.values import Value, field
 
 _LISTED = 5
 WHOLE = ""
 """Stands for a path in `Plan.marks`, for the marks that depend on no file."""
 
 
-@dataclass
-class Plan:
+class Plan(Value):
     work: Work
     options: Options
     result: Restored

@@ -1,7 +1,6 @@
 """Plans taking back some changes to one path, from wherever they have got to: disk, buffers or both."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 from hutch_ls.entries import ABSENT, DISK, IGNORED, Author, Change, Entry, Kind, Step
 from hutch_ls.history.draft import MAX_TEXT_BYTES
@@ -11,13 +10,13 @@ from hutch_ls.recorded import Skipped
 from hutch_ls.results import Conflict
 from hutch_ls.text import conflicts
 from hutch_ls.text.merge import Merged
+from hutch_ls.values import Value, field
 from hutch_ls.worktree.patterns import parse_patterns
 
 _EVERYTHING = 2**62
 
 
-@dataclass
-class _Place:
+class _Place(Value):
     """The disk or one buffer, with the changes that have reached it."""
 
     holder: str

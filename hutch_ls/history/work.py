@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from hutch_ls.editors import Buffer, EditorState
@@ -10,13 +9,13 @@ from hutch_ls.history.context import Context
 from hutch_ls.recorded import Skipped
 from hutch_ls.settings import Settings
 from hutch_ls.store.store import Store
+from hutch_ls.values import Value, field
 
 if TYPE_CHECKING:
     from hutch_ls.results import Restored
 
 
-@dataclass
-class Work:
+class Work(Value):
     context: Context
     store: Store
     settings: Settings

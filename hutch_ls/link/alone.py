@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 import time
 from contextlib import suppress
 from typing import Any
@@ -10,7 +11,9 @@ from hutch_ls import places
 from hutch_ls.errors import HutchError
 from hutch_ls.link import sockets
 from hutch_ls.link.events import check_calls
-from hutch_ls.link.worker import Worker
+from hutch_ls.link.guard import Guard
+from hutch_ls.link.peers import Peers
+from hutch_ls.workspace import Workspace
 from hutch_ls.worktree.root import find_root, is_forbidden_root
 
 
@@ -31,14 +34,26 @@ def work_alone(folder: str, given: object, deadline: float) -> list[Any]:
         if not in_time():
             raise too_late
 
+    outcome: list[Any] | HutchError = too_late
+
+    def work() -> None:
+        nonlocal outcome
+        guard = Guard(Peers(root))
+        try:
+            with Workspace(root, editors=guard, progress=stop_if_late) as workspace:
+                outcome = guard.make_calls(workspace, calls, in_time)
+        except Exception as error:
+            from hutch_ls.link.failures import explain  # Logging is slow to import.
+
+            outcome = explain(error)
+
     # A thread, so that the deadline holds even while the lock or the disk does not answer.
-    worker = Worker(root, progress=stop_if_late, watch=False)
-    try:
-        return worker.submit_events(calls, in_time).result(max(deadline - time.monotonic(), 0))
-    except TimeoutError:
-        raise too_late from None
-    finally:
-        worker.close(max(deadline - time.monotonic(), 0))
+    thread = threading.Thread(target=work, daemon=True)
+    thread.start()
+    thread.join(max(deadline - time.monotonic(), 0))
+    if isinstance(outcome, HutchError):
+        raise outcome
+    return outcome
 
 
 def _start_resident(root: str) -> None:

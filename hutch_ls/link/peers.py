@@ -1,10 +1,9 @@
 """The editors that other processes serve, as the engine's `Editors`."""
 
-import base64
+import binascii
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import asdict
 from typing import Any
 
 from hutch_ls.editors import Buffer, BufferUpdate, EditorState, Save
@@ -57,7 +56,7 @@ class Peers:
             with connection:
                 started = time.monotonic()
                 wire.receive(connection, started + sockets.GREETING_SECONDS)
-                request = self._request("update", updates=[asdict(update) for update in updates])
+                request = self._request("update", updates=[vars(update) for update in updates])
                 wire.send(connection, request, started + _UPDATE_SECONDS)
                 return dict(wire.result_of(wire.receive(connection, started + _UPDATE_SECONDS)))
         return {update.path: "its editor did not answer" for update in updates}
@@ -81,8 +80,8 @@ class Peers:
         return wire.pack({"method": method, "root": self.root, **params})
 
     def _cards(self) -> "list[sockets.Card]":
-        editors = (card for card in sockets.cards() if card["editor"] and card["name"] != self._without)
-        return [card for card in editors if sockets.concerns(card, self.root)]
+        others = sockets.cards(self._without)
+        return [card for card in others if card["editor"] and sockets.concerns(card, self.root)]
 
 
 def editor_id(card: "sockets.Card") -> str:
@@ -90,11 +89,13 @@ def editor_id(card: "sockets.Card") -> str:
 
 
 def state_to_json(state: EditorState) -> dict[str, Any]:
-    saves = [{**asdict(save), "data": base64.b64encode(save.data).decode()} for save in state.saves]
-    return {**asdict(state), "saves": saves}
+    saves = [
+        {**vars(save), "data": binascii.b2a_base64(save.data, newline=False).decode()} for save in state.saves
+    ]
+    return {**vars(state), "buffers": list(map(vars, state.buffers)), "saves": saves}
 
 
 def _state_from_json(state: dict[str, Any]) -> EditorState:
     buffers = [Buffer(each["path"], each["text"], each["loaded"]) for each in state["buffers"]]
-    saves = [Save(each["path"], base64.b64decode(each["data"]), each["loaded"]) for each in state["saves"]]
+    saves = [Save(each["path"], binascii.a2b_base64(each["data"]), each["loaded"]) for each in state["saves"]]
     return EditorState(state["editor"], buffers, saves, state["reachable"])

@@ -72,13 +72,13 @@ def concerns(card: "Card", root: str) -> bool:
     return root in card["roots"] or any(is_under(folder, root) for folder in card["folders"])
 
 
-def cards() -> "list[Card]":
+def cards(without: str | None = None) -> "list[Card]":
     """Dead listeners' cards too, until `dial` finds them out."""
     folder = run_folder()
     try:
         if sys.platform == "win32" or not available() or os.stat(folder).st_uid != os.geteuid():
             return []
-        names = sorted(name for name in os.listdir(folder) if name.endswith(".json"))
+        names = sorted(name for name in os.listdir(folder) if name.endswith(".json") and name[:-5] != without)
     except OSError:
         return []
     return [card for name in names if (card := _read_card(folder, name))]

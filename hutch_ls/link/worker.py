@@ -8,12 +8,12 @@ from concurrent.futures import Future
 from typing import Any, TypeVar
 
 from hutch_ls import places
-from hutch_ls.editors import BufferUpdate, Editors, EditorState
+from hutch_ls.editors import Editors
 from hutch_ls.errors import HutchError
 from hutch_ls.link.events import Call
 from hutch_ls.link.failures import explain
+from hutch_ls.link.guard import Guard
 from hutch_ls.link.peers import Peers
-from hutch_ls.recorded import to_json
 from hutch_ls.workspace import Workspace
 
 _T = TypeVar("_T")
@@ -31,7 +31,7 @@ class Worker:
         after_job: Callable[[], None] = lambda: None,
         watch: bool = True,
     ) -> None:
-        self._guard = _Guard(editors or Peers(root))
+        self._guard = Guard(editors or Peers(root))
         self.workspace = Workspace(
             root, editors=self._guard, settings=settings, progress=progress, watch=watch
         )
@@ -55,20 +55,7 @@ class Worker:
         return future
 
     def submit_events(self, calls: Sequence[Call], is_awaited: Callable[[], bool]) -> Future[list[Any]]:
-        """An event whose sender has given up is dropped: the agent has gone on, and it would come late."""
-
-        def apply() -> list[Any]:
-            self._guard.is_awaited = is_awaited
-            try:
-                results = []
-                for method, arguments in calls:
-                    self._guard.check()
-                    results.append(to_json(getattr(self.workspace, method)(**arguments)))
-                return results
-            finally:
-                self._guard.is_awaited = None
-
-        return self.submit(apply)
+        return self.submit(lambda: self._guard.make_calls(self.workspace, calls, is_awaited))
 
     def tidy(self) -> None:
         """Upkeep, once for each spell of work."""
@@ -110,28 +97,3 @@ class Worker:
         except queue.Empty:
             self.tidy()
             return self._jobs.get()
-
-
-class _Guard:
-    """Checks on the sender again under the workspace's lock, from when no later event can overtake."""
-
-    def __init__(self, editors: Editors) -> None:
-        self._editors = editors
-        self.is_awaited: Callable[[], bool] | None = None
-
-    def check(self) -> None:
-        if self.is_awaited and not self.is_awaited():
-            raise HutchError("timeout", "The event's sender stopped waiting for it.", "Run `hutch doctor`.")
-
-    def collect(self) -> list[EditorState]:
-        self.check()
-        return self._editors.collect()
-
-    def update(self, editor: str, updates: Sequence[BufferUpdate]) -> dict[str, str]:
-        return self._editors.update(editor, updates)
-
-    def history_changed(self) -> None:
-        self._editors.history_changed()
-
-    def restored(self, result: dict[str, object]) -> None:
-        self._editors.restored(result)

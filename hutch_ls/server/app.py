@@ -6,7 +6,6 @@ import signal
 import sys
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import fields
 from functools import partial
 from typing import Any, BinaryIO
 
@@ -25,7 +24,7 @@ from hutch_ls.server.previews import remove_previews
 from hutch_ls.server.roots import Root, Roots
 from hutch_ls.server.streams import Outbox, read_frames
 from hutch_ls.server.uris import path_of
-from hutch_ls.settings import Settings, load_settings
+from hutch_ls.settings import DEFAULTS, load_settings
 
 _CAPABILITIES = types.ServerCapabilities(
     position_encoding=types.PositionEncodingKind.Utf16,
@@ -129,7 +128,7 @@ class Server:
 
     def _change_configuration(self, params: types.DidChangeConfigurationParams) -> None:
         given = params.settings if isinstance(params.settings, dict) else {}
-        known = {item.name.replace("_", "") for item in fields(Settings)}
+        known = {name.replace("_", "") for name in DEFAULTS}
         if "hutch" in given:
             self._configure(given["hutch"])
         elif any(key.replace("_", "").lower() in known for key in given):

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from pygls.exceptions import JsonRpcException
 
@@ -75,7 +75,7 @@ class OwnEditor:
             if file != self.root and is_under(file, self.root) and not shows(read_disk(file) or b"", text)
         ]
         saves = [
-            replace(save, path=self._relative(save.path)) for save in self.documents.take_saves(self.root)
+            save._replace(path=self._relative(save.path)) for save in self.documents.take_saves(self.root)
         ]
         return [EditorState(self.client.id, buffers, saves, reachable)]
 

@@ -3,7 +3,6 @@
 import threading
 import time
 from concurrent.futures import Future
-from dataclasses import replace
 
 from lsprotocol import types
 
@@ -160,4 +159,4 @@ class _Dialogue:
 
 
 def _gist(plan: Restored) -> Restored:
-    return replace(plan, warnings=[], kept=[], diffs=None, cut=None)
+    return plan._replace(warnings=[], kept=[], diffs=None, cut=None)

@@ -10,7 +10,6 @@ import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
 from typing import Any
 
 from hutch_ls import places
@@ -121,6 +120,8 @@ class Database:
 
     def _close_untouched(self) -> None:
         """The last connection to close copies the log into the database, unless it is read-only."""
+        from pathlib import Path  # Slow to import, and needed only after an error.
+
         address = Path(self.file).as_uri() + "?mode=ro"
         with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as last, closing(self):
             last.execute("PRAGMA user_version")

@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, NamedTuple
 
 from hutch_ls.recorded import Scope
 from hutch_ls.store.database import Database
+from hutch_ls.values import Value
 
 
 class Undone(IntEnum):
@@ -34,8 +34,7 @@ class NamedRow(NamedTuple):
     time: float
 
 
-@dataclass
-class RestoreRow:
+class RestoreRow(Value):
     number: int
     operation: str
     target: str

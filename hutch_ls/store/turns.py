@@ -3,15 +3,14 @@
 import json
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from typing import Any
 
 from hutch_ls.recorded import TurnState
 from hutch_ls.store.database import Database, pack, unpack
+from hutch_ls.values import Value, field
 
 
-@dataclass
-class SessionRow:
+class SessionRow(Value):
     id: str
     family: str
     parent: str | None = None
@@ -23,8 +22,7 @@ class SessionRow:
     handoff: dict[str, Any] | None = None
 
 
-@dataclass
-class TurnRow:
+class TurnRow(Value):
     number: int
     session: str
     family: str
@@ -56,8 +54,7 @@ class TurnRow:
         )
 
 
-@dataclass
-class ActionRow:
+class ActionRow(Value):
     turn: int
     number: int
     tool: str

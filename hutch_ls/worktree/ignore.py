@@ -3,11 +3,11 @@
 import hashlib
 import os
 from collections.abc import Container, Mapping
-from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cached_property
 
 from hutch_ls.entries import child_of
+from hutch_ls.values import Value, field
 from hutch_ls.worktree import gitfiles
 from hutch_ls.worktree.patterns import Patterns, parse_patterns
 
@@ -35,8 +35,7 @@ def is_version_control(path: str) -> bool:
     return any(name.lower().rstrip(". ") in VERSION_CONTROL for name in path.split("/"))
 
 
-@dataclass(frozen=True)
-class Rules:
+class Rules(Value):
     include: str
     git: _Sources = ()
     hutch: _Sources = ()
@@ -62,7 +61,9 @@ class Rules:
             git = self._with_file(git, start, file)
         if ".hutchignore" in names:
             hutch = self._with_file(hutch, start, os.path.join(absolute, ".hutchignore"))
-        return self if git is self.git and hutch is self.hutch else replace(self, git=git, hutch=hutch)
+        return (
+            self if git is self.git and hutch is self.hutch else Rules(self.include, git, hutch, self.instead)
+        )
 
     def verdict(self, path: str, name: str, is_folder: bool) -> Verdict:
         if name in VERSION_CONTROL:
@@ -103,7 +104,12 @@ class Rules:
         return hutch, git, parse_patterns(self.include)
 
 
-def is_apart(absolute: str, names: Container[str] = RULE_FILES) -> bool:
+def rule_files_in(absolute: str) -> list[str]:
+    """Most folders have none, and this is the cheapest way to find that out."""
+    return [name for name in RULE_FILES if os.access(f"{absolute}/{name}", os.F_OK)]
+
+
+def is_apart(absolute: str, names: Container[str]) -> bool:
     """Whether a folder is a virtual environment or a linked worktree, neither of which is walked."""
     if "pyvenv.cfg" in names and os.path.isfile(os.path.join(absolute, "pyvenv.cfg")):
         return True

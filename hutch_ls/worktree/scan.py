@@ -10,7 +10,6 @@ import os
 import stat
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple, Protocol
 
@@ -27,10 +26,11 @@ from hutch_ls.entries import (
     child_of,
 )
 from hutch_ls.settings import Settings
+from hutch_ls.values import Value, field
 from hutch_ls.worktree import system
-from hutch_ls.worktree.ignore import VERSION_CONTROL, Rules, Verdict, is_apart
+from hutch_ls.worktree.ignore import VERSION_CONTROL, Rules, Verdict, is_apart, rule_files_in
 from hutch_ls.worktree.read import is_settled, stamp_of
-from hutch_ls.worktree.root import relative_path
+from hutch_ls.worktree.root import within
 
 TOO_MANY = "the workspace has more files than max_files"
 _MAX_DEPTH = 200
@@ -52,8 +52,7 @@ class Pending(NamedTuple):
     last: Seen | None
 
 
-@dataclass
-class Findings:
+class Findings(Value):
     settled: dict[str, Seen] = field(default_factory=dict)
     """What differs from the last capture and needs no reading."""
     pending: dict[str, Pending] = field(default_factory=dict)
@@ -96,9 +95,7 @@ class Scan:
         self._new_files = 0
         self._folder_stamps: dict[str, bytes | None] = {}
         self._places: dict[str, _Place] = {}
-        self._own_folder = relative_path(root, places.data_folder()) or relative_path(
-            root, places.stores_folder()
-        )
+        self._own_folder = within(root, places.data_folder()) or within(root, places.stores_folder())
 
     def everything(self) -> None:
         self._folder_stamps = self._last.folder_stamps()
@@ -168,10 +165,17 @@ class Scan:
         if access is _Access.OPEN:
             last = self._last.get(folder)
             known = last is not None and last.entry.kind is Kind.FOLDER
-            if status and is_folder and known and verdict is Verdict.VISIBLE and not is_apart(absolute):
+            names = rule_files_in(absolute)
+            if (
+                status
+                and is_folder
+                and known
+                and verdict is Verdict.VISIBLE
+                and not is_apart(absolute, names)
+            ):
                 if last and last.entry.mode != stat.S_IMODE(status.st_mode):
                     self._settle(folder, Seen(Entry(Kind.FOLDER, stat.S_IMODE(status.st_mode))), last)
-                return _Place(_Access.OPEN, rules.entering(absolute, folder))
+                return _Place(_Access.OPEN, rules.entering(absolute, folder, names))
             self._look(folder, pin=False)
             if folder in self._places:
                 return self._places[folder]

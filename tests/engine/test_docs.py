@@ -2,11 +2,10 @@
 
 import re
 import tomllib
-from dataclasses import fields
 from pathlib import Path
 
 from hutch_ls import Workspace
-from hutch_ls.settings import Settings
+from hutch_ls.settings import DEFAULTS, Settings
 
 CHECKOUT = Path(__file__).parents[2]
 
@@ -14,7 +13,7 @@ CHECKOUT = Path(__file__).parents[2]
 def test_every_setting_is_documented_with_its_default(root):
     rows = re.findall(r"^\| `(\w+)` \| `(.*?)` \|", (CHECKOUT / "docs/settings.md").read_text(), re.M)
     documented = tomllib.loads("\n".join(f"{name} = {default}" for name, default in rows))
-    assert list(documented) == [field.name for field in fields(Settings)]
+    assert list(documented) == list(DEFAULTS)
     assert Workspace(root, settings=documented).settings == Settings()
 
 
