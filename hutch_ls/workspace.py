@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, Unpack
 from hutch_ls import history
 from hutch_ls.editors import Editors, NoEditors
 from hutch_ls.history.context import Context
-from hutch_ls.history.options import Options, RestoreOptions
 from hutch_ls.recorded import Checkpoint, Recorded
 from hutch_ls.settings import Settings
 from hutch_ls.worktree.root import find_root
@@ -19,6 +18,7 @@ from hutch_ls.worktree.root import find_root
 if TYPE_CHECKING:
     from pathlib import Path
 
+    from hutch_ls.history.options import Options, RestoreOptions
     from hutch_ls.results import (
         Annotations,
         Blame,
@@ -186,14 +186,14 @@ class Workspace:
     # Checkpoints by hand.
 
     def init(self) -> Status:
-        history.events.init(self._context)
+        history.checkpoints.init(self._context)
         return self.status(scan=False)
 
     def save(self, name: str) -> Checkpoint:
-        return history.events.save(self._context, name)
+        return history.checkpoints.save(self._context, name)
 
     def forget(self, name: str) -> Checkpoint:
-        return history.events.forget(self._context, name)
+        return history.checkpoints.forget(self._context, name)
 
     # Reading history.
 
@@ -239,21 +239,21 @@ class Workspace:
 
     def rewind(self, turn: int | str, **options: Unpack[RestoreOptions]) -> Restored:
         """Back to just before turn `7` or action `"7.2"`."""
-        return history.restores.rewind(self._context, turn, Options.parse(self._context, options))
+        return history.restores.rewind(self._context, turn, self._checked(options))
 
     def undo(self, **options: Unpack[RestoreOptions]) -> Restored:
-        return history.restores.undo(self._context, Options.parse(self._context, options))
+        return history.restores.undo(self._context, self._checked(options))
 
     def revert(self, turn: int | str, **options: Unpack[RestoreOptions]) -> Restored:
         """Take back turn `7`, action `"7.2"` or restore `"r3"` alone."""
-        return history.restores.revert(self._context, turn, Options.parse(self._context, options))
+        return history.restores.revert(self._context, turn, self._checked(options))
 
     def restore(self, checkpoint: int | str, **options: Unpack[RestoreOptions]) -> Restored:
         """Exactly as at `7`, `"7.2"`, `"7.end"`, `"r3"`, a saved name, or an id from `log`."""
-        return history.restores.restore(self._context, checkpoint, Options.parse(self._context, options))
+        return history.restores.restore(self._context, checkpoint, self._checked(options))
 
     def redo(self, **options: Unpack[RestoreOptions]) -> Restored:
-        return history.restores.redo(self._context, Options.parse(self._context, options))
+        return history.restores.redo(self._context, self._checked(options))
 
     def recover(self) -> Restored:
         return history.restores.recover(self._context)
@@ -292,3 +292,6 @@ class Workspace:
     def set_aside(self) -> str:
         """Move the store out of the way, whole, so that a new history can begin. Returns where it went."""
         return history.integrity.set_aside(self._context)
+
+    def _checked(self, options: RestoreOptions) -> Options:
+        return history.options.Options.parse(self._context, options)

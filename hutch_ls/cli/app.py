@@ -1,5 +1,6 @@
 """The command group, and the one place where failures become messages and exit statuses."""
 
+import gc
 import io
 import json
 import os
@@ -31,6 +32,7 @@ _MODULES = {
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    gc.set_threshold(50_000)  # A scan makes many objects and no cycles.
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

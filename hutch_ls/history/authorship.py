@@ -17,7 +17,6 @@ from hutch_ls.entries import ABSENT, BUILT_IN, UNSEEN, Author, Entry, Kind, Step
 from hutch_ls.history.claims import Claimants
 from hutch_ls.history.draft import Draft
 from hutch_ls.history.typed import Buffers
-from hutch_ls.history.undo import take_back
 from hutch_ls.history.upstream import Upstreams
 from hutch_ls.history.work import Work
 from hutch_ls.store.changes import Claim
@@ -72,6 +71,8 @@ class Authors:
         """The old file with the person's unsaved typing, if that typing has turned up in the new one."""
         if step.before.kind not in (Kind.FILE, Kind.ABSENT) or step.after.kind is not Kind.FILE:
             return None
+        from hutch_ls.history.undo import take_back  # Events import no more than they need.
+
         like = step.before if step.before.content else step.after
         typed = self._draft.on_disk(self._draft.text(held.entry) or "", like)
         loaded = step.before

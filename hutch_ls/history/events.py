@@ -1,18 +1,16 @@
-"""What agents report, and checkpoints made by hand."""
+"""What agents report."""
 
-import time
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from hutch_ls.errors import HutchError
-from hutch_ls.history import failures, limits, refs, sessions
+from hutch_ls.history import failures, limits, sessions
 from hutch_ls.history.capture import capture
 from hutch_ls.history.context import Context
 from hutch_ls.history.count_budget import keep_to_count
 from hutch_ls.history.operation import writing
 from hutch_ls.history.work import Work
-from hutch_ls.recorded import Checkpoint, Recorded, moment
-from hutch_ls.store.restores import NamedRow
+from hutch_ls.recorded import Recorded
 from hutch_ls.store.turns import ActionRow, TurnRow
 from hutch_ls.worktree.ignore import is_version_control
 from hutch_ls.worktree.root import link_target
@@ -163,43 +161,11 @@ def record_failure(
     context.editors.history_changed()
 
 
-def init(context: Context) -> None:
-    _require_enabled(context)
-    with writing(context, creating=True):
-        pass
-
-
-def save(context: Context, name: str) -> Checkpoint:
-    refs.check_checkpoint_name(name)
-    _require_enabled(context)
-    with writing(context, creating=True) as work:
-        if any(named.name == name for named in work.store.restores.named()):
-            message = f"There is already a checkpoint named {name}."
-            raise HutchError(
-                "name-taken", message, "Choose another name, or `hutch forget` the old one first."
-            )
-        named = NamedRow(name, capture(work), time.time())
-        work.store.restores.put_name(named)
-        return Checkpoint(name, moment(named.time))
-
-
-def forget(context: Context, name: str) -> Checkpoint:
-    with writing(context) as work:
-        named = refs.find_named(work.store, name)
-        work.store.restores.remove_name(name)
-        return Checkpoint(name, moment(named.time))
-
-
 def _accepts(context: Context, session: str, key: str | None) -> bool:
     limits.check_name("session id", session)
     limits.check_name("id", key or None)
     settings = context.settings()
     return settings.enabled and settings.auto_checkpoints
-
-
-def _require_enabled(context: Context) -> None:
-    if not context.settings().enabled:
-        raise HutchError("disabled", f"Hutch is turned off for {context.root}.", "Set `enabled = true`.")
 
 
 def _begin_turn(work: Work, start: TurnStart) -> TurnRow:

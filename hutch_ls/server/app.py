@@ -46,8 +46,9 @@ def serve(incoming: BinaryIO, outgoing: BinaryIO) -> int:
     """Returns the exit status."""
     outbox = Outbox(outgoing)
     server = Server(connect(outbox))
-    # Otherwise each full collection walks all of lsprotocol's types, and stalls the request under way.
+    # Otherwise collections walk all of lsprotocol's types and a snapshot's paths, and stall a lens request.
     gc.freeze()
+    gc.set_threshold(50_000)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with suppress(KeyboardInterrupt, SystemExit, OSError):
         for frame in read_frames(incoming):

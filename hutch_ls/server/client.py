@@ -1,7 +1,6 @@
 """The editor at the other end: what it can do, and ways to speak to its person."""
 
 import os
-import re
 import time
 from collections.abc import Sequence
 from concurrent.futures import CancelledError, Future
@@ -87,7 +86,7 @@ class Client:
 @lru_cache(maxsize=256)
 def inert(text: str) -> str:
     """One line in which VS Code finds neither an `$(icon)` nor a `[link](command:…)`."""
-    return re.sub(r"(?<=[$\]])\(", "\u200a(", printable(text))
+    return printable(text).replace("$(", "$\u200a(").replace("](", "]\u200a(")
 
 
 def brief(text: str, length: int = 60) -> str:

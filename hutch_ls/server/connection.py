@@ -149,7 +149,13 @@ class Connection(JsonRPCProtocol):
         self._send_data({"jsonrpc": self.VERSION, "id": id, **answer})
 
     def _send_data(self, data: Any) -> None:
-        text = json.dumps(data, default=self._serialize_message, ensure_ascii=False, separators=(",", ":"))
+        text = json.dumps(
+            data,
+            default=self._serialize_message,
+            ensure_ascii=False,
+            check_circular=False,
+            separators=(",", ":"),
+        )
         try:
             self.outbox.put(text.encode())
         except UnicodeEncodeError:

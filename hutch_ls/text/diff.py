@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 # Exact alignment takes a bit of memory for each pair of lines; this is about 32 MiB.
 _MAX_PAIRS = 1 << 28
+_LEAP = 64  # Lines compared at once.
 _Match = tuple[int, int, int]  # Old start, new start, length.
 
 
@@ -42,7 +43,10 @@ def changed_runs(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Run]:
         gap, depth = gaps.pop()
         gap = _trim(old, new, gap, matches)
         if gap.start < gap.end and gap.new_start < gap.new_end:
-            gaps += [(smaller, depth + 1) for smaller in _align(old, new, gap, depth, matches)]
+            if depth == 0 and (sides := _around_long_match(old, new, gap, matches)):
+                gaps += [(side, 0) for side in sides]
+            else:
+                gaps += [(smaller, depth + 1) for smaller in _align(old, new, gap, depth, matches)]
     return _slide_down(old, new, _between(sorted(matches), Run(0, len(old), 0, len(new))))
 
 
@@ -57,17 +61,45 @@ def moved_to(runs: Sequence[Run], line: int) -> int:
 
 def _trim(old: Sequence[Hashable], new: Sequence[Hashable], gap: Run, matches: list[_Match]) -> Run:
     start, end, new_start, new_end = gap
+    while min(end - start, new_end - new_start) >= _LEAP and _is_same(old, new, start, new_start):
+        start, new_start = start + _LEAP, new_start + _LEAP
     while start < end and new_start < new_end and old[start] == new[new_start]:
-        start += 1
-        new_start += 1
+        start, new_start = start + 1, new_start + 1
+    while min(end - start, new_end - new_start) >= _LEAP and _is_same(old, new, end - _LEAP, new_end - _LEAP):
+        end, new_end = end - _LEAP, new_end - _LEAP
     while start < end and new_start < new_end and old[end - 1] == new[new_end - 1]:
-        end -= 1
-        new_end -= 1
+        end, new_end = end - 1, new_end - 1
     if start > gap.start:
         matches.append((gap.start, gap.new_start, start - gap.start))
     if end < gap.end:
         matches.append((end, new_end, gap.end - end))
     return Run(start, end, new_start, new_end)
+
+
+def _is_same(old: Sequence[Hashable], new: Sequence[Hashable], start: int, new_start: int) -> bool:
+    return old[start : start + _LEAP] == new[new_start : new_start + _LEAP]
+
+
+def _around_long_match(
+    old: Sequence[Hashable], new: Sequence[Hashable], gap: Run, matches: list[_Match]
+) -> list[Run]:
+    """What lies before and after, if most of both sides is one match. Finding that out hashes no line."""
+    start, end, new_start, new_end = gap
+    if end - start < 2 * _LEAP:
+        return []
+    olds, news = old[start:end], new[new_start:new_end]
+    middle = (start + end) // 2
+    for at in range(middle, middle + 4):
+        if olds.count(old[at]) == news.count(old[at]) == 1:
+            new_at = new_start + news.index(old[at])
+            found: list[_Match] = []
+            before = _trim(old, new, Run(start, at, new_start, new_at), found)
+            after = _trim(old, new, Run(at, end, new_at, new_end), found)
+            if 2 * (after.start - before.end) > max(len(olds), len(news)):
+                matches += found
+                return [before, after]
+            break
+    return []
 
 
 def _align(

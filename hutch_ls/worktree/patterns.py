@@ -18,22 +18,26 @@ _CLASSES = {
     "upper": "A-Z",
     "xdigit": "0-9a-fA-F",
 }
-_MEMBER = re.compile(r"\[:([^\]]{0,32}):\]|(\\.|[^\\])(?:-(\\.|[^\]\\]))?", re.DOTALL)
-_TOKEN = re.compile(rf"\\.|\*+|\[[!^]?+(?>{_MEMBER.pattern})(?:(?!\])(?:{_MEMBER.pattern}))*+\]|.", re.DOTALL)
+_MEMBER = r"(?s:\[:([^\]]{0,32}):\]|(\\.|[^\\])(?:-(\\.|[^\]\\]))?)"
+_TOKEN = rf"(?s)\\.|\*+|\[[!^]?+(?>{_MEMBER})(?:(?!\]){_MEMBER})*+\]|."
 _NEVER = "(?!)"
 
 
 class _Pattern(NamedTuple):
-    regex: str
+    glob: str
+    clue: str
+    """Text that every match holds."""
     ignores: bool
     folders_only: bool
     anchored: bool
 
 
 class Patterns:
+    """Most paths hold no pattern's clue, and most patterns are never compiled."""
+
     def __init__(self, text: str) -> None:
         self._patterns: list[_Pattern] = []
-        names, suffixes, other_names, paths = set(), [], [_NEVER], [_NEVER]
+        wholes, starts, ends, middles = (set[str]() for _ in range(4))
         for line in _bytewise(text.removeprefix("\ufeff")).split("\n"):
             line = line.removesuffix("\r").partition("\0")[0]
             bare = line.rstrip(" ")
@@ -43,38 +47,36 @@ class Patterns:
                 continue
             ignores, folders_only = not glob.startswith("!"), glob.endswith("/")
             glob = glob.removeprefix("!").removesuffix("/")
-            pattern = _Pattern(_translate(glob.removeprefix("/")), ignores, folders_only, "/" in glob)
-            self._patterns.insert(0, pattern)
-            if pattern.anchored:
-                paths.append(pattern.regex)
-            elif re.search(r"[*?\[\\]", glob.removeprefix("*")):
-                other_names.append(pattern.regex)
-            elif glob.startswith("*"):
-                suffixes.append(glob[1:])
+            glob, anchored = glob.removeprefix("/"), "/" in glob
+            literals = _literals(glob)
+            clue = max(literals, key=len)
+            self._patterns.append(_Pattern(glob, clue, ignores, folders_only, anchored))
+            if len(literals) == 1:
+                wholes.add(clue)
             else:
-                names.add(glob)
-        self._names, self._suffixes = names, tuple(suffixes)
-        self._any_name = re.compile("|".join(other_names), re.DOTALL).fullmatch
-        self._any_path = re.compile("|".join(paths), re.DOTALL).fullmatch
+                (starts if clue == literals[0] else ends if clue == literals[-1] else middles).add(clue)
+        self._wholes, self._starts, self._ends, self._middles = wholes, tuple(starts), tuple(ends), middles
         self._compiled: dict[str, re.Pattern[str]] = {}
 
     def verdict(self, path: str, name: str, is_folder: bool) -> bool | None:
         """Whether the last pattern to match this very path ignores it; None if none matches."""
         if not path.isascii():
             path, name = _bytewise(path), _bytewise(name)
-        # Most paths match nothing, and this finds that out in one pass.
-        if (
-            name in self._names
-            or name.endswith(self._suffixes)
-            or self._any_name(name)
-            or self._any_path(path)
+        if not (
+            name in self._wholes
+            or path in self._wholes
+            or path.endswith(self._ends)
+            or name.startswith(self._starts)
+            or path.startswith(self._starts)
+            or any(map(path.__contains__, self._middles))
         ):
-            for regex, ignores, folders_only, anchored in self._patterns:
-                if regex not in self._compiled:
-                    self._compiled[regex] = re.compile(regex, re.DOTALL)
-                if (is_folder or not folders_only) and self._compiled[regex].fullmatch(
-                    path if anchored else name
-                ):
+            return None
+        for glob, clue, ignores, folders_only, anchored in reversed(self._patterns):
+            subject = path if anchored else name
+            if clue in subject and (is_folder or not folders_only):
+                if glob not in self._compiled:
+                    self._compiled[glob] = re.compile(_translate(glob), re.DOTALL)
+                if self._compiled[glob].fullmatch(subject):
                     return ignores
         return None
 
@@ -100,9 +102,17 @@ def _bytewise(text: str) -> str:
         return text.encode("utf-8", "surrogatepass").decode("latin-1")
 
 
+def _literals(glob: str) -> list[str]:
+    """The plain stretches around its wildcards. All from the first `[` to the last `]` counts as one."""
+    head, bracket, rest = glob.partition("[")
+    outline = f"{head}**{rest.rpartition(']')[2]}" if bracket else glob
+    # A `**` can swallow the slash beside it.
+    return [literal.strip("/") for literal in re.split(r"(?s)[*?\[]|\\.?", outline)]
+
+
 def _translate(glob: str) -> str:
     segments: list[list[str]] = [[]]
-    for token in (match[0] for match in _TOKEN.finditer(glob)):
+    for token in (match[0] for match in re.finditer(_TOKEN, glob)):
         if token in ("[", "\\"):
             return _NEVER
         if token == "\\/" and _spans_folders(segments[-1]):
@@ -147,7 +157,7 @@ def _join_with_gaps(stretches: list[str], gap: str) -> str:
 def _class(token: str) -> str:
     negated = token[1] in "!^"
     members = []
-    for name, first, last in _MEMBER.findall(token[1 + negated : -1]):
+    for name, first, last in re.findall(_MEMBER, token[1 + negated : -1]):
         if first:
             first, last = first[-1], last[-1:]
             members.append(re.escape(first) + (f"-{re.escape(last)}" if last > first else ""))

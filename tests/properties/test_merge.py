@@ -36,6 +36,20 @@ def test_a_diff_rebuilds_the_new_text(old, new):
     assert "".join(rebuilt(split_lines(old), split_lines(new))) == new
 
 
+@examples(100)
+@given(
+    st.integers(1, 600), st.lists(st.tuples(st.integers(0, 600), st.integers(0, 3), repetitive), max_size=4)
+)
+def test_few_edits_to_a_long_text_are_found_and_no_more(length, edits):
+    old = [f"{number}\n" if number % 3 else "}\n" for number in range(length)]
+    new = list(old)
+    for at, removed, added in edits:
+        new[at : at + removed] = added
+    assert rebuilt(old, new) == new
+    found = sum(run.end - run.start + run.new_end - run.new_start for run in changed_runs(old, new))
+    assert found <= sum(removed + len(added) for _, removed, added in edits)
+
+
 @examples(50)
 @given(st.lists(st.integers(0, 12), max_size=40), st.lists(st.integers(0, 12), max_size=40))
 def test_a_diff_too_large_to_align_exactly_still_rebuilds_it(monkeypatch, old, new):
