@@ -34,6 +34,8 @@ class Value:
 
     def __init__(self, *values: Any, **named: Any) -> None:
         self.__dict__ = own = dict(zip(self._fields, values, strict=False))
+        if not named and len(values) == len(self._fields):
+            return
         for name, (default, default_factory, _) in islice(self._fields.items(), len(values), None):
             if name in named:
                 own[name] = named.pop(name)

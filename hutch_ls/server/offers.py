@@ -28,13 +28,17 @@ def code_lenses(file: OpenFile, _: types.CodeLensParams) -> list[dict[str, objec
     last_line = file.text.count("\n")
     for hunk in annotations.hunks[:MAX_HUNKS]:
         placed += [(min(hunk.line - 1, last_line), offer) for offer in _for_hunk(file, hunk)]
+    lenses = _distinct(placed)
+    # Most hunks offer the same preview and the same rewind.
+    offers = {offer[:2]: offer for _, offer in lenses}
+    commands = {titles: _command(file, offer, offer.lens_title) for titles, offer in offers.items()}
     # As plain data: turning hundreds of lsprotocol objects into JSON takes longer than all the rest.
     return [
         {
             "range": {"start": (at := {"line": line, "character": 0}), "end": at},
-            "command": _command(file, offer, offer.lens_title),
+            "command": commands[offer[:2]],
         }
-        for line, offer in _distinct(placed)
+        for line, offer in lenses
     ]
 
 

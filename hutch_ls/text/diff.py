@@ -52,7 +52,7 @@ def changed_runs(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Run]:
 
 def moved_to(runs: Sequence[Run], line: int) -> int:
     """Where the gap just before old line `line` is in the new text."""
-    index = bisect_left(runs, line, key=lambda run: run.start) - 1
+    index = bisect_left(runs, (line,)) - 1
     if index < 0:
         return line
     run = runs[index]
