@@ -21,6 +21,7 @@ from hutch_ls.worktree.read import read_file
 class _Owner(NamedTuple):
     turn: int
     uncertain: bool
+    undone: bool
 
 
 def blame(context: Context, path: str, text: str | None) -> Blame:
@@ -55,8 +56,9 @@ def _present_text(context: Context, path: str) -> str:
 def _follow(store: Store, changes: Sequence[Change], lines: list[str]) -> list[_Owner | None]:
     draft, claims = Draft(store.contents), store.changes.claims(changes)
     open_turns = [turn.number for turn in store.turns.open()]
+    stands = {change.id for change in standing.not_undone(store, changes)}
     # The disk and each buffer have their own line of versions. Text that crosses keeps its owners.
-    disk = Owners[_Owner]()
+    disk = Owners[_Owner](lambda owner: owner.undone)
     buffers: dict[str, Owners[_Owner]] = {}
     at: dict[str, Entry] = {}
     for change in changes:
@@ -69,7 +71,9 @@ def _follow(store: Store, changes: Sequence[Change], lines: list[str]) -> list[_
             owners.bring_back(_lines(draft, change.before))
         others = [other for other in (disk, *buffers.values()) if other is not owners]
         if claimed := claims.get(change.id):
-            owner = _Owner(claimed[-1].turn, standing.is_doubtful(claimed, open_turns))
+            owner = _Owner(
+                claimed[-1].turn, standing.is_doubtful(claimed, open_turns), change.id not in stands
+            )
             owners.edit(_lines(draft, change.after), owner, others)
         elif change.author is Author.RESTORE:
             owners.bring_back(_lines(draft, change.after))

@@ -268,6 +268,7 @@ def _warn_of_partial_snapshot(plan: Plan, turn: TurnRow, action: ActionRow) -> N
 
 def _warn_of_gaps(plan: Plan, turns: Sequence[TurnRow]) -> None:
     selective.name_ignored_leftovers(plan, turns)
+    selective.name_unignored(plan, turns)
     head = head_of(plan.work.context.root).commit
     if head and (moved := next((turn for turn in turns if turn.head != head), None)):
         plan.result.warnings.append(

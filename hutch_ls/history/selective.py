@@ -44,7 +44,9 @@ def plan_reverse(plan: Plan, restore: RestoreRow) -> None:
     for path in {change.path for change in changes} - left:
         plan.marks.pop(path, None)
     if changes and not left and not restore.redoable:
-        plan.marks.clear()
+        since = store.restores.marks_before((restore.post or 0) + 1)
+        for path, due in plan.marks.items():
+            plan.marks[path] = {mark: undone for mark, undone in due.items() if mark not in since}
     if plan.options.with_files:
         _plan_changes(plan, changes, set())
 
@@ -107,10 +109,25 @@ def name_ignored_leftovers(plan: Plan, turns: Sequence[TurnRow]) -> None:
     plan.result.skipped = [skipped for skipped in plan.result.skipped if skipped.path not in gone]
 
 
+def name_unignored(plan: Plan, turns: Sequence[TurnRow]) -> None:
+    """What stopped being ignored during the turns has no earlier version, whatever they did to it."""
+    store = plan.work.store
+    named = {path for turn in turns for action in store.turns.actions(turn.number) for path in action.paths}
+    changes = (c for turn in turns for c in store.changes.unignored(turn.pre, turn.post or store.snapshot))
+    paths = {c.path for c in changes if c.path not in named or c.after.kind is Kind.FOLDER}
+    plan.warn(
+        "Ignored until then, and so left as first seen: {}.", sorted(filter(plan.options.covers, paths))
+    )
+
+
 def look_again(plan: Plan, changes: Sequence[Change]) -> None:
     """Paths that have been ignored since must be captured before they can be written."""
     present = plan.work.store.present
-    paths = {change.path for change in changes if change.before.content or change.after.content}
+    paths = {
+        change.path
+        for change in changes
+        if change.before.content or change.after.content or change.before.kind is Kind.FOLDER
+    }
     if hidden := [path for path in paths if present.state(path).kind in (Kind.IGNORED, Kind.UNSEEN)]:
         capture(plan.work, hidden)
 

@@ -54,8 +54,11 @@ class Changes:
 
     def ignored_from_nothing(self, first: int, last: int) -> list[Change]:
         """The ignored entries that appeared after one snapshot and up to another."""
-        ids = "SELECT id FROM changes WHERE snapshot > ? AND snapshot <= ? AND old_kind = 0 AND kind = 4"
-        return self._select(f"id IN ({ids})", first, last)
+        return self._between(first, last, "old_kind = 0 AND kind = 4")
+
+    def unignored(self, first: int, last: int) -> list[Change]:
+        """Likewise, the ignored entries that came to be captured."""
+        return self._between(first, last, "old_kind = 4 AND kind IN (1, 2, 3)")
 
     def of_path(self, path: str) -> list[Change]:
         return self._select("path = ?", os.fsencode(path))
@@ -126,6 +129,10 @@ class Changes:
         self._database.run(
             "UPDATE changes SET author = ?, saves = 1 WHERE id = ?", int(Author.PERSON), change
         )
+
+    def _between(self, first: int, last: int, condition: str) -> list[Change]:
+        ids = f"SELECT id FROM changes WHERE snapshot > ? AND snapshot <= ? AND {condition}"
+        return self._select(f"id IN ({ids})", first, last)
 
     def _select(self, condition: str, *values: object) -> list[Change]:
         rows = self._database.run(f"SELECT * FROM changes WHERE {condition} ORDER BY id", *values)

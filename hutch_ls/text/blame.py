@@ -12,7 +12,8 @@ _Owner = TypeVar("_Owner")
 class Owners(Generic[_Owner]):
     """Starts as an empty file. None owns the lines that no turn wrote."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_undone: Callable[[_Owner], bool]) -> None:
+        self._is_undone = is_undone
         self.lines: Sequence[str] = []
         self.owners: list[_Owner | None] = []
         self._removed_runs: dict[tuple[str, ...], list[_Owner | None]] = {}
@@ -49,8 +50,13 @@ class Owners(Generic[_Owner]):
         runs = changed_runs(self.lines, lines)
         for run in runs:
             gone, owners = self.lines[run.start : run.end], self.owners[run.start : run.end]
-            self._removed_runs[tuple(gone)] = owners
-            self._removed_lines.update(zip(gone, owners, strict=True))
+            # The same lines may have gone before, from an owner that still stands.
+            undone = [owner is not None and self._is_undone(owner) for owner in owners]
+            if not any(undone):
+                self._removed_runs[tuple(gone)] = owners
+            for line, owner, is_undone in zip(gone, owners, undone, strict=True):
+                if not is_undone or line not in self._removed_lines:
+                    self._removed_lines[line] = owner
         for run in reversed(runs):
             self.owners[run.start : run.end] = own(run)
         self.lines = lines

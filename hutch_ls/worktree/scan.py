@@ -23,6 +23,7 @@ from hutch_ls.entries import (
     Entry,
     Kind,
     Seen,
+    ancestors,
     child_of,
 )
 from hutch_ls.settings import Settings
@@ -133,12 +134,16 @@ class Scan:
         if access is _Access.HIDDEN and (is_folder or verdict is Verdict.FORBIDDEN):
             self._settle(path, Seen(UNSEEN), last)
         elif status is None:
-            hidden = access is _Access.HIDDEN or verdict is Verdict.IGNORED or bool(last and last.pinned)
+            hidden = verdict is Verdict.IGNORED or bool(last and last.pinned) or self._is_hidden(path)
             self._remove(path, last, pin and hidden)
         elif access is _Access.HIDDEN:
             self._file(path, status, last, pinned=True)
         elif path not in self._places or self._places[path].access is _Access.OPEN:
             self._compare(path, name, status, rules, last, pin)
+
+    def _is_hidden(self, path: str) -> bool:
+        """Its own folder may be missing, inside one that is not entered."""
+        return any(self._reach(folder).access is _Access.HIDDEN for folder in ancestors(path))
 
     def _reach(self, folder: str) -> _Place:
         """How a folder stands, comparing it and those above it on the way."""

@@ -45,3 +45,16 @@ def test_hunks_are_placed_in_the_present_text(project, hutch):
     hutch.rewind(1)
     notes = hutch.annotate("f", project.read("f"))
     assert (notes.turns, notes.hunks, notes.redo.checkpoint) == ([], [], "r1")
+
+
+def test_an_undone_move_away_and_back_gives_the_lines_to_their_writer_again(project, hutch):
+    project.write({"f": "a\nb\n"})
+    project.turn({"f": "a\nB\n"})
+    project.turn({"f": None, "g": "a\nB\n"})
+    project.turn({"f": "a\nB\n", "g": None})
+    hutch.rewind(3)
+    hutch.rewind(2)
+    assert owners(hutch) == [None, 1]
+    hutch.redo()
+    hutch.redo()
+    assert owners(hutch) == [3, 3]

@@ -296,3 +296,27 @@ def test_reading_creates_no_store(hutch, env):
     assert [hutch.undo().outcome, hutch.redo().outcome, hutch.recover().outcome] == ["nothing"] * 3
     assert (hutch.end_turn().turn, hutch.annotate("f", "").hunks) == (None, [])
     assert not os.path.exists(env["HUTCH_HOME"])
+
+
+@pytest.mark.parametrize(
+    "path", ["build/f", "build/new/f", "build/new/newer/f", "node_modules/new/f", "dist/f"]
+)
+def test_a_file_that_an_action_makes_in_an_ignored_place_is_taken_back(project, hutch, path):
+    before = {".gitignore": "build/\ndist/\n", "build/old": "old", "node_modules/old": "old"}
+    project.write(before)
+    project.turn(lambda: project.action({path: "new"}), reports_actions=True)
+    assert hutch.rewind(1).skipped == []
+    assert project.files() == before
+    assert hutch.redo().skipped == []
+    assert project.files() == before | {path: "new"}
+
+
+def test_turns_in_a_folder_that_one_of_them_unignored_rewind_and_redo(project, hutch):
+    project.write({".gitignore": "gen/\n", "gen/old": "old"})
+    project.turn({".gitignore": "", "gen/unknown": "may be old"})
+    project.turn({"gen/old": "changed", "gen/folder/new": "new"})
+    after = project.files()
+    assert hutch.rewind(1).warnings == ["Ignored until then, and so left as first seen: gen."]
+    assert project.files() == {".gitignore": "gen/\n", "gen/old": "old", "gen/unknown": "may be old"}
+    assert hutch.redo().skipped == []
+    assert (project.files(), project.active(), hutch.status().redo) == (after, [1, 2], [])

@@ -166,3 +166,14 @@ def test_diffs_between_checkpoints_and_to_now(project, hutch):
         "a b\n",
         [(1, 2, 3)],
     )
+
+
+def test_a_restore_off_the_redo_stack_is_reversed_half_by_half_and_only_once(project, hutch):
+    project.turn({"f": "1"}, conversation=[], after=["one"])
+    hutch.rewind(1)
+    project.turn({"g": "2"}, conversation=[])
+    hutch.revert("r1", scope="code")
+    assert project.files() == {"f": "1", "g": "2"}
+    assert hutch.revert("r1", scope="conversation").conversation == ["one"]
+    hutch.rewind(1)
+    assert (hutch.revert("r1").outcome, project.active()) == ("nothing", [])
