@@ -181,3 +181,15 @@ def test_the_hook_imports_next_to_nothing(root, resident):
         assert "hutch_ls.link.client" in added
         assert [name for name in added if not re.fullmatch(allowed, name)] == []
     assert turns(root)[0][2] == "Write"
+
+
+def test_a_hook_that_works_alone_imports_nothing_slow(root):
+    claude = Claude(root)
+    claude.prompt("Work")
+    payload = claude.payload("PreToolUse", tool_name="Write", tool_input={"file_path": "a"}, tool_use_id="t")
+    command = [sys.executable, "-X", "importtime", shutil.which("hutch-hook"), "claude"]
+    done = subprocess.run(command, input=json.dumps(payload), capture_output=True, text=True, check=True)
+    after_start = done.stderr.partition("| site\n")[2]
+    imported = {line.rpartition("|")[2].strip() for line in after_start.splitlines()}
+    assert "hutch_ls.history.capture" in imported
+    assert not imported & {"dataclasses", "logging", "pathlib", "subprocess", "hutch_ls.results"}

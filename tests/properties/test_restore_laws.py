@@ -12,7 +12,7 @@ from hutch_ls.text.patch import git_patch
 from tests.properties.budget import examples, scratch_root
 from tests.properties.texts import Form, Line, forms, stories, story_of
 from tests.properties.trees import Tree, operations
-from tests.support import tree
+from tests.support import tree, write
 
 NAMES = ["a", "b", '-é "x"\n\udcff y']
 pieces = st.sampled_from(
@@ -188,3 +188,31 @@ def test_git_applies_the_patch_of_edits_within_a_file(story, form):
         for diff in workspace.diff(1).files:
             subprocess.run(["git", "apply", "-"], input=git_patch(diff), cwd=root, check=True)
         assert (root / "file").read_bytes() == new
+
+
+named_paths = st.sampled_from(["f", "x.log", "a/f", "a/x.log", "a/b/f", "a/b/c/f", "node_modules/m/f"])
+ignoring = st.tuples(st.just(".gitignore"), st.sampled_from(["", "a/", "a/b/", "*.log", "a/*"]))
+named_edits = st.lists(ignoring | st.tuples(named_paths, st.sampled_from(["1", "2", None])), max_size=5)
+
+
+@examples(40)
+@given(st.sets(named_paths, max_size=3), ignoring, named_edits, st.booleans())
+def test_named_edits_rewind_and_redo_whatever_is_ignored(start, rule, edits, watch):
+    def files():
+        return {path: data for path, (_, data) in tree(root).items() if data is not False}
+
+    with scratch_root() as root, Workspace(root, watch=watch) as workspace:
+        write(root, dict.fromkeys(start, "0") | dict([rule]))
+        before = files()
+        workspace.begin_turn(reports_actions=True)
+        for path, text in edits:
+            workspace.begin_action(tool="edit", paths=[path])
+            write(root, {path: text} if text is not None or (root / path).exists() else {})
+            workspace.end_action()
+        workspace.end_turn()
+        after = files()
+        for restore, expected in ((lambda: workspace.rewind(1), before), (workspace.redo, after)):
+            skipped = restore().skipped
+            assert files() == expected
+            # A folder that has come to be ignored may hold anything, so it stays.
+            assert all((root / each.path).is_dir() for each in skipped)
