@@ -30,6 +30,8 @@ class Plan(Value):
     blocked: bool = False
     absent: list[str] = field(default_factory=list)
     """Paths where the changes to take back are not to be found."""
+    moved: list[str] = field(default_factory=list)
+    """Paths where lines to take back now stand in another place."""
     unfinished: set[str] = field(default_factory=set)
     """Paths with changes that stay for a later restore."""
 

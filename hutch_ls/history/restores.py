@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 
 from hutch_ls.entries import Author, Change
 from hutch_ls.errors import HutchError
-from hutch_ls.history import apply, diffs, exact, refs, selective, sessions, standing, talk
+from hutch_ls.history import apply, diffs, exact, leftovers, refs, selective, sessions, standing, talk
 from hutch_ls.history.capture import capture
 from hutch_ls.history.context import Context
 from hutch_ls.history.draft import Draft
@@ -26,7 +26,6 @@ from hutch_ls.store.changes import Claim
 from hutch_ls.store.restores import Mark, RestoreRow, Undone
 from hutch_ls.store.store import Store
 from hutch_ls.store.turns import ActionRow, TurnRow
-from hutch_ls.worktree.git import head_of
 
 _LATELY_SECONDS = 30 * 60
 _AT_WORK_SECONDS = 120
@@ -41,6 +40,8 @@ def undo(context: Context, options: Options) -> Restored:
         capture(plan.work)
         if turn := _turn_to_undo(plan):
             _rewind(plan, Part(turn))
+        else:
+            leftovers.name_what_git_did(plan, plan.work.store.turns.newest(1, active_only=True))
 
     return _run(context, "undo", options, make) if context.has_store else Restored("nothing", "undo")
 
@@ -122,6 +123,7 @@ def _describe(plan: Plan) -> None:
     result.files, result.turns = files_of_steps(steps), sorted(standing.turns_behind(store, marks))
     result.kept = [path for path in result.kept if path in plan.steps]
     plan.warn("The change is not there now, and counts as taken back: {}.", plan.absent)
+    plan.warn("Some of the lines to take back have been moved or copied since, and stay: {}.", plan.moved)
     if result.outcome == "nothing" and not result.skipped:
         plan.warn("There is nothing to do at {}.", plan.options.paths)
     if plan.options.diffs:
@@ -162,8 +164,8 @@ def _rewind(plan: Plan, part: Part) -> None:
     if plan.options.with_files:
         selective.plan_turns(plan, sorted(numbers), is_chosen)
         actions = [a for n in numbers for a in store.turns.actions(n)]
-        selective.name_unrecorded(plan, [a for a in actions if not action or a.pre >= action.pre])
-        _warn_of_gaps(plan, turns)
+        leftovers.name_unrecorded(plan, [a for a in actions if not action or a.pre >= action.pre])
+        leftovers.name_all(plan, turns)
     if plan.options.with_conversation and turns:
         _cut(plan, Part(first, action), at_end=False)
 
@@ -177,8 +179,8 @@ def _revert(plan: Plan, part: Part) -> None:
             [turn.number],
             lambda claim, _: claim.turn == turn.number and (not action or claim.action == action.number),
         )
-        selective.name_unrecorded(plan, [action] if action else plan.work.store.turns.actions(turn.number))
-        _warn_of_gaps(plan, [turn])
+        leftovers.name_unrecorded(plan, [action] if action else plan.work.store.turns.actions(turn.number))
+        leftovers.name_all(plan, [turn])
 
 
 def _reverse(plan: Plan, restore: RestoreRow) -> None:
@@ -264,21 +266,6 @@ def _warn_of_partial_snapshot(plan: Plan, turn: TurnRow, action: ActionRow) -> N
             "Your edits during the turn go too, though some may be older: {}.",
             sorted(by_hand & set(plan.steps)),
         )
-
-
-def _warn_of_gaps(plan: Plan, turns: Sequence[TurnRow]) -> None:
-    selective.name_ignored_leftovers(plan, turns)
-    selective.name_unignored(plan, turns)
-    head = head_of(plan.work.context.root).commit
-    if head and (moved := next((turn for turn in turns if turn.head != head), None)):
-        plan.result.warnings.append(
-            f"HEAD has moved since turn {moved.number}. Commits stay, as does what git brought in."
-        )
-    plan.result.warnings += [
-        f"A checkpoint of turn {turn.number} failed, so not all of its work may be known."
-        for turn in turns
-        if turn.failure
-    ]
 
 
 def _turn_to_undo(plan: Plan) -> TurnRow | None:

@@ -75,11 +75,19 @@ class Reversal:
                 disk = self._without_editor(final, disk)
         if disk != self._disk.present:
             steps.insert(0, Step(self._path, DISK, self._disk.present, disk))
+        survives = any(
+            kept == taken and self._has_own_lines(place, taken)
+            for place, (kept, taken) in zip(places, outcomes, strict=True)
+        )
+        if survives:
+            self._plan.moved.append(self._path)
         if any(step.before != step.after for step in steps):
             self._plan.steps[self._path] = steps
             if any(self._keeps_others(place, final) for place, final in zip(places, finals, strict=True)):
                 self._plan.result.kept.append(self._path)
-        elif any(before.content != after.content for before, after in joined(self._disk.pairs)):
+        elif not survives and any(
+            before.content != after.content for before, after in joined(self._disk.pairs)
+        ):
             self._plan.absent.append(self._path)
 
     def _distribute(self) -> None:
@@ -215,6 +223,21 @@ class Reversal:
             f"{self._path} had unsaved text then; with no editor open, it goes to disk."
         )
         return self._draft.on_disk(self._draft.text(unsaved) or "", disk)
+
+    def _has_own_lines(self, place: _Place, final: Entry) -> bool:
+        """Whether lines that only these changes wrote are left, as a merge leaves a moved line."""
+        runs = joined(place.pairs)
+        if not runs or not final.content or final.content == runs[0][0].content:
+            return False
+
+        def lines(entry: Entry) -> set[str]:
+            return set(map(str.strip, (self._draft.text(entry) or "").split("\n")))
+
+        written, earlier = set[str](), set[str]()
+        for before, after in runs:
+            earlier |= lines(before) - written
+            written |= lines(after) - earlier
+        return any(any(map(str.isalnum, line)) for line in written & lines(final))
 
     def _keeps_others(self, place: _Place, final: Entry) -> bool:
         return final.content != place.pairs[0][0].content if place.pairs else bool(place.holder)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from hutch_ls.entries import ABSENT, BUILT_IN, Change, Kind, Step, is_within
+from hutch_ls.entries import ABSENT, Change, Kind, Step, is_within
 from hutch_ls.errors import HutchError
 from hutch_ls.history import standing
 from hutch_ls.history.capture import capture
@@ -10,11 +10,9 @@ from hutch_ls.history.plan import WHOLE, Plan
 from hutch_ls.history.reversal import Reversal
 from hutch_ls.history.summaries import change_kind
 from hutch_ls.history.undo import is_tangled, net_step, take_back
-from hutch_ls.recorded import Skipped
 from hutch_ls.results import Conflict, FileChange
 from hutch_ls.store.changes import Claim
 from hutch_ls.store.restores import Mark, RestoreRow, Undone
-from hutch_ls.store.turns import ActionRow, TurnRow
 from hutch_ls.text.hunks import line_runs
 
 
@@ -74,50 +72,6 @@ def covers(plan: Plan, change: Change) -> bool:
     """Choosing a path also chooses the coming and going of the folders that lead to it."""
     leads_there = any(is_within(path, change.path) for path in plan.options.paths)
     return plan.options.covers(change.path) or (leads_there and change.before.kind != change.after.kind)
-
-
-def name_unrecorded(plan: Plan, actions: Sequence[ActionRow]) -> None:
-    """List what the actions named and Hutch could not record."""
-    present = plan.work.store.present
-    named = {skipped.path for skipped in plan.result.skipped}
-    outside = {path for action in actions for path in action.outside}
-    hidden = {path for action in actions for path in action.paths if not present.state(path).known}
-    for path in sorted((outside | hidden) - named):
-        if plan.options.covers(path) and (path in outside or present.state(path).kind is not Kind.UNCAPTURED):
-            reason = "it lies outside what Hutch records" if path in outside else "it is ignored"
-            plan.result.skipped.append(Skipped(path, reason))
-
-
-def name_ignored_leftovers(plan: Plan, turns: Sequence[TurnRow]) -> None:
-    """What the turns made in ignored places was never saved, so it stays."""
-    store = plan.work.store
-    changes = (
-        c for turn in turns for c in store.changes.ignored_from_nothing(turn.pre, turn.post or store.snapshot)
-    )
-    made = {
-        change.path for change in changes if change.after != BUILT_IN and plan.options.covers(change.path)
-    }
-    left = sorted(path for path in made if store.present.state(path).kind is Kind.IGNORED)
-    plan.warn("New, but ignored, and so left in place: {}.", left)
-    # What they made and then removed needs no bringing back.
-    gone = {path for path in made if store.present.state(path) == ABSENT and path not in plan.unfinished}
-    gone = {
-        path
-        for path in gone
-        if next(c for c in store.changes.of_path(path) if c.snapshot > turns[0].pre).before == ABSENT
-    }
-    plan.result.skipped = [skipped for skipped in plan.result.skipped if skipped.path not in gone]
-
-
-def name_unignored(plan: Plan, turns: Sequence[TurnRow]) -> None:
-    """What stopped being ignored during the turns has no earlier version, whatever they did to it."""
-    store = plan.work.store
-    named = {path for turn in turns for action in store.turns.actions(turn.number) for path in action.paths}
-    changes = (c for turn in turns for c in store.changes.unignored(turn.pre, turn.post or store.snapshot))
-    paths = {c.path for c in changes if c.path not in named or c.after.kind is Kind.FOLDER}
-    plan.warn(
-        "Ignored until then, and so left as first seen: {}.", sorted(filter(plan.options.covers, paths))
-    )
 
 
 def look_again(plan: Plan, changes: Sequence[Change]) -> None:

@@ -9,7 +9,7 @@ from hutch_ls.recorded import TurnState
 from hutch_ls.settings import Settings
 from hutch_ls.store.store import Store
 from hutch_ls.store.turns import SessionRow, TurnRow
-from hutch_ls.worktree import system
+from hutch_ls.worktree import gitfiles, system
 from hutch_ls.worktree.git import head_of
 
 _LIVE_SECONDS = 24 * 3600
@@ -58,9 +58,10 @@ def add_turn(work: Work, session: SessionRow, prompt: str, snapshot: int) -> Tur
         post=None,
         started=time.time(),
         head=head_of(work.context.root).commit,
+        stash="".join(gitfiles.stashes(work.context.root)[-1:]),
     )
     store.turns.add(turn)
-    store.database.set("turn began", time.time_ns())
+    store.database.set("turn began", work.began_ns)
     clear_redo(store, session.family, None)
     _update_handoff(work, turn)
     return turn

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from typing import TYPE_CHECKING
 
 from hutch_ls.editors import Buffer, EditorState
@@ -25,6 +26,7 @@ class Work(Value):
     skipped: list[Skipped] = field(default_factory=list)
     """What the captures could not read."""
     recovered: Restored | None = None
+    began_ns: int = field(default_factory=time.time_ns)
 
     def buffer(self, editor: str, path: str) -> Buffer | None:
         buffers = (buffer for state in self.editors if state.editor == editor for buffer in state.buffers)

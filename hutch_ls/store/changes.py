@@ -60,6 +60,9 @@ class Changes:
         """Likewise, the ignored entries that came to be captured."""
         return self._between(first, last, "old_kind = 4 AND kind IN (1, 2, 3)")
 
+    def brought_by_git(self, first: int, last: int) -> list[Change]:
+        return self._between(first, last, f"author = {int(Author.GIT)}")
+
     def of_path(self, path: str) -> list[Change]:
         return self._select("path = ?", os.fsencode(path))
 

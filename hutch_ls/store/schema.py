@@ -59,7 +59,7 @@ CREATE TABLE turns (
     pre INTEGER NOT NULL, post INTEGER, started REAL NOT NULL, finished REAL,
     reports_actions INTEGER NOT NULL, edits_buffers INTEGER NOT NULL, key TEXT, pid INTEGER,
     supervised INTEGER NOT NULL, anchor TEXT NOT NULL, head TEXT NOT NULL,
-    conversation_before INTEGER, conversation_after INTEGER, failure BLOB
+    conversation_before INTEGER, conversation_after INTEGER, failure BLOB, stash TEXT NOT NULL
 );
 CREATE INDEX turns_by_family ON turns (family, active, number);
 CREATE INDEX turns_by_key ON turns (session, key);

@@ -45,6 +45,8 @@ class TurnRow(Value):
     conversation_before: int | None = None
     conversation_after: int | None = None
     failure: str | None = None
+    stash: str = ""
+    """The commit of git's newest stash when it began."""
 
     @property
     def has_conversation(self) -> bool:
@@ -115,6 +117,10 @@ class Turns:
 
     def open(self) -> list[TurnRow]:
         return self._select("state = 'open'")
+
+    def any_during(self, second: int) -> bool:
+        sql = "SELECT 1 FROM turns WHERE started < ? AND (finished IS NULL OR finished >= ?)"
+        return bool(self._database.value(sql, second + 1, second))
 
     def begun_from(self, snapshot: int) -> list[TurnRow]:
         return self._select("pre >= ?", snapshot)

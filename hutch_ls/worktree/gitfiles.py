@@ -80,6 +80,13 @@ def reflog_between(repository: Repository, old: Head, new: Head) -> list[tuple[s
     return [(object_id(commit), message) for _, commit, message in entries]
 
 
+def stashes(folder: str) -> list[str]:
+    """The commits of the stashes, oldest first."""
+    repository = repository_at(folder)
+    log = read_text(os.path.join(repository.common_folder, "logs", "refs", "stash")) if repository else ""
+    return re.findall(r"(?m)^\w+ ([0-9a-f]{40,64}) ", log) if log else []
+
+
 def reftable_stamp(repository: Repository) -> str:
     """Empty unless refs are kept in the binary format, which only git itself can read."""
     folders = (repository.git_folder, repository.common_folder)

@@ -21,6 +21,10 @@ def stamp_of(status: os.stat_result) -> bytes:
     return marshal.dumps(facts, 2)
 
 
+def inode_in(stamp: bytes) -> int:
+    return int(marshal.loads(stamp)[-1])
+
+
 def is_settled(status: os.stat_result, now_ns: int) -> bool:
     """Whether any write after `now_ns` must change the stamp. Within one clock tick it need not."""
     tick = 20_000_000 if status.st_ctime_ns % 10_000_000 else 2_000_000_000

@@ -5,6 +5,7 @@ import struct
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from operator import methodcaller
 
 _BINARY = getattr(os, "O_BINARY", 0)
@@ -61,11 +62,18 @@ def birth_ns(file: str, status: os.stat_result) -> int:
         import ctypes
 
         found = ctypes.create_string_buffer(256)
-        statx = getattr(ctypes.CDLL(None), "statx", None)
+        statx = _statx()
         if statx and statx(_AT_FDCWD, os.fsencode(file), _AT_SYMLINK_NOFOLLOW, _STATX_BTIME, found) == 0:
             mask, seconds, nanoseconds = struct.unpack_from("I76xqI", found)
             return int(seconds * 10**9 + nanoseconds) if mask & _STATX_BTIME else 0
     return int(getattr(status, "st_birthtime", 0) * 10**9)
+
+
+@cache
+def _statx() -> Callable[..., int] | None:
+    import ctypes
+
+    return getattr(ctypes.CDLL(None), "statx", None)
 
 
 def is_junction(status: os.stat_result) -> bool:

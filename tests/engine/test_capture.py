@@ -156,6 +156,30 @@ def test_an_ignored_file_moved_into_view_is_never_removed(project, hutch, move):
     assert paths(hutch.undo().conflicts) == [move[1]]
 
 
+@pytest.mark.parametrize("added", ["", " and more"])
+@pytest.mark.parametrize("source", ["data/x", ".venv/x", "../downloads/x"])
+def test_a_file_moved_in_from_where_nothing_is_noted_is_never_removed(
+    project, hutch, tmp_path, source, added
+):
+    project.write({source: "precious", ".gitignore": "/data\n"})
+    settle(tmp_path)
+    project.turn(
+        lambda: ((project.root / source).rename(project.root / "x"), project.write({"x": "precious" + added}))
+    )
+    assert paths(hutch.undo().conflicts) == ["x"]
+
+
+@pytest.mark.parametrize("just_restored", [False, True])
+def test_a_file_renamed_and_then_edited_is_not_an_only_copy(project, hutch, just_restored):
+    project.write({"a": "1"})
+    if just_restored:
+        project.turn({"a": "0"})
+        hutch.undo()
+    settle(project.root)
+    project.turn(lambda: ((project.root / "a").rename(project.root / "b"), project.write({"b": "2"})))
+    assert (hutch.undo().outcome, project.files()) == ("applied", {"a": "1"})
+
+
 def test_renamed_and_unpacked_files_are_not_only_copies(project, hutch, tmp_path):
     project.write({".gitignore": "/data\n", "data/x": "1", "a": "a", "../unpacked": "old"})
     settle(tmp_path)

@@ -191,3 +191,42 @@ def test_a_repository_that_a_turn_made_stays_and_one_that_it_removed_is_named(pr
         ["old/.git"],
         {"old/f": "1"},
     )
+
+
+def test_the_agents_merge_of_what_it_committed_in_a_worktree_is_its_own(upstream, project, hutch, tmp_path):
+    git(project.root, "worktree", "add", "-b", "topic", str(tmp_path / "aside"))
+    project.turn(lambda: commit(tmp_path / "aside", {"f": "A\n"}))
+    project.turn(lambda: git(project.root, "merge", "topic"))
+    hutch.undo()
+    assert project.read("f") == LINES
+
+
+@pytest.mark.parametrize("source", ["origin/main", "topic"])
+def test_a_merge_of_others_commits_stays_and_is_named(upstream, project, hutch, monkeypatch, source):
+    """The first were made elsewhere during the turn, the second here before it."""
+    with monkeypatch.context() as earlier:
+        earlier.setenv("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z")
+        git(project.root, "checkout", "-b", "topic")
+        commit(project.root, {"f": "theirs\n"})
+        git(project.root, "checkout", "main")
+    git(upstream, "reset", "--hard", "HEAD~")
+    hutch.begin_turn("s")
+    commit(upstream, {"f": "theirs\n"})
+    git(project.root, "fetch")
+    git(project.root, "merge", source)
+    hutch.end_turn("s")
+    result = hutch.undo()
+    assert (result.outcome, project.read("f")) == ("nothing", "theirs\n")
+    assert result.warnings[1] == "What a checkout, pull or rebase brought stays: f."
+
+
+def test_undoing_the_pop_of_a_stash_says_how_to_get_the_stash_back(upstream, project, hutch):
+    project.write({"f": "mine\n"})
+    git(project.root, "stash")
+    project.turn({"old": "2"})
+    assert hutch.undo().warnings == []
+    project.turn(lambda: git(project.root, "stash", "pop"))
+    [warning] = hutch.undo().warnings
+    assert project.read("f") == LINES
+    git(project.root, *warning.split("`")[1].split()[1:])
+    assert project.read("f") == "mine\n"

@@ -301,3 +301,15 @@ def test_bad_requests_are_refused(project, hutch, ref, options, kind):
     with pytest.raises(HutchError) as caught:
         hutch.rewind(ref, **options)
     assert (caught.value.kind, project.files()) == (kind, {"f": "1"})
+
+
+@pytest.mark.parametrize("also", ["", "too\n"])
+def test_a_line_of_the_agents_that_the_person_moved_is_said_to_stay(project, hutch, also):
+    rest = "".join(f"{number}\n" for number in range(9))
+    project.write({"f": f"a\nb\n{rest}"})
+    project.turn({"f": "a\nagent\nb\n" + rest.replace("4\n", f"4\n{also}")})
+    project.write({"f": rest.replace("4\n", f"4\n{also}") + "a\nagent\nb\n"})
+    assert hutch.undo().warnings == [
+        "Some of the lines to take back have been moved or copied since, and stay: f."
+    ]
+    assert project.read("f") == f"{rest}a\nagent\nb\n"

@@ -206,9 +206,10 @@ def test_named_edits_rewind_and_redo_whatever_is_ignored(start, rule, edits, wat
         before = files()
         workspace.begin_turn(reports_actions=True)
         for path, text in edits:
-            workspace.begin_action(tool="edit", paths=[path])
-            write(root, {path: text} if text is not None or (root / path).exists() else {})
-            workspace.end_action()
+            if text is not None or (root / path).exists():
+                workspace.begin_action(tool="edit", paths=[path])
+                write(root, {path: text})
+                workspace.end_action()
         workspace.end_turn()
         after = files()
         for restore, expected in ((lambda: workspace.rewind(1), before), (workspace.redo, after)):

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -20,6 +19,7 @@ from hutch_ls.agents.setup.targets import TARGETS
 from hutch_ls.errors import HutchError
 from hutch_ls.link.client import residents
 from hutch_ls.recorded import Failure, moment
+from hutch_ls.values import Value, field
 from hutch_ls.workspace import Workspace
 from hutch_ls.worktree.root import find_root, is_forbidden_root
 
@@ -27,8 +27,7 @@ _VSCODE_FOLDERS = (".vscode", ".vscode-server", ".vscode-insiders", ".vscode-oss
 _VSCODE_NAMES = "visual-studio-code|vscod|code-server|code-+oss"
 
 
-@dataclass
-class Connection:
+class Connection(Value):
     name: str
     title: str
     found: bool
@@ -38,8 +37,7 @@ class Connection:
     problems: list[Problem] = field(default_factory=list)
 
 
-@dataclass
-class Diagnosis:
+class Diagnosis(Value):
     ok: bool
     root: str | None
     agents: list[Connection]

@@ -1,7 +1,6 @@
 """Plan and make the changes of `hutch install` and `hutch uninstall`."""
 
 import difflib
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from hutch_ls.agents import TITLES
@@ -11,19 +10,19 @@ from hutch_ls.agents.setup.command import own_program, shared_program
 from hutch_ls.agents.setup.files import Edit
 from hutch_ls.agents.setup.targets import TARGETS
 from hutch_ls.errors import HutchError
+from hutch_ls.values import Value, field
 
 NAMES = {**TITLES, "nvim": "Neovim"}
 
 
-@dataclass
-class Plan:
+class Plan(Value):
     target: str
     path: str
     changed: bool
     diff: str
     """Empty for Neovim, whose plugin is only copied."""
     next_steps: list[str]
-    edits: list[Edit] = field(repr=False)
+    edits: list[Edit] = field(shown=False)
 
 
 def present_targets() -> list[str]:
