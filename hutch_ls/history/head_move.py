@@ -6,7 +6,6 @@ from functools import cached_property
 from hutch_ls.entries import ABSENT, Entry, Kind, Step, ancestors
 from hutch_ls.history.draft import Draft
 from hutch_ls.history.undo import take_back
-from hutch_ls.store.turns import Turns
 from hutch_ls.text.encoding import line_end
 from hutch_ls.worktree import git
 from hutch_ls.worktree.gitfiles import Head
@@ -17,8 +16,7 @@ _LFS_POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize 
 class HeadMove:
     """One move of one repository's HEAD. Paths are relative to that repository."""
 
-    def __init__(self, root: str, old_head: Head, head: Head, draft: Draft, turns: Turns) -> None:
-        self._turns = turns
+    def __init__(self, root: str, old_head: Head, head: Head, draft: Draft) -> None:
         self._root = root
         self._heads = (old_head, head)
         self._draft = draft
@@ -49,7 +47,7 @@ class HeadMove:
 
     @cached_property
     def _moves(self) -> list[git.Move] | None:
-        return git.foreign_moves(self._root, *self._heads, self._turns.any_during)
+        return git.foreign_moves(self._root, *self._heads)
 
     @cached_property
     def _folders(self) -> set[str]:

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from hutch_ls.entries import ABSENT, BUILT_IN, Kind
+from hutch_ls.history import standing
 from hutch_ls.history.plan import Plan
+from hutch_ls.history.undo import joined
 from hutch_ls.recorded import Skipped
 from hutch_ls.store.turns import ActionRow, TurnRow
 from hutch_ls.worktree import git, gitfiles
@@ -26,15 +28,19 @@ def name_what_git_did(plan: Plan, turns: Sequence[TurnRow]) -> None:
     if head and (moved := next((turn for turn in turns if turn.head != head), None)):
         plan.result.warnings.append(f"HEAD has moved since turn {moved.number}. Commits stay.")
     changes = (c for t in turns for c in store.changes.brought_by_git(t.pre, t.post or store.snapshot))
-    brought = {
-        c.path for c in changes if (c.before.content or c.after.content) and plan.options.covers(c.path)
-    }
-    plan.warn("What a checkout, pull or rebase brought stays: {}.", sorted(brought))
-    if turns and turns[0].stash and turns[0].stash not in gitfiles.stashes(root):
-        plan.result.warnings.append(
-            f"A stash from before turn {turns[0].number} has been popped or dropped since."
-            f" `git stash apply {turns[0].stash[:12]}` brings its work back."
-        )
+    brought = [
+        path
+        for path, group in standing.by_path(changes).items()
+        if plan.options.covers(path)
+        and any(old.content != new.content for old, new in joined([(c.before, c.after) for c in group]))
+    ]
+    plan.warn("What a checkout, merge or rebase brought stays: {}.", brought)
+    stashes = {turn.stash: turn.number for turn in reversed(turns) if turn.stash}
+    plan.result.warnings += [
+        f"A stash from before turn {stashes[stash]} has been popped or dropped since."
+        f" `git stash apply {stash[:12]}` brings its work back."
+        for stash in sorted(stashes.keys() - gitfiles.stashes(root), key=stashes.__getitem__)
+    ]
 
 
 def name_unrecorded(plan: Plan, actions: Sequence[ActionRow]) -> None:

@@ -23,9 +23,7 @@ class Upstreams:
             if (old.commit, old.merging) != (now.commit, now.merging):
                 from hutch_ls.history.head_move import HeadMove  # Events import no more than they need.
 
-                self._moved[folder] = HeadMove(
-                    os.path.join(self._root, folder), old, now, self.draft, work.store.turns
-                )
+                self._moved[folder] = HeadMove(os.path.join(self._root, folder), old, now, self.draft)
         self.any_moved = bool(self._moved)
 
     def version_between(self, step: Step) -> Entry | None:

@@ -63,6 +63,9 @@ class Changes:
     def brought_by_git(self, first: int, last: int) -> list[Change]:
         return self._between(first, last, f"author = {int(Author.GIT)}")
 
+    def replaced_contents(self) -> set[bytes | None]:
+        return set(self._database.column("SELECT old_content FROM changes"))
+
     def of_path(self, path: str) -> list[Change]:
         return self._select("path = ?", os.fsencode(path))
 

@@ -118,10 +118,6 @@ class Turns:
     def open(self) -> list[TurnRow]:
         return self._select("state = 'open'")
 
-    def any_during(self, second: int) -> bool:
-        sql = "SELECT 1 FROM turns WHERE started < ? AND (finished IS NULL OR finished >= ?)"
-        return bool(self._database.value(sql, second + 1, second))
-
     def begun_from(self, snapshot: int) -> list[TurnRow]:
         return self._select("pre >= ?", snapshot)
 

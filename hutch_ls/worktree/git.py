@@ -1,7 +1,6 @@
 """The few questions that need git itself. It only reads, and runs no program that a repository names."""
 
 import os
-from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -32,12 +31,9 @@ def head_of(root: str) -> Head:
     return head._replace(merging=gitfiles.object_id(merging))
 
 
-def foreign_moves(root: str, old: Head, new: Head, in_a_turn: Callable[[int], bool]) -> list[Move] | None:
-    """How commits made elsewhere came in while HEAD went from `old` to `new`. None if git cannot say.
-
-    `in_a_turn` says whether an agent was at work in a given second.
-    """
-    moves = _logged_moves(root, old, new, in_a_turn) if old.commit != new.commit else []
+def foreign_moves(root: str, old: Head, new: Head) -> list[Move] | None:
+    """How commits made elsewhere came in while HEAD went from `old` to `new`. None if git cannot say."""
+    moves = _logged_moves(root, old, new) if old.commit != new.commit else []
     if moves is None:
         return None
     if old.merging and old.commit == new.commit:  # The merge was given up.
@@ -52,7 +48,7 @@ def _merged_in(root: str, ours: str, theirs: str) -> Move:
     return _tree_diff(root, base, theirs) or {}
 
 
-def _logged_moves(root: str, old: Head, new: Head, in_a_turn: Callable[[int], bool]) -> list[Move] | None:
+def _logged_moves(root: str, old: Head, new: Head) -> list[Move] | None:
     repository = gitfiles.repository_at(root)
     entries = repository and (gitfiles.reflog_between(repository, old, new) or _ask_reflog(root, old, new))
     if not entries:
@@ -64,8 +60,7 @@ def _logged_moves(root: str, old: Head, new: Head, in_a_turn: Callable[[int], bo
         goes_back = (
             message.startswith("reset") and _git(root, "merge-base", "--is-ancestor", commit, at) is not None
         )
-        merges_own = message.startswith("merge ") and _were_made_here(root, at, commit, in_a_turn)
-        foreign = not (goes_back or merges_own or message.startswith(_OWN_WORK))
+        foreign = not goes_back and not message.startswith(_OWN_WORK)
         # A rebase is many entries; only where it began and ended counts.
         hops.append((hops.pop()[0] if hops and foreign and hops[-1][2] else at, commit, foreign))
         at = commit
@@ -88,14 +83,6 @@ def _logged_moves(root: str, old: Head, new: Head, in_a_turn: Callable[[int], bo
         else:
             own.update((path, blobs[1]) for path, blobs in move.items())
     return moves
-
-
-def _were_made_here(root: str, old: str, new: str, in_a_turn: Callable[[int], bool]) -> bool:
-    """Whether each commit that `new` adds dates from a turn and is on no remote, as on an agent's branch."""
-    every, local = (
-        _git(root, "rev-list", "--timestamp", new, "--not", old, *more, "--") for more in ((), ("--remotes",))
-    )
-    return bool(every and every == local and all(in_a_turn(int(time)) for time in every.split()[::2]))
 
 
 def read_blob(root: str, blob: Blob) -> bytes | None:

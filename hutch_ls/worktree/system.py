@@ -12,6 +12,8 @@ _BINARY = getattr(os, "O_BINARY", 0)
 # A pipe swapped in for a file must not hang the read, nor a link be followed.
 READ_FLAGS = os.O_RDONLY | _BINARY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 CREATE_FLAGS = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY
+BIRTH_IS_INHERITED = sys.platform != "linux"
+"""Whether a file that is written anew can take on the birth time of the one before it."""
 _FS_IOC_GETVERSION = 0x80087601
 _AT_FDCWD, _AT_SYMLINK_NOFOLLOW, _STATX_BTIME = -100, 0x100, 0x800
 

@@ -169,6 +169,23 @@ def test_a_file_moved_in_from_where_nothing_is_noted_is_never_removed(
     assert paths(hutch.undo().conflicts) == ["x"]
 
 
+def test_a_file_moved_in_over_another_is_never_overwritten(project, hutch, tmp_path):
+    project.write({"../download": "precious", "x": "old"})
+    settle(tmp_path)
+    project.turn(lambda: (tmp_path / "download").rename(project.root / "x"))
+    assert paths(hutch.undo().conflicts) == ["x"]
+
+
+@pytest.mark.parametrize("back", ["t", "renamed"])
+def test_a_folder_moved_aside_and_back_is_not_an_only_copy(project, hutch, tmp_path, back):
+    project.write({"t/x": "1"})
+    settle(project.root)
+    project.turn(lambda: (project.root / "t").rename(tmp_path / "aside"))
+    project.turn(lambda: (tmp_path / "aside").rename(project.root / back))
+    project.turn({f"{back}/x": "2"})
+    assert (hutch.rewind(1).outcome, project.files()) == ("applied", {"t/x": "1"})
+
+
 @pytest.mark.parametrize("just_restored", [False, True])
 def test_a_file_renamed_and_then_edited_is_not_an_only_copy(project, hutch, just_restored):
     project.write({"a": "1"})

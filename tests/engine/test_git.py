@@ -193,40 +193,37 @@ def test_a_repository_that_a_turn_made_stays_and_one_that_it_removed_is_named(pr
     )
 
 
-def test_the_agents_merge_of_what_it_committed_in_a_worktree_is_its_own(upstream, project, hutch, tmp_path):
-    git(project.root, "worktree", "add", "-b", "topic", str(tmp_path / "aside"))
-    project.turn(lambda: commit(tmp_path / "aside", {"f": "A\n"}))
-    project.turn(lambda: git(project.root, "merge", "topic"))
-    hutch.undo()
-    assert project.read("f") == LINES
-
-
-@pytest.mark.parametrize("source", ["origin/main", "topic"])
-def test_a_merge_of_others_commits_stays_and_is_named(upstream, project, hutch, monkeypatch, source):
-    """The first were made elsewhere during the turn, the second here before it."""
-    with monkeypatch.context() as earlier:
-        earlier.setenv("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z")
-        git(project.root, "checkout", "-b", "topic")
-        commit(project.root, {"f": "theirs\n"})
-        git(project.root, "checkout", "main")
-    git(upstream, "reset", "--hard", "HEAD~")
-    hutch.begin_turn("s")
-    commit(upstream, {"f": "theirs\n"})
-    git(project.root, "fetch")
-    git(project.root, "merge", source)
-    hutch.end_turn("s")
-    result = hutch.undo()
-    assert (result.outcome, project.read("f")) == ("nothing", "theirs\n")
-    assert result.warnings[1] == "What a checkout, pull or rebase brought stays: f."
-
-
 def test_undoing_the_pop_of_a_stash_says_how_to_get_the_stash_back(upstream, project, hutch):
+    project.turn({"agent": "1"})
     project.write({"f": "mine\n"})
     git(project.root, "stash")
     project.turn({"old": "2"})
     assert hutch.undo().warnings == []
     project.turn(lambda: git(project.root, "stash", "pop"))
-    [warning] = hutch.undo().warnings
+    [warning] = hutch.rewind(1).warnings
     assert project.read("f") == LINES
     git(project.root, *warning.split("`")[1].split()[1:])
     assert project.read("f") == "mine\n"
+
+
+def test_a_merge_of_a_branch_stays_and_is_named(upstream, project, hutch, tmp_path):
+    git(project.root, "worktree", "add", "-b", "topic", str(tmp_path / "aside"))
+    commit(tmp_path / "aside", {"f": "A\n"})
+    project.turn(lambda: git(project.root, "merge", "topic"))
+    result = hutch.undo()
+    assert (result.outcome, project.read("f")) == ("nothing", "A\n")
+    assert result.warnings[1] == "What a checkout, merge or rebase brought stays: f."
+
+
+def test_the_persons_work_stays_when_the_agent_commits_and_merges_it(upstream, project, hutch):
+    git(project.root, "checkout", "-b", "topic")
+    project.write({"f": LINES + "mine\n", "draft": "mine"})
+    before = project.files()
+    hutch.begin_turn("s", reports_actions=True)
+    for command in ("add -A", "commit -m wip", "checkout main", "merge --no-ff topic -m merge"):
+        hutch.begin_action("s", tool="sh")
+        git(project.root, *command.split())
+        hutch.end_action("s")
+    hutch.end_turn("s")
+    assert hutch.rewind(1).warnings == ["HEAD has moved since turn 1. Commits stay."]
+    assert project.files() == before
