@@ -70,11 +70,14 @@ def test_a_wrong_setting_or_a_broken_server_is_named(window):
     expect_working(window, "mended.txt")
 
 
-def test_with_no_server_the_carried_wheel_is_installed(window):
+def test_with_no_server_the_carried_wheel_is_installed_and_later_updated(window):
     assert WHEELS.is_dir(), "Run .ci/vscode, which downloads the server's dependencies."
     assert not list(WHEELS.glob("hutch*"))
     code_server = window.code_server
-    write(code_server.scratch, {"home/.pip/pip.conf": f"[global]\nno-index = true\nfind-links = {WHEELS}\n"})
+    private = code_server.user / "User/globalStorage/hutch.hutch/server"
+    pip_settings = f"[global]\nno-index = true\nfind-links = {WHEELS}\n"
+    write(code_server.scratch, {"home/.pip/pip.conf": pip_settings})
+    window.turn("Before the installation", {"uninstalled.txt": "x\n"})
     on_path = code_server.bin / "hutch-ls"
     on_path.unlink()
     try:
@@ -84,8 +87,28 @@ def test_with_no_server_the_carried_wheel_is_installed(window):
         window.press("Hutch needs its server", "Install Server")
         expect(window.status).to_contain_text("Turn", timeout=180_000)
         expect_working(window, "installed.txt")
+
+        # As if an earlier extension had installed it. The version number is the same.
+        [module] = private.glob("lib/*/site-packages/hutch_ls/__init__.py")
+        module.write_text(module.read_text() + "# earlier\n")
+        write(private, {"wheel.sha256": "earlier"})
+        window.run("Hutch: Restart Server")
+
+        write(code_server.scratch, {"home/.pip/pip.conf": pip_settings + "require-hashes = true\n"})
+        window.press("a different server", "Update Server")
+        expect(window.toast("pip could not install")).to_be_visible()
+        expect(window.status).to_contain_text("Turn")
+
+        write(code_server.scratch, {"home/.pip/pip.conf": pip_settings})
+        window.press("a different server", "Update Server")
+        eventually(lambda: (private / "wheel.sha256").read_text() != "earlier", 180)
+        expect(window.status).to_contain_text("Turn")
+        assert "# earlier" not in module.read_text()
+        expect(window.toast("a different server")).to_have_count(0)
+        window.run("Notifications: Clear All Notifications")
     finally:
         on_path.symlink_to(PROGRAMS / "hutch-ls")
-    [private] = code_server.user.glob("User/globalStorage/hutch.hutch/server/bin/hutch")
-    version = subprocess.run([private, "--version"], env=code_server.env, capture_output=True, text=True)
+    version = subprocess.run(
+        [private / "bin/hutch", "--version"], env=code_server.env, capture_output=True, text=True
+    )
     assert version.stdout == window.hutch("--version")

@@ -63,7 +63,7 @@ export class PrivateCopy {
     if (!(isProgram(own) && (await pip("--version"))) && !(await createEnvironment())) {
       throw new HutchError(
         "The server needs Python 3.11 or later, with venv.",
-        "Install that and try again.",
+        "Install that, or uv, and try again. The log says what was tried.",
       );
     }
 

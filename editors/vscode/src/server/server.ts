@@ -65,8 +65,14 @@ export class Server {
   async install(): Promise<void> {
     await this.inTurn(async () => {
       // Windows cannot replace a program that is running.
-      if (this.program === this.privateCopy.find()) await this.stop();
-      await this.privateCopy.install();
+      const isUpdate = this.client && this.program === this.privateCopy.find();
+      if (isUpdate) await this.stop();
+      try {
+        await this.privateCopy.install();
+      } catch (error) {
+        if (isUpdate) await this.start();
+        throw error;
+      }
     });
     await this.restart();
   }
