@@ -8,10 +8,10 @@ import type { Target } from "../target";
 import { age, plain } from "../text";
 import { promptOf, restoreName, turnFacts, turnIcon } from "../views/labels";
 import type { Preview } from "../views/preview";
-import { type Choice, pick, section } from "./pick";
+import { type Choice, type PagedChoice, pick, section } from "./pick";
 
 const PAGE = 50;
-const EARLIER = Symbol();
+const RECENT_RESTORES = 10;
 
 type Previewer = (title: string, options: Omit<DiffOptions, "workspace">) => (covered: number) => void;
 
@@ -30,14 +30,15 @@ export class HistoryPicker {
 
   /** A saved checkpoint, the state before a restore, or the start of a turn. */
   checkpoint(workspace: string, title: string): Promise<string | undefined> {
-    return this.choose(workspace, title, "checkpoints", (history, previewer) => [
+    const itemsOf = (history: History, previewer: Previewer) => [
       ...section("Saved", savedItems(history, previewer)),
       ...section("Before a restore", restoreItems(history, previewer)),
       ...section(
         "Before a turn",
         history.turns.toReversed().map((turn) => ({ ...turnItem(turn, previewer), value: `${turn.turn}` })),
       ),
-    ]);
+    ];
+    return this.choose(workspace, title, "checkpoints", itemsOf, { all: true });
   }
 
   saved(workspace: string, title: string): Promise<string | undefined> {
@@ -66,6 +67,7 @@ export class HistoryPicker {
     title: string,
     what: string,
     itemsOf: (history: History, previewer: Previewer) => Choice<Value>[],
+    { all } = { all: false },
   ): Promise<Value | undefined> {
     let wanted: { title: string; options: Omit<DiffOptions, "workspace">; covered: number } | undefined;
     const load = latestOnly(async () => {
@@ -82,24 +84,25 @@ export class HistoryPicker {
       load();
     };
 
-    for (let limit = PAGE; ; limit *= 4) {
-      const history = await this.server.execute("hutch.list", { workspace, limit, stats: true });
-      const items: Choice<Value | typeof EARLIER>[] = itemsOf(history, previewer);
-      if (!items.length) {
-        void window.showInformationMessage(`Hutch has no ${what} here yet.`);
-        return undefined;
-      }
+    const list = async (limit: number): Promise<PagedChoice<Value>[]> => {
+      const history = await this.server.execute("hutch.list", { workspace, all, limit, stats: true });
+      const items: PagedChoice<Value>[] = itemsOf(history, previewer);
       if (history.earlier && itemsOf !== savedItems) {
         items.push({
           label: `$(ellipsis) Earlier turns (${history.earlier})`,
           alwaysShow: true,
-          value: EARLIER,
+          longerList: () => list(limit * 4),
         });
       }
-      const value = await pick(title, `Search ${what}`, items);
-      wanted = undefined;
-      if (value !== EARLIER) return value;
+      return items;
+    };
+
+    const items = await list(PAGE);
+    if (!items.length) {
+      void window.showInformationMessage(`Hutch has no ${what} here yet.`);
+      return undefined;
     }
+    return pick(title, `Search ${what}`, items).finally(() => (wanted = undefined));
   }
 }
 
@@ -121,10 +124,13 @@ function savedItems({ checkpoints }: History, previewer: Previewer): Choice<stri
 }
 
 function restoreItems({ restores }: History, previewer: Previewer): Choice<string>[] {
-  return restores.toReversed().map((restore) => ({
-    label: `$(discard) ${restore.checkpoint}. ${restoreName(restore)}`,
-    description: age(restore.createdAt),
-    value: restore.checkpoint,
-    onHighlight: previewer(`What ${restore.checkpoint} did`, { turn: restore.checkpoint }),
-  }));
+  return restores
+    .slice(-RECENT_RESTORES)
+    .toReversed()
+    .map((restore) => ({
+      label: `$(discard) ${restore.checkpoint}. ${restoreName(restore)}`,
+      description: age(restore.createdAt),
+      value: restore.checkpoint,
+      onHighlight: previewer(`What ${restore.checkpoint} did`, { turn: restore.checkpoint }),
+    }));
 }

@@ -1,4 +1,4 @@
-import { type QuickPickItem, QuickPickItemKind, window } from "vscode";
+import { type QuickPick, type QuickPickItem, QuickPickItemKind, window } from "vscode";
 
 const LINES_PER_ROW = 1.2;
 
@@ -9,13 +9,18 @@ export interface Choice<Value> extends QuickPickItem {
   onHighlight?: (covered: number) => void;
 }
 
+/** Choosing an item with a `longerList` replaces the list with that. The search and the place are kept. */
+export interface PagedChoice<Value> extends Choice<Value> {
+  longerList?: () => Promise<PagedChoice<Value>[]>;
+}
+
 /** A picker that stays open while the person scrolls its preview. Undefined if they dismiss it. */
 export function pick<Value>(
   title: string,
   placeholder: string,
-  items: Choice<Value>[],
+  items: PagedChoice<Value>[],
 ): Promise<Value | undefined> {
-  const picker = window.createQuickPick<Choice<Value>>();
+  const picker = window.createQuickPick<PagedChoice<Value>>();
   Object.assign(picker, {
     title,
     placeholder,
@@ -23,24 +28,32 @@ export function pick<Value>(
     matchOnDescription: true,
     matchOnDetail: true,
   });
-  const rows = items.reduce((sum, item) => sum + (item.detail ? 2 : item.kind ? 0 : 1), 0);
-  return new Promise((resolve) => {
-    picker.onDidChangeActive(([item]) => item?.onHighlight?.(Math.ceil(rows * LINES_PER_ROW) + 1));
+  return new Promise<Value | undefined>((resolve, reject) => {
+    picker.onDidChangeActive(([item]) => item?.onHighlight?.(linesCovered(picker.items)));
     picker.onDidAccept(() => {
-      const value = picker.selectedItems[0]?.value;
-      if (value === undefined) return;
-      resolve(value);
-      picker.dispose();
+      const [item] = picker.selectedItems;
+      if (item?.value !== undefined) resolve(item.value);
+      else if (item?.longerList && !picker.busy) lengthen(picker, item.longerList).catch(reject);
     });
-    picker.onDidHide(() => {
-      resolve(undefined);
-      picker.dispose();
-    });
+    picker.onDidHide(() => resolve(undefined));
     picker.items = items;
     picker.show();
-  });
+  }).finally(() => picker.dispose());
 }
 
 export function section<Value>(label: string, items: Choice<Value>[]): Choice<Value>[] {
   return items.length ? [{ label, kind: QuickPickItemKind.Separator }, ...items] : [];
+}
+
+async function lengthen<Item extends QuickPickItem>(picker: QuickPick<Item>, load: () => Promise<Item[]>) {
+  const known = new Set(picker.items.map(({ label }) => label));
+  picker.busy = true;
+  picker.items = await load();
+  picker.busy = false;
+  if (!picker.value) picker.activeItems = picker.items.filter(({ label }) => !known.has(label)).slice(0, 1);
+}
+
+function linesCovered(items: readonly QuickPickItem[]): number {
+  const rows = items.reduce((sum, item) => sum + (item.detail ? 2 : item.kind ? 0 : 1), 0);
+  return Math.ceil(rows * LINES_PER_ROW) + 1;
 }
