@@ -65,6 +65,8 @@ export interface Status {
   redo: PastRestore[];
   pendingRestore: string | null;
   failures: { message: string; at: string }[];
+  /** Why the root cannot be read. The other fields are then empty. */
+  error?: { message: string; hint: string };
 }
 
 /** `start` and `end` count code points from 0. */

@@ -8,6 +8,8 @@ import type { Status } from "./protocol";
 import type { Server } from "./server/server";
 import { plain } from "./text";
 
+const REFRESH_MS = 60_000;
+
 /** The window's roots, each with the status that the server last gave. */
 export class Roots {
   all: Status[] = [];
@@ -20,9 +22,17 @@ export class Roots {
     context: ExtensionContext,
     private readonly server: Server,
   ) {
+    // Nothing announces a killed restore, a change of settings or the passing of time.
+    const clock = setInterval(this.refresh, REFRESH_MS);
+    const settings = workspace.createFileSystemWatcher("**/.hutch.toml");
     context.subscriptions.push(
       server.onDidChange(this.refresh),
       workspace.onDidChangeWorkspaceFolders(this.refresh),
+      { dispose: () => clearInterval(clock) },
+      settings,
+      settings.onDidCreate(this.refresh),
+      settings.onDidChange(this.refresh),
+      settings.onDidDelete(this.refresh),
     );
   }
 

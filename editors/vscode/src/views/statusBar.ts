@@ -67,6 +67,10 @@ export function showStatusBar(context: ExtensionContext, server: Server, roots: 
 
 function lookOf(root: Status | undefined): Look {
   const click = "Click for the checkpoints";
+  if (root?.error) {
+    const tooltip = plain(`${root.error.message} ${root.error.hint}`, 500);
+    return { text: "$(warning) Hutch: error", tooltip, command: "hutch.ui.refresh", warning: true };
+  }
   if (root?.pendingRestore) {
     const tooltip = "A restore was interrupted. Click to finish it";
     return { text: "$(warning) Restore interrupted", tooltip, command: "hutch.ui.recover", warning: true };

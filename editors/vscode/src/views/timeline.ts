@@ -22,7 +22,6 @@ import { promptOf, restoreName, turnCard, turnIcon, turnState } from "./labels";
 
 const PAGE = 100;
 const MAX_FILES = 500;
-const AGE_REFRESH_MS = 60_000;
 const { Collapsed, Expanded } = TreeItemCollapsibleState;
 
 interface Row extends Target {
@@ -42,11 +41,9 @@ export class Timeline implements TreeDataProvider<Row> {
     private readonly roots: Roots,
   ) {
     const view = window.createTreeView("hutch.timeline", { treeDataProvider: this, showCollapseAll: true });
-    const clock = setInterval(() => view.visible && this.changed.fire(), AGE_REFRESH_MS);
     context.subscriptions.push(
       view,
       roots.onDidChange(() => this.changed.fire()),
-      { dispose: () => clearInterval(clock) },
     );
   }
 
@@ -96,7 +93,10 @@ export class Timeline implements TreeDataProvider<Row> {
         item: {
           id: `${workspace} session ${session}`,
           label: plain(agent ?? session, 40),
-          description: dotted(agent && agent !== session && plain(session, 12), count(turns.length, "turn")),
+          description: dotted(
+            agent && agent !== session && plain(session, 12),
+            count(turns.length, "turn") + (history.earlier ? " shown" : ""),
+          ),
           tooltip: `Session ${plain(session)}`,
           iconPath: new ThemeIcon("comment-discussion"),
           collapsibleState: index < 3 ? Expanded : Collapsed,
