@@ -122,7 +122,8 @@ function nextSteps(plan: Restored, options: RestoreOptions, conflicts: Conflict[
     steps.push({ label: "$(info) Nothing would change" });
   } else if (plan.outcome === "planned") {
     const kept =
-      plan.kept.length > 0 && `${conflicts.length ? "other" : "your"} edits stay in ${plan.kept.length}`;
+      plan.kept.length > 0 &&
+      `${conflicts.length ? "other" : "your"} edits stay in ${count(plan.kept.length, "file")}`;
     const files = plan.files.length
       ? `${count(plan.files.length, "file")} will change`
       : "no file will change";

@@ -16,13 +16,12 @@ import { keepDrawn } from "./redraw";
 
 const NOTHING: Blame = { lines: [], turns: [] };
 
-/** While `hutch.blame` is on: a bar beside each line that a turn wrote, and a note on the first of each run. */
+/** While `hutch.blame` is on: a tint on each line that a turn wrote, and a note on the first of each run. */
 export function showBlame(context: ExtensionContext, server: Server, roots: Roots): void {
-  const bar = window.createTextEditorDecorationType({
+  // Not a gutter icon, which would take the clicks that set breakpoints.
+  const tint = window.createTextEditorDecorationType({
     isWholeLine: true,
-    borderStyle: "solid",
-    borderWidth: "0 0 0 2px",
-    borderColor: new ThemeColor("charts.purple"),
+    backgroundColor: new ThemeColor("hutch.blameBackground"),
   });
   const note = window.createTextEditorDecorationType({
     after: { color: new ThemeColor("editorCodeLens.foreground"), fontStyle: "italic", margin: "0 0 0 3em" },
@@ -51,7 +50,7 @@ export function showBlame(context: ExtensionContext, server: Server, roots: Root
       return [{ range: range.with(range.end), renderOptions: { after: { contentText } } }];
     });
     editor.setDecorations(
-      bar,
+      tint,
       written.map(({ line }) => document.lineAt(line - 1).range),
     );
     editor.setDecorations(note, notes);
@@ -63,7 +62,7 @@ export function showBlame(context: ExtensionContext, server: Server, roots: Root
     );
   });
   context.subscriptions.push(
-    bar,
+    tint,
     note,
     workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("hutch.blame") && redraw()),
   );

@@ -57,5 +57,5 @@ export function restoreName({ operation, target }: Pick<PastRestore, "operation"
     restore: `Restore ${noun && "the start of "}${what}`,
     redo: "Redo",
   };
-  return names[operation] ?? "Finish the interrupted restore";
+  return names[operation] ?? "Finished the interrupted restore";
 }
