@@ -136,7 +136,10 @@ class CodeServer:
 
 
 def _await_folders(page):
-    """Now and then code-server opens a workspace file with none of its folders, until it is loaded again."""
+    """VS Code starts from its cached copy of a workspace file, which a new browser lacks.
+
+    Now and then it misses the real one, and shows no folders until it is loaded again.
+    """
     folder = page.locator(".explorer-item").first
     for _ in range(4):
         page.locator(".monaco-workbench").wait_for(timeout=START_MS)
