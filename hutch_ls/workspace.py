@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from hutch_ls import history
 from hutch_ls.editors import Editors, NoEditors
 from hutch_ls.history.context import Context
-from hutch_ls.recorded import Checkpoint, Recorded
+from hutch_ls.recorded import Checkpoint, Failure, Recorded
 from hutch_ls.settings import Settings
 from hutch_ls.worktree.root import find_root
 
@@ -178,6 +178,10 @@ class Workspace:
     ) -> None:
         """Note that the method named `event` failed and the agent went on. Never waits, never raises."""
         history.events.record_failure(self._context, session, event, message, prompt, agent)
+
+    def recent_failures(self) -> builtins.list[Failure]:
+        """As in `status`, but also while the settings or the store are what fails. Never waits."""
+        return history.failures.recent(self._context)
 
     def take_notices(self, session: str) -> builtins.list[str]:
         """What the session's agent has yet to be told, once: restores it missed, or a dead session's work."""

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from hutch_ls.worktree.watch import Watcher
 
 LOCK_SECONDS = 120
+_LOCK = "lock"
 
 
 class Context:
@@ -122,6 +123,11 @@ class Context:
         with os_errors_translated(), store_lock(self.folder, LOCK_SECONDS):
             yield
 
+    @contextmanager
+    def locked_if_free(self) -> Iterator[bool]:
+        with os_errors_translated(), file_lock(os.path.join(self.folder, _LOCK), 0) as is_held:
+            yield is_held
+
     def disconnect(self) -> None:
         with self._idle_lock:
             while self._idle:
@@ -145,7 +151,7 @@ class Context:
 @contextmanager
 def store_lock(folder: str, seconds: float) -> Iterator[None]:
     places.make_private_folder(folder)
-    with file_lock(os.path.join(folder, "lock"), seconds) as is_held:
+    with file_lock(os.path.join(folder, _LOCK), seconds) as is_held:
         if not is_held:
             message = f"Another Hutch process has held this workspace for {seconds:g} seconds."
             raise HutchError("busy", message, "Try again; if it is suspended, resume or end it.")

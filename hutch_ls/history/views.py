@@ -102,7 +102,11 @@ def quick_status(context: Context) -> Status:
         result.turn = next((turn.number for turn in store.turns.newest(1, active_only=True)), None)
         result.open_turns = [turn.number for turn in _open_turns(context, store)]
         result.redo = [summarise_restore(row) for row in reversed(store.restores.redoable())]
-        result.pending_restore = pending.id if (pending := store.restores.pending()) else None
+        is_pending = bool(store.restores.pending())
+    if is_pending:
+        # While its process holds the lock, a restore is running and not interrupted.
+        with context.locked_if_free() as is_free, context.reading() as store:
+            result.pending_restore = _pending_restore(store) if is_free else None
     return result
 
 
@@ -111,6 +115,7 @@ def status(context: Context) -> Status:
     if result.store is None:
         return result
     with trying(context) as work:
+        result.pending_restore = _pending_restore(work.store)
         last = work.store.snapshot
         capture(work)
         result.changes = files_of_steps(
@@ -202,6 +207,11 @@ def _is_version(change: Change) -> bool:
     if change.holder:
         return change.after.kind is Kind.UNSAVED and change.before != change.after
     return bool(change.after.content or (change.before.content and change.after.known))
+
+
+def _pending_restore(store: Store) -> str | None:
+    pending = store.restores.pending()
+    return pending.id if pending else None
 
 
 def _open_turns(context: Context, store: Store) -> list[TurnRow]:

@@ -205,4 +205,4 @@ class Roots:
         return OwnEditor(self.client, self.documents, self.news, root, self.uri)
 
     def _failures_at(self, root: str) -> list[Failure]:
-        return self.at(root).workspace.status(scan=False).failures if os.path.isdir(root) else []
+        return self.at(root).workspace.recent_failures() if os.path.isdir(root) else []

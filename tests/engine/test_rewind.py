@@ -313,3 +313,21 @@ def test_a_line_of_the_agents_that_the_person_moved_is_said_to_stay(project, hut
         "Some of the lines to take back have been moved or copied since, and stay: f."
     ]
     assert project.read("f") == f"{rest}a\nagent\nb\n"
+
+
+def test_a_restore_counts_as_interrupted_only_once_it_has_stopped(project, hutch):
+    seen = []
+
+    def look_and_stop(label, done, total):
+        if label == "Restore":
+            seen.append(hutch.status(scan=False).pending_restore)
+            raise KeyboardInterrupt
+
+    project.turn({"f": "1"})
+    with Workspace(project.root, progress=look_and_stop) as other, pytest.raises(KeyboardInterrupt):
+        other.undo()
+    assert (seen, hutch.status(scan=False).pending_restore, hutch.status().pending_restore) == (
+        [None],
+        "r1",
+        "r1",
+    )

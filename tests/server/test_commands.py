@@ -199,10 +199,12 @@ def test_a_failed_event_is_shown_and_kept(plain, root):
     assert (failure["session"], failure["event"]) == ("s", "begin_turn")
 
 
-def test_a_hooks_failure_is_shown_too(plain, root):
+@pytest.mark.parametrize("settings", ["", "max_turns = 'many'"])
+def test_a_hooks_failure_is_shown_too(plain, root, settings):
     with open_workspace(root) as workspace:
         workspace.init()
-        workspace.record_failure("s", "begin_turn", "The disk is full. [Click](command:evil)")
+        write(root, {".hutch.toml": settings})
+        workspace.record_failure("s", "begin_turn", f"The disk is full. [Click](command:evil) {settings}")
     assert "](" not in plain.wait_for("window/showMessage", "The disk is full.")["message"]
 
 
