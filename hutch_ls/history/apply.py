@@ -9,10 +9,11 @@
 """
 
 import time
+from functools import cache
 from typing import Any, NamedTuple
 
 from hutch_ls.editors import BufferUpdate
-from hutch_ls.entries import Author, Entry, Kind, Seen, Step
+from hutch_ls.entries import Author, Entry, Kind, Seen, Step, parent_of
 from hutch_ls.errors import HutchError
 from hutch_ls.history import standing
 from hutch_ls.history.context import os_error
@@ -173,12 +174,14 @@ def _update_editors(work: Work, steps: list[Step]) -> dict[tuple[str, str], str]
 
 
 def _record(store: Store, snapshot: int, steps: list[Step]) -> None:
+    @cache
+    def is_hidden(path: str) -> bool:
+        """What is written where no scan reaches has to be pinned, or its row would go stale."""
+        seen = store.present.get(path)
+        return bool((seen and (seen.pinned or not seen.entry.known)) or (path and is_hidden(parent_of(path))))
+
     lasts = store.present.get_many(step.path for step in steps if not step.holder)
-    updates = {
-        step.path: Seen(step.after, pinned=step.path in lasts and lasts[step.path].pinned)
-        for step in steps
-        if not step.holder
-    }
+    updates = {step.path: Seen(step.after, pinned=is_hidden(step.path)) for step in steps if not step.holder}
     store.present.put(updates, lasts)
     for step in steps:
         store.changes.add(snapshot, step, Author.RESTORE)

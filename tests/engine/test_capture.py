@@ -352,6 +352,19 @@ def test_a_file_that_an_action_makes_in_an_ignored_place_is_taken_back(project, 
     assert project.files() == before | {path: "new"}
 
 
+def test_what_a_restore_puts_inside_an_ignored_folder_is_watched_from_then_on(project, hutch):
+    project.write({".gitignore": "hid\n", "hid/old": "1"})
+    project.turn(lambda: project.action({"hid/a": "1"}), reports_actions=True)
+    project.turn({".gitignore": ""})
+    project.turn({"hid/a": None, "hid/a/b/f": "1"})
+    project.turn(lambda: (shutil.rmtree(project.root / "hid/a"), project.write({"hid/a": "2"})))
+    project.write({".gitignore": "hid\n"})
+    hutch.rewind(4)
+    project.turn({"hid/a/b/f": "2"})
+    hutch.undo()
+    assert project.read("hid/a/b/f") == "1"
+
+
 def test_turns_in_a_folder_that_one_of_them_unignored_rewind_and_redo(project, hutch):
     project.write({".gitignore": "gen/\n", "gen/old": "old"})
     project.turn({".gitignore": "", "gen/unknown": "may be old"})
