@@ -30,7 +30,9 @@ from hutch_ls.worktree.root import find_root
 _Tool = TypeVar("_Tool", bound=Tool)
 _LENS_FILE = "hutch-benchmark.txt"
 _IDLE_SECONDS = 5
-_WARM_CACHE = "sync; find . -name .jj -prune -o -type f -exec cat {} + >/dev/null"
+_FIRST_SNAPSHOTS = 3
+# Twice, since pages that were read only once are the first to be dropped.
+_WARM_CACHE = "sync; for pass in 1 2; do find . -name .jj -prune -o -type f -exec cat {} + >/dev/null; done"
 
 
 @dataclass
@@ -51,6 +53,8 @@ def measure_tree(root: Path, state: Path, rounds: int) -> Figures:
         def started(tool: _Tool) -> _Tool:
             return stack.enter_context(closing(tool))
 
+        for _ in range(_FIRST_SNAPSHOTS - 1):
+            _spare_first_snapshots(figures, root, state / "spare")
         server, git = started(Server(root, state / "server")), started(ShadowGit(root, state / "git", False))
         jj = started(Jujutsu(root, state / "jj"))
         _first_snapshots(figures, server, git, jj)
@@ -78,12 +82,23 @@ def measure_tree(root: Path, state: Path, rounds: int) -> Figures:
     return figures
 
 
+def _spare_first_snapshots(figures: Figures, root: Path, state: Path) -> None:
+    with closing(Server(root, state / "server")) as server:
+        _time_first(figures, server, ShadowGit(root, state / "git", False))
+    shutil.rmtree(state)
+
+
 def _first_snapshots(figures: Figures, server: Server, git: ShadowGit, jj: Jujutsu) -> None:
-    for name, work in {
-        "server": lambda: server.begin([]),
-        "git": git.checkpoint,
-        "jj": jj.checkpoint,
-    }.items():
+    _time_first(figures, server, git)
+    git.run("sh", "-c", _WARM_CACHE)
+    figures.seconds["first jj"].append(timed(jj.checkpoint))
+    folders = {"server": server.state / "hutch/stores", "git": git.state, "jj": jj.root / ".jj"}
+    figures.sizes |= {f"store {name}": disk_usage(folder) for name, folder in folders.items()}
+    git.run("sync")
+
+
+def _time_first(figures: Figures, server: Server, git: ShadowGit) -> None:
+    for name, work in {"server": lambda: server.begin([]), "git": git.checkpoint}.items():
         git.run("sh", "-c", _WARM_CACHE)
         figures.seconds[f"first {name}"].append(timed(work))
     server.checkpoint()
@@ -92,9 +107,6 @@ def _first_snapshots(figures: Figures, server: Server, git: ShadowGit, jj: Jujut
         figures.files >= git.run("git", "ls-files", "-z").count(b"\0"), "Hutch captured fewer files than git"
     )
     require(server.lsp.execute("hutch.check", full=True)["ok"], "the first snapshot is damaged")
-    folders = {"server": server.state / "hutch/stores", "git": git.state, "jj": jj.root / ".jj"}
-    figures.sizes |= {f"store {name}": disk_usage(folder) for name, folder in folders.items()}
-    git.run("sync")
 
 
 def _editable(git: ShadowGit) -> list[str]:

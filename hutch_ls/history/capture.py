@@ -27,7 +27,7 @@ from hutch_ls.store.contents import digest_of
 from hutch_ls.store.store import Store
 from hutch_ls.worktree import gitfiles
 from hutch_ls.worktree.ignore import is_version_control
-from hutch_ls.worktree.scan import Findings, Scan
+from hutch_ls.worktree.scan import Findings, Scan, Watching
 
 
 def first_snapshot(work: Work) -> None:
@@ -89,22 +89,23 @@ def not_captured(store: Store) -> list[Skipped]:
 def _find(work: Work, named: Collection[str], only: Iterable[str] | None) -> Findings:
     store, watcher = work.store, work.context.watcher
 
-    def new_scan() -> Scan:
-        return Scan(work.context.root, work.settings, store.present, watcher.watch if watcher else None)
+    def new_scan(watching: Watching | None) -> Scan:
+        return Scan(work.context.root, work.settings, store.present, watching)
 
-    scan = new_scan()
     indexes: dict[str, str] = store.database.get("indexes", {})
     conditions = _conditions(work, indexes)
     if only is not None:
+        scan = new_scan(None)
         scan.look(only)
         scan.pin(named)
         return scan.findings
     dirty = watcher.dirty_paths(conditions) if watcher else None
+    scan = new_scan(watcher)
     if dirty is not None:
         scan.look(dirty)
     # A write through one name of a hard link gives no event for the others.
     if dirty is None or any(pending.status.st_nlink > 1 for pending in scan.findings.pending.values()):
-        scan = new_scan()
+        scan = new_scan(watcher)
         scan.everything()
     tracked = _tracked_though_ignored(work, scan.findings, indexes)
     scan.pin({*store.present.pinned(), *tracked, *named})

@@ -9,6 +9,7 @@ from hutch_ls.entries import ABSENT, Entry, Kind, Seen, parent_of
 from hutch_ls.errors import HutchError
 from hutch_ls.history.work import Work
 from hutch_ls.store.contents import compress_all, digest_of
+from hutch_ls.worktree import system
 from hutch_ls.worktree.read import PIECE_BYTES, Reading, UnsteadyError
 from hutch_ls.worktree.scan import TOO_MANY, Findings, Pending, uncaptured, unreadable
 
@@ -85,7 +86,11 @@ def _read_batches(work: Work, pending: dict[str, Pending]) -> Iterator[dict[str,
     workers = min(4, os.cpu_count() or 1)
     running: deque[tuple[list[bytes], Future[list[bytes]]]] = deque()
     with ThreadPoolExecutor(workers) as pool:
+        blocks = system.blocks_read()
         for batch in _batches(pending):
+            # Files that are not in memory come far sooner when asked for together.
+            if blocks != (blocks := system.blocks_read()):
+                system.read_ahead(f"{work.context.root}/{path}" for path, _ in batch)
             whole: dict[bytes, bytes] = {}
             yield {path: _read(work, path, item, whole) for path, item in batch}
             running.append((list(whole), pool.submit(compress_all, list(whole.values()))))

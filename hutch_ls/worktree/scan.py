@@ -9,7 +9,7 @@ import marshal
 import os
 import stat
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from enum import Enum
 from typing import NamedTuple, Protocol
 
@@ -43,6 +43,13 @@ class LastCapture(Protocol):
     def children(self, folder: str) -> dict[str, Seen]: ...
     def descendants(self, folder: str) -> dict[str, Seen]: ...
     def folder_stamps(self) -> dict[str, bytes | None]: ...
+
+
+class Watching(Protocol):
+    entered: dict[str, Rules]
+    """The rules in each folder that a scan entered, and that has not been touched since."""
+
+    def watch(self, folder: str) -> None: ...
 
 
 class Pending(NamedTuple):
@@ -83,22 +90,24 @@ def unreadable(error: OSError) -> str:
 
 
 class Scan:
-    """One comparison. `on_enter` hears of each folder just before it is listed."""
+    """One comparison. A `watcher` must have been asked for its dirty paths just before."""
 
     def __init__(
-        self, root: str, settings: Settings, last: LastCapture, on_enter: Callable[[str], None] | None = None
+        self, root: str, settings: Settings, last: LastCapture, watcher: Watching | None = None
     ) -> None:
         self.findings = Findings()
         self._root = root
         self._settings = settings
         self._last = last
-        self._on_enter = on_enter
+        self._watcher = watcher
+        self._entered = watcher.entered if watcher else {}
         self._new_files = 0
         self._folder_stamps: dict[str, bytes | None] = {}
         self._places: dict[str, _Place] = {}
         self._own_folder = within(root, places.data_folder()) or within(root, places.stores_folder())
 
     def everything(self) -> None:
+        self._entered.clear()
         self._folder_stamps = self._last.folder_stamps()
         self._enter("", 0, Rules.above(self._settings.include), self._last.get(""), self._list(""))
 
@@ -152,6 +161,8 @@ class Scan:
         return self._places[folder]
 
     def _find_place(self, folder: str) -> _Place:
+        if folder in self._entered and (last := self._last.get(folder)) and last.entry.kind is Kind.FOLDER:
+            return _Place(_Access.OPEN, self._entered[folder])
         absolute = os.path.join(self._root, folder)
         if not folder:
             return _Place(_Access.OPEN, Rules.above(self._settings.include).entering(absolute, ""))
@@ -263,6 +274,7 @@ class Scan:
     ) -> None:
         rules = outer.entering(os.path.join(self._root, folder), folder, listing)
         self._places[folder] = _Place(_Access.SCANNED, rules)
+        self._entered[folder] = rules
         if ".git" in listing:
             self.findings.repositories.add(folder)
         if self._own_folder and self._own_folder.rpartition("/")[0] == folder:
@@ -286,8 +298,8 @@ class Scan:
         self._settle(folder, Seen(Entry(Kind.FOLDER, mode), stamp if steady else None), last)
 
     def _list(self, folder: str) -> dict[str, os.stat_result]:
-        if self._on_enter:
-            self._on_enter(folder)
+        if self._watcher:
+            self._watcher.watch(folder)
         return system.list_folder(os.path.join(self._root, folder) if folder else self._root)
 
     def _status(self, path: str) -> os.stat_result | None:

@@ -3,7 +3,7 @@
 import os
 import struct
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from operator import methodcaller
@@ -41,6 +41,26 @@ def _list(
             except FileNotFoundError:
                 continue
     return listing
+
+
+def blocks_read() -> int:
+    """Grows while this process reads what is not in memory. Always 0 where `read_ahead` does nothing."""
+    if sys.platform != "linux":
+        return 0
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_inblock
+
+
+def read_ahead(files: Iterable[str]) -> None:
+    if sys.platform == "linux":
+        for file in files:
+            with suppress(OSError):
+                descriptor = os.open(file, READ_FLAGS)
+                try:
+                    os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_WILLNEED)
+                finally:
+                    os.close(descriptor)
 
 
 def identity(file: str, status: os.stat_result) -> str:

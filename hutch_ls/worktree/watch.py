@@ -11,8 +11,8 @@ from contextlib import suppress
 
 from inotify_simple import INotify, flags
 
-from hutch_ls.entries import child_of, is_within
-from hutch_ls.worktree.ignore import RULE_FILES
+from hutch_ls.entries import ancestors, child_of, is_within
+from hutch_ls.worktree.ignore import RULE_FILES, Rules
 
 # Only where every write passes through this kernel.
 _LOCAL = {"ext2", "ext3", "ext4", "xfs", "btrfs", "f2fs", "zfs", "bcachefs", "tmpfs", "ramfs", "overlay"}
@@ -27,6 +27,7 @@ class Watcher:
     """Linux only. Once inotify has failed it, it does nothing and never has an answer."""
 
     def __init__(self, root: str) -> None:
+        self.entered: dict[str, Rules] = {}
         self._root = root
         self._enabled = True
         self._inotify: INotify | None = None
@@ -81,6 +82,7 @@ class Watcher:
                 self._enabled = True
 
     def _drain(self) -> None:
+        touched = set()
         while self._inotify and (events := self._inotify.read(timeout=0)):
             for event in events:
                 folder = self._folders.get(event.wd)
@@ -90,7 +92,15 @@ class Watcher:
                 if root_left or event.mask & (flags.Q_OVERFLOW | flags.UNMOUNT) or event.name in RULE_FILES:
                     self._dirty = None
                 elif self._dirty is not None and folder is not None and event.name:
-                    self._dirty.add(child_of(folder, event.name))
+                    self._dirty.add(path := child_of(folder, event.name))
+                    if path in self.entered:
+                        touched.add(path)
+        if touched:
+            self.entered = {
+                folder: rules
+                for folder, rules in self.entered.items()
+                if touched.isdisjoint((folder, *ancestors(folder)))
+            }
 
 
 def _is_local(root: str) -> bool:
