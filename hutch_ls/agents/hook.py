@@ -5,7 +5,6 @@ and prints nothing but notes for the model. It runs twice for each tool call, so
 """
 
 import _thread
-import gc
 import json
 import os
 import sys
@@ -27,7 +26,6 @@ _USAGE = f"usage: hutch-hook {{{','.join(TITLES)}}} < payload.json\nAgents run t
 
 
 def main() -> None:
-    gc.disable()  # Collecting takes a tenth of a lone hook's time, and its process is about to end.
     agent = sys.argv[1] if len(sys.argv) > 1 else ""
     try:
         if agent in TITLES:

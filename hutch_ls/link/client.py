@@ -33,6 +33,9 @@ def send(folder: str, calls: "Sequence[tuple[str, Mapping[str, Any]]]", *, timeo
             results: list[Any] | None = wire.result_of(_await_reply(connection, card, deadline))
         if results is not None:
             return results
+    import gc
+
+    gc.set_threshold(50_000)  # Collections would slow the imports that follow, and find nothing.
     from hutch_ls.link.alone import work_alone
 
     return work_alone(folder, wire.parse(request[4:])["calls"], deadline)
