@@ -29,11 +29,10 @@ class Worker:
         settings: Mapping[str, object] | None = None,
         progress: Callable[[str, int, int], None] | None = None,
         after_job: Callable[[], None] = lambda: None,
-        watch: bool = True,
     ) -> None:
         self._guard = Guard(editors or Peers(root))
         self.workspace = Workspace(
-            root, editors=self._guard, settings=settings, progress=progress, watch=watch
+            root, editors=self._guard, settings=settings, progress=progress, watch=True
         )
         self.idle_since: float | None = time.monotonic()
         """None while it is at a job."""

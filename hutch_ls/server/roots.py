@@ -22,7 +22,7 @@ from hutch_ls.server.news import News
 from hutch_ls.server.progress import Progress
 from hutch_ls.server.uris import given_path, uri_of
 from hutch_ls.worktree.gitfiles import repository_at
-from hutch_ls.worktree.root import find_root, is_forbidden_root
+from hutch_ls.worktree.root import find_root, is_forbidden_root, upward_from
 
 _T = TypeVar("_T")
 _MAX_OPEN_ROOTS = 16
@@ -182,8 +182,8 @@ class Roots:
         )
 
     def _root_around(self, place: str) -> str:
-        real = Path(os.path.realpath(place))
-        root = find_root(str(next((each for each in (real, *real.parents) if os.path.isdir(each)), real)))
+        real = os.path.realpath(place)
+        root = find_root(next(filter(os.path.isdir, upward_from(real)), real))
         if places.has_store(root) or repository_at(root):
             return root
         folder = self._folder_around(place)

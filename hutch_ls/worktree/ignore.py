@@ -61,9 +61,7 @@ class Rules(Value):
             git = self._with_file(git, start, file)
         if ".hutchignore" in names:
             hutch = self._with_file(hutch, start, os.path.join(absolute, ".hutchignore"))
-        return (
-            self if git is self.git and hutch is self.hutch else Rules(self.include, git, hutch, self.instead)
-        )
+        return self if git is self.git and hutch is self.hutch else self._replace(git=git, hutch=hutch)
 
     def verdict(self, path: str, name: str, is_folder: bool) -> Verdict:
         if name in VERSION_CONTROL:

@@ -143,8 +143,8 @@ class Scan:
         if access is _Access.HIDDEN and (is_folder or verdict is Verdict.FORBIDDEN):
             self._settle(path, Seen(UNSEEN), last)
         elif status is None:
-            hidden = verdict is Verdict.IGNORED or bool(last and last.pinned) or self._is_hidden(path)
-            self._remove(path, last, pin and hidden)
+            hidden = verdict is Verdict.IGNORED or bool(last and last.pinned)
+            self._remove(path, last, pin and (hidden or self._is_hidden(path)))
         elif access is _Access.HIDDEN:
             self._file(path, status, last, pinned=True)
         elif path not in self._places or self._places[path].access is _Access.OPEN:
