@@ -83,7 +83,7 @@ class OwnEditor:
         return update_buffers(self.client, self.documents, self.root, self.uri(self.root), updates)
 
     def history_changed(self) -> None:
-        self.news.history_changed(self.root, self.uri(self.root))
+        self.news.history_changed(self.root)
 
     def restored(self, result: dict[str, object]) -> None:
         self.client.connection.notify("hutch/didRestore", {**result, "workspace": self.uri(self.root)})

@@ -20,8 +20,11 @@ _MAX_BACKLOG = 1000
 
 
 class News:
-    def __init__(self, client: Client, failures_at: Callable[[str], list[Failure]]) -> None:
+    def __init__(
+        self, client: Client, uri: Callable[[str], str], failures_at: Callable[[str], list[Failure]]
+    ) -> None:
         self._client = client
+        self._uri = uri
         self._failures_at = failures_at
         self._started = datetime.now(UTC)
         self._told_until: dict[str, datetime] = {}
@@ -31,9 +34,7 @@ class News:
         self._due = threading.Event()
         threading.Thread(target=self._follow_up, daemon=True).start()
 
-    def history_changed(self, root: str, workspace: str) -> None:
-        if self._client.connection.outbox.backlog < _MAX_BACKLOG:
-            self._client.connection.notify("hutch/didChangeHistory", {"workspace": workspace})
+    def history_changed(self, root: str) -> None:
         self._changed_roots.add(root)
         self.lenses_changed()
 
@@ -52,8 +53,7 @@ class News:
             try:
                 self._refresh_lenses()
                 while self._changed_roots:
-                    with suppress(HutchError):  # Whoever met it has said so.
-                        self._tell_of_failures(self._changed_roots.pop())
+                    self._tell_of_change(self._changed_roots.pop())
             except Exception as error:
                 explain(error)
 
@@ -67,6 +67,12 @@ class News:
             self._refresh_is_owed = False
             self._refreshing = self._client.connection.request(types.WORKSPACE_CODE_LENS_REFRESH)
             self._refreshing.add_done_callback(lambda _: self._due.set())
+
+    def _tell_of_change(self, root: str) -> None:
+        if self._client.connection.outbox.backlog < _MAX_BACKLOG:
+            self._client.connection.notify("hutch/didChangeHistory", {"workspace": self._uri(root)})
+        with suppress(HutchError):  # Whoever met it has said so.
+            self._tell_of_failures(root)
 
     def _tell_of_failures(self, root: str) -> None:
         since = self._told_until.get(root, self._started)

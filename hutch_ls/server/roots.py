@@ -64,7 +64,7 @@ class Roots:
     def __init__(self, client: Client, documents: Documents) -> None:
         self.client = client
         self.documents = documents
-        self.news = News(client, self._failures_at)
+        self.news = News(client, self.uri, self._failures_at)
         self._folders: list[str] = []
         self._settings: Mapping[str, object] = {}
         self._open: dict[str, Root] = {}
