@@ -53,8 +53,7 @@ def capture(work: Work, named: Collection[str] = (), *, only_named: bool = False
     store = work.store
     upstreams = Upstreams(work)
     buffers = typed.Buffers(work)
-    watched = work.context.watcher is not None and work.context.watcher.active
-    partial = work.scanned or (only_named and not watched and not upstreams.any_moved)
+    partial = work.scanned or (only_named and not work.context.is_watched and not upstreams.any_moved)
     findings = _find(work, named, buffers.settled_paths() if partial else None)
     intake.ration(work, findings)
     updates = findings.settled
@@ -107,6 +106,7 @@ def _find(work: Work, named: Collection[str], only: Iterable[str] | None) -> Fin
     if dirty is None or any(pending.status.st_nlink > 1 for pending in scan.findings.pending.values()):
         scan = new_scan(watcher)
         scan.everything()
+        work.prepare_for_watching()
     tracked = _tracked_though_ignored(work, scan.findings, indexes)
     scan.pin({*store.present.pinned(), *tracked, *named})
     return scan.findings

@@ -5,7 +5,6 @@ from __future__ import annotations
 import errno
 import os
 import sys
-import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
@@ -15,7 +14,7 @@ from hutch_ls.editors import Editors
 from hutch_ls.errors import HutchError
 from hutch_ls.history.limits import MAX_PATH_CHARACTERS
 from hutch_ls.settings import Settings, load_settings
-from hutch_ls.store.database import Database, translated
+from hutch_ls.store.pool import Pool
 from hutch_ls.store.store import Store
 from hutch_ls.worktree.ignore import is_version_control
 from hutch_ls.worktree.lock import file_lock
@@ -49,8 +48,9 @@ class Context:
             self.watcher = inotify.Watcher(root)
         self.remembered: dict[object, tuple[int, Any]] = {}
         self._overrides = dict(overrides)
-        self._idle: list[tuple[int, Store]] = []
-        self._idle_lock = threading.Lock()
+        self._readers = Pool(self.folder)
+        # A write empties every other connection's cache, so a long-lived process writes through one alone.
+        self._writers = Pool(self.folder) if watch else self._readers
 
     def settings(self) -> Settings:
         return load_settings(self.root, self._overrides)
@@ -83,6 +83,10 @@ class Context:
         return tuple(map(self.relative, [paths] if isinstance(paths, str) else paths))
 
     @property
+    def is_watched(self) -> bool:
+        return self.watcher is not None and self.watcher.active
+
+    @property
     def has_store(self) -> bool:
         """A store that cannot be reached is an error, and does not pass for an empty history."""
         with os_errors_translated(), suppress(FileNotFoundError, NotADirectoryError):
@@ -98,24 +102,17 @@ class Context:
     @contextmanager
     def reading(self) -> Iterator[Store]:
         """One consistent view, which never waits for a writer."""
-        with self.connected() as store:
+        self.require_store()
+        with os_errors_translated(), self._readers.lend() as store:
             store.database.begin_reading()
             yield store
 
     @contextmanager
     def connected(self) -> Iterator[Store]:
-        """Whatever is not committed within the block is rolled back."""
+        """For the holder of the lock. Whatever is not committed within the block is rolled back."""
         self.require_store()
-        with os_errors_translated(), translated(self.file):
-            inode = os.stat(self.file).st_ino
-            store = self._take_idle(inode) or Store(Database.open(self.folder))
-            try:
-                store.database.check_format()
-                yield store
-            finally:
-                store.database.rollback()
-                with self._idle_lock:
-                    self._idle.append((inode, store))
+        with os_errors_translated(), self._writers.lend() as store:
+            yield store
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -129,23 +126,13 @@ class Context:
             yield is_held
 
     def disconnect(self) -> None:
-        with self._idle_lock:
-            while self._idle:
-                self._idle.pop()[1].database.close()
+        self._readers.close_idle()
+        self._writers.close_idle()
 
     def close(self) -> None:
         self.disconnect()
         if self.watcher:
             self.watcher.close()
-
-    def _take_idle(self, inode: int) -> Store | None:
-        with self._idle_lock:
-            while self._idle:
-                opened, store = self._idle.pop()
-                if opened == inode:
-                    return store
-                store.database.close()  # The store was set aside since.
-        return None
 
 
 @contextmanager

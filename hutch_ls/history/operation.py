@@ -69,6 +69,7 @@ def locked_work(context: Context, creating: bool = False) -> Iterator[Work]:
             work = Work(context, store, settings, editors, scanned=is_new)
             if is_new:
                 work.skipped = capture.not_captured(store)
+                work.prepare_for_watching()
             yield work
 
 

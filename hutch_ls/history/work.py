@@ -32,6 +32,11 @@ class Work(Value):
         buffers = (buffer for state in self.editors if state.editor == editor for buffer in state.buffers)
         return next((buffer for buffer in buffers if buffer.path == path), None)
 
+    def prepare_for_watching(self) -> None:
+        """After a whole scan, beside which this costs little."""
+        if self.context.is_watched:
+            self.store.keep_indexes_in_memory()
+
     def commit(self) -> None:
         """Make all so far durable, and go on in a new transaction."""
         self.store.database.commit()

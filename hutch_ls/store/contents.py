@@ -13,7 +13,7 @@ from hutch_ls.errors import HutchError
 from hutch_ls.store.database import Database, damaged
 
 _LEVEL = 1
-_MIN_DELTA_BYTES = 1024
+_MIN_DELTA_BYTES = 4096  # Below this, reading the old version costs more than the bytes are worth.
 _DIGEST_BYTES = 32
 
 

@@ -9,6 +9,8 @@ from hutch_ls.store.restores import Restores
 from hutch_ls.store.turns import Turns
 from hutch_ls.store.upkeep import Upkeep
 
+_CACHE_KIB = 20_000
+
 
 class Store:
     def __init__(self, database: Database) -> None:
@@ -30,6 +32,13 @@ class Store:
         snapshot = self.snapshot + 1
         self.database.set("snapshot", snapshot)
         return snapshot
+
+    def keep_indexes_in_memory(self) -> None:
+        """Every checkpoint looks up a few pages of each, and the system may drop those between turns."""
+        self.database.run(f"PRAGMA cache_size = -{_CACHE_KIB}")
+        self.database.value("SELECT count(size) FROM present NOT INDEXED")
+        self.database.value("SELECT count(*) FROM present WHERE kind = 3")
+        self.database.value("SELECT count(*) FROM contents WHERE digest > x''")
 
     def checkpoints(self) -> list[tuple[int, str]]:
         """Every snapshot that a person can name, with that name, oldest first."""
