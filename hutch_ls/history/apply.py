@@ -174,13 +174,14 @@ def _update_editors(work: Work, steps: list[Step]) -> dict[tuple[str, str], str]
 
 
 def _record(store: Store, snapshot: int, steps: list[Step]) -> None:
+    lasts = store.present.get_many(step.path for step in steps if not step.holder)
+
     @cache
     def is_hidden(path: str) -> bool:
         """What is written where no scan reaches has to be pinned, or its row would go stale."""
-        seen = store.present.get(path)
+        seen = lasts.get(path) or store.present.get(path)
         return bool((seen and (seen.pinned or not seen.entry.known)) or (path and is_hidden(parent_of(path))))
 
-    lasts = store.present.get_many(step.path for step in steps if not step.holder)
     updates = {step.path: Seen(step.after, pinned=is_hidden(step.path)) for step in steps if not step.holder}
     store.present.put(updates, lasts)
     for step in steps:

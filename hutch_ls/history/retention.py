@@ -14,12 +14,12 @@ from hutch_ls.history.capture import capture
 from hutch_ls.history.context import Context, store_lock
 from hutch_ls.history.count_budget import keep_to_count
 from hutch_ls.history.operation import trying, writing
-from hutch_ls.history.views import folder_bytes
 from hutch_ls.history.work import Work
 from hutch_ls.results import Pruned, StoreInfo
 from hutch_ls.settings import Settings
 from hutch_ls.store.database import Database, translated
 from hutch_ls.store.store import Store
+from hutch_ls.store.upkeep import folder_bytes
 
 _DAY = 24 * 3600
 

@@ -1,10 +1,8 @@
 """Reading history: lists, one turn, sessions, status, a file's versions and the turn log."""
 
-import os
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
@@ -26,6 +24,7 @@ from hutch_ls.recorded import Checkpoint, Skipped, moment
 from hutch_ls.results import Action, FileLog, History, Session, Status, Turn, Version
 from hutch_ls.store.store import Store
 from hutch_ls.store.turns import TurnRow
+from hutch_ls.store.upkeep import folder_bytes
 
 
 def history(
@@ -178,15 +177,6 @@ def export(context: Context, session: str) -> list[dict[str, Any]]:
             }
             for index, turn in enumerate(_summaries(context, store, rows, stats=False))
         ]
-
-
-def folder_bytes(folder: str) -> int:
-    total = 0
-    with suppress(OSError), os.scandir(folder) as entries:
-        for entry in entries:
-            with suppress(OSError):
-                total += entry.stat().st_size
-    return total
 
 
 _AUTHORS: dict[Author, Any] = {

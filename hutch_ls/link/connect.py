@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 
 from hutch_ls.link.peers import Peers
 from hutch_ls.workspace import Workspace
+from hutch_ls.worktree.root import find_root
 
 
 def open_workspace(
@@ -14,7 +15,5 @@ def open_workspace(
     progress: Callable[[str, int, int], None] | None = None,
 ) -> Workspace:
     """A `Workspace` whose checkpoints and restores take in the unsaved buffers of every open editor."""
-    peers = Peers()
-    workspace = Workspace(folder, editors=peers, settings=settings, progress=progress)
-    peers.root = str(workspace.root)
-    return workspace
+    root = find_root(os.fspath(folder))
+    return Workspace(root, editors=Peers(root), settings=settings, progress=progress)

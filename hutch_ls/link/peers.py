@@ -16,7 +16,7 @@ _NO_ANSWER = (OSError, HutchError, KeyError, TypeError, ValueError)
 
 
 class Peers:
-    def __init__(self, root: str = "", without: str | None = None) -> None:
+    def __init__(self, root: str, without: str | None = None) -> None:
         """`without` names this process's own listener."""
         self.root = root
         self._without = without

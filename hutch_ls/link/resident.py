@@ -1,5 +1,6 @@
 """The headless resident: keeps one workspace's watcher warm for hooks while no editor does."""
 
+import gc
 import os
 import signal
 import threading
@@ -28,6 +29,7 @@ def _serve_until_idle(root: str) -> None:
     from hutch_ls.link.worker import Worker
     from hutch_ls.settings import Settings
 
+    gc.set_threshold(50_000)  # A scan makes many objects and no cycles.
     stopped = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stopped.set())
     worker = Worker(root)

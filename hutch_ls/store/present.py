@@ -4,7 +4,7 @@ import os
 from collections.abc import Container, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from hutch_ls.entries import ABSENT, UNSEEN, Entry, Kind, Seen, ancestors, child_of, parent_of
+from hutch_ls.entries import ABSENT, UNSEEN, Entry, Kind, Seen, ancestors, parent_of
 from hutch_ls.store.database import Database, pack, unpack
 
 _COLUMNS = "kind, mode, content, size, note, stamp, identity, pinned"
@@ -94,7 +94,8 @@ class Present:
             "INSERT OR REPLACE INTO present VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             ((*_key(path), *entry_values(updates[path].entry), *updates[path][1:]) for path in listed),
         )
-        folders = {parent_of(path) for path in updates if path} - updates.keys()
+        changed = (path for path, seen in updates.items() if not _is_same_folder(replaced.get(path), seen))
+        folders = {parent_of(path) for path in changed if path} - updates.keys()
         self.distrust({folder for folder in folders if folder not in vouched})
 
     def distrust(self, folders: set[str]) -> None:
@@ -121,12 +122,17 @@ class Present:
         return {_path(*row[-2:]): _seen(row) for row in rows}
 
 
+def _is_same_folder(old: Seen | None, new: Seen) -> bool:
+    """But for its stamp, of which the stamp of the folder above says nothing."""
+    return old is not None and old.entry.kind is Kind.FOLDER and old._replace(stamp=new.stamp) == new
+
+
 def _key(path: str) -> tuple[bytes, bytes]:
     return os.fsencode(path).rpartition(b"/")[::2]
 
 
 def _path(folder: bytes, name: bytes) -> str:
-    return child_of(os.fsdecode(folder), os.fsdecode(name))
+    return os.fsdecode(folder + b"/" + name if folder else name)
 
 
 def _seen(row: Any) -> Seen:

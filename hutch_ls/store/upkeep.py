@@ -4,6 +4,7 @@ import json
 import os
 from bisect import bisect_left
 from collections.abc import Iterable
+from contextlib import suppress
 
 from hutch_ls.store.contents import split_digests
 from hutch_ls.store.database import Database
@@ -145,3 +146,12 @@ class Upkeep:
     def _pieces(self) -> list[tuple[bytes, list[bytes]]]:
         rows = self._database.run("SELECT digest, data FROM contents WHERE pieced")
         return [(digest, split_digests(listed)) for digest, listed in rows]
+
+
+def folder_bytes(folder: str) -> int:
+    total = 0
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            with suppress(OSError):
+                total += entry.stat().st_size
+    return total

@@ -96,7 +96,7 @@ class Scan:
         self, root: str, settings: Settings, last: LastCapture, watcher: Watching | None = None
     ) -> None:
         self.findings = Findings()
-        self._root = root
+        self._root, self._prefix = root, os.path.join(root, "")
         self._settings = settings
         self._last = last
         self._watcher = watcher
@@ -163,7 +163,7 @@ class Scan:
     def _find_place(self, folder: str) -> _Place:
         if folder in self._entered and (last := self._last.get(folder)) and last.entry.kind is Kind.FOLDER:
             return _Place(_Access.OPEN, self._entered[folder])
-        absolute = os.path.join(self._root, folder)
+        absolute = self._prefix + folder
         if not folder:
             return _Place(_Access.OPEN, Rules.above(self._settings.include).entering(absolute, ""))
         parent, _, name = folder.rpartition("/")
@@ -221,7 +221,7 @@ class Scan:
             if name in VERSION_CONTROL
             else IGNORED
         )
-        ignored = Seen(entry, identity=system.identity(os.path.join(self._root, path), status))
+        ignored = Seen(entry, identity=system.identity(self._prefix + path, status))
         if is_folder and verdict is not Verdict.FORBIDDEN:
             self._hide(path, ignored, last, keep=_CAPTURED)
         elif is_folder:
@@ -250,7 +250,7 @@ class Scan:
         return is_settled(status, time.time_ns())
 
     def _folder(self, path: str, status: os.stat_result, rules: Rules, last: Seen | None) -> bool:
-        absolute = os.path.join(self._root, path)
+        absolute = self._prefix + path
         is_new = last is None or last.entry.kind is not Kind.FOLDER
         if is_new and 0 < self._settings.max_files < self._new_files:
             self._hide(path, uncaptured(TOO_MANY), last)
@@ -272,7 +272,7 @@ class Scan:
     def _enter(
         self, folder: str, mode: int, outer: Rules, last: Seen | None, listing: dict[str, os.stat_result]
     ) -> None:
-        rules = outer.entering(os.path.join(self._root, folder), folder, listing)
+        rules = outer.entering(self._prefix + folder, folder, listing)
         self._places[folder] = _Place(_Access.SCANNED, rules)
         self._entered[folder] = rules
         if ".git" in listing:
@@ -300,11 +300,11 @@ class Scan:
     def _list(self, folder: str) -> dict[str, os.stat_result]:
         if self._watcher:
             self._watcher.watch(folder)
-        return system.list_folder(os.path.join(self._root, folder) if folder else self._root)
+        return system.list_folder(self._prefix + folder if folder else self._root)
 
     def _status(self, path: str) -> os.stat_result | None:
         try:
-            return os.lstat(os.path.join(self._root, path))
+            return os.lstat(self._prefix + path)
         except (FileNotFoundError, NotADirectoryError):
             return None
 
@@ -324,9 +324,7 @@ class Scan:
                 self._settle(inner, Seen(UNSEEN), known)
             if keep:
                 rules = self._reach(path.rpartition("/")[0]).rules
-                self._places[path] = _Place(
-                    _Access.HIDDEN, rules.entering(os.path.join(self._root, path), path)
-                )
+                self._places[path] = _Place(_Access.HIDDEN, rules.entering(self._prefix + path, path))
                 self.pin(kept)
 
     def _settle(self, path: str, seen: Seen, last: Seen | None) -> None:
