@@ -83,7 +83,7 @@ def _read_batches(work: Work, pending: dict[str, Pending]) -> Iterator[dict[str,
 
     # Other threads only compress. If they read as well, handing the interpreter's lock back and forth
     # at every system call would cost more than they save.
-    workers = min(4, os.cpu_count() or 1)
+    workers = min(4, system.usable_cores())
     running: deque[tuple[list[bytes], Future[list[bytes]]]] = deque()
     with ThreadPoolExecutor(workers) as pool:
         blocks = system.blocks_read()

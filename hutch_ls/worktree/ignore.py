@@ -9,14 +9,13 @@ from functools import cached_property
 from hutch_ls.entries import child_of
 from hutch_ls.values import Value, field
 from hutch_ls.worktree import gitfiles
+from hutch_ls.worktree.listing import RULE_FILES
 from hutch_ls.worktree.patterns import Patterns, parse_patterns
 
 VERSION_CONTROL = frozenset({".git", ".hg", ".svn", ".jj", ".bzr"})
 BUILT_IN_FOLDERS = frozenset(
     {"node_modules", "__pycache__", ".venv", ".tox", ".nox", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
 )
-RULE_FILES = frozenset({".gitignore", ".hutchignore", ".git", "pyvenv.cfg"})
-"""A change to one of these can change what is captured anywhere in its folder."""
 
 _Sources = tuple[
     tuple[int, str], ...

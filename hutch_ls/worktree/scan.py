@@ -4,8 +4,6 @@ A folder's stamp is a digest of its listing and its rules. While that holds, non
 up or matched against a pattern, so a scan costs little more than its `lstat` calls.
 """
 
-import hashlib
-import marshal
 import os
 import stat
 import time
@@ -30,8 +28,10 @@ from hutch_ls.settings import Settings
 from hutch_ls.values import Value, field
 from hutch_ls.worktree import system
 from hutch_ls.worktree.ignore import VERSION_CONTROL, Rules, Verdict, is_apart, rule_files_in
+from hutch_ls.worktree.listing import Listing, listing_of
 from hutch_ls.worktree.read import is_settled, stamp_of
 from hutch_ls.worktree.root import within
+from hutch_ls.worktree.survey import survey
 
 TOO_MANY = "the workspace has more files than max_files"
 _MAX_DEPTH = 200
@@ -49,6 +49,8 @@ class Watching(Protocol):
     entered: dict[str, Rules]
     """The rules in each folder that a scan entered, and that has not been touched since."""
 
+    @property
+    def active(self) -> bool: ...
     def watch(self, folder: str) -> None: ...
 
 
@@ -103,13 +105,18 @@ class Scan:
         self._entered = watcher.entered if watcher else {}
         self._new_files = 0
         self._folder_stamps: dict[str, bytes | None] = {}
+        self._surveyed: dict[str, Listing] = {}
         self._places: dict[str, _Place] = {}
         self._own_folder = within(root, places.data_folder()) or within(root, places.stores_folder())
 
     def everything(self) -> None:
         self._entered.clear()
         self._folder_stamps = self._last.folder_stamps()
-        self._enter("", 0, Rules.above(self._settings.include), self._last.get(""), self._list(""))
+        # A watched folder has to be listed after its watch is set.
+        if not (self._watcher and self._watcher.active):
+            stamped = [folder for folder, stamp in self._folder_stamps.items() if folder and stamp]
+            self._surveyed = survey(self._prefix, stamped)
+        self._enter("", 0, self._last.get(""), *self._list("", Rules.above(self._settings.include)))
 
     def look(self, paths: Iterable[str]) -> None:
         """Compare these paths, the folders that lead to them, and all that is in them."""
@@ -208,7 +215,9 @@ class Scan:
         is_folder = stat.S_ISDIR(status.st_mode)
         verdict = rules.verdict(path, name, is_folder)
         if is_folder and verdict is Verdict.VISIBLE:
-            return self._folder(path, status, rules, last)
+            if system.is_junction(status):
+                return self._set_apart(path, status, last)
+            return self._folder(path, stat.S_IMODE(status.st_mode), rules, last)
         pin = pin or bool(last and (last.pinned or last.entry.kind in _CAPTURED))
         if verdict is Verdict.VISIBLE or (pin and not is_folder and verdict is Verdict.IGNORED):
             return self._file(path, status, last, pinned=verdict is Verdict.IGNORED)
@@ -249,7 +258,7 @@ class Scan:
         self._new_files += last is None
         return is_settled(status, time.time_ns())
 
-    def _folder(self, path: str, status: os.stat_result, rules: Rules, last: Seen | None) -> bool:
+    def _folder(self, path: str, mode: int, outer: Rules, last: Seen | None) -> bool:
         absolute = self._prefix + path
         is_new = last is None or last.entry.kind is not Kind.FOLDER
         if is_new and 0 < self._settings.max_files < self._new_files:
@@ -259,48 +268,55 @@ class Scan:
             self._hide(path, uncaptured(f"it is more than {_MAX_DEPTH} folders deep"), last)
             return False
         try:
-            listing = self._list(path)
+            listing, rules = self._list(path, outer)
+            apart = os.lstat(absolute) if is_apart(absolute, listing.rule_files) else None
         except OSError as error:
             self._hide(path, uncaptured(unreadable(error)), last)
             return False
-        if is_apart(absolute, listing) or system.is_junction(status):
-            self._hide(path, Seen(BUILT_IN, identity=system.identity(absolute, status)), last, keep=_CAPTURED)
-            return False
-        self._enter(path, stat.S_IMODE(status.st_mode), rules, last, listing)
+        if apart:
+            return self._set_apart(path, apart, last)
+        self._enter(path, mode, last, listing, rules)
         return True
 
-    def _enter(
-        self, folder: str, mode: int, outer: Rules, last: Seen | None, listing: dict[str, os.stat_result]
-    ) -> None:
-        rules = outer.entering(self._prefix + folder, folder, listing)
+    def _set_apart(self, path: str, status: os.stat_result, last: Seen | None) -> bool:
+        seen = Seen(BUILT_IN, identity=system.identity(self._prefix + path, status))
+        self._hide(path, seen, last, keep=_CAPTURED)
+        return False
+
+    def _enter(self, folder: str, mode: int, last: Seen | None, listing: Listing, rules: Rules) -> None:
         self._places[folder] = _Place(_Access.SCANNED, rules)
         self._entered[folder] = rules
-        if ".git" in listing:
+        if ".git" in listing.rule_files:
             self.findings.repositories.add(folder)
-        if self._own_folder and self._own_folder.rpartition("/")[0] == folder:
-            listing.pop(self._own_folder.rpartition("/")[2], None)
-        subfolders = [name for name, status in listing.items() if status[0] & 0o170000 == stat.S_IFDIR]
-        facts = {name: (s[0], s[1], s[6], s.st_mtime_ns, s.st_ctime_ns) for name, s in listing.items()}
-        facts.update((name, (listing[name][0], listing[name][1], 0, 0, 0)) for name in subfolders)
-        stamp = hashlib.sha1(rules.fingerprint + marshal.dumps(facts, 2)).digest()
+        stamp = _folder_stamp(listing, rules)
         steady = True
-        if self._folder_stamps.get(folder) == stamp:
-            for name in subfolders:
+        if listing.statuses is None or self._folder_stamps.get(folder) == stamp:
+            for name, inner_mode in listing.subfolders.items():
                 if (path := child_of(folder, name)) in self._folder_stamps:
-                    entry = Entry(Kind.FOLDER, stat.S_IMODE(listing[name].st_mode))
-                    steady &= self._folder(path, listing[name], rules, Seen(entry, self._folder_stamps[path]))
+                    known = Seen(Entry(Kind.FOLDER, inner_mode), self._folder_stamps[path])
+                    steady &= self._folder(path, inner_mode, rules, known)
         else:
             children = self._last.children(folder) if last else {}
-            for name, status in listing.items():
+            for name, status in listing.statuses.items():
                 steady &= self._compare(child_of(folder, name), name, status, rules, children.pop(name, None))
             for name, gone in children.items():
                 self._remove(child_of(folder, name), gone, gone.pinned)
         self._settle(folder, Seen(Entry(Kind.FOLDER, mode), stamp if steady else None), last)
 
-    def _list(self, folder: str) -> dict[str, os.stat_result]:
+    def _list(self, folder: str, outer: Rules) -> tuple[Listing, Rules]:
+        """With the rules inside the folder. The listing lacks statuses only if the folder's stamp holds."""
+        absolute = self._prefix + folder if folder else self._root
+        if listing := self._surveyed.pop(folder, None):
+            rules = outer.entering(absolute, folder, listing.rule_files)
+            if self._folder_stamps[folder] == _folder_stamp(listing, rules):
+                return listing, rules
         if self._watcher:
             self._watcher.watch(folder)
-        return system.list_folder(self._prefix + folder if folder else self._root)
+        statuses = system.list_folder(absolute)
+        if self._own_folder and self._own_folder.rpartition("/")[0] == folder:
+            statuses.pop(self._own_folder.rpartition("/")[2], None)
+        listing = listing_of(statuses)
+        return listing, outer.entering(absolute, folder, listing.rule_files)
 
     def _status(self, path: str) -> os.stat_result | None:
         try:
@@ -333,3 +349,7 @@ class Scan:
             self.findings.settled.pop(path, None)
         else:
             self.findings.settled[path] = seen
+
+
+def _folder_stamp(listing: Listing, rules: Rules) -> bytes:
+    return rules.fingerprint[:16] + listing.digest

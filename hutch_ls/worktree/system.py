@@ -43,6 +43,10 @@ def _list(
     return listing
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
 def blocks_read() -> int:
     """Grows while this process reads what is not in memory. Always 0 where `read_ahead` does nothing."""
     if sys.platform != "linux":

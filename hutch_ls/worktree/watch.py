@@ -12,7 +12,8 @@ from contextlib import suppress
 from inotify_simple import INotify, flags
 
 from hutch_ls.entries import ancestors, child_of, is_within
-from hutch_ls.worktree.ignore import RULE_FILES, Rules
+from hutch_ls.worktree.ignore import Rules
+from hutch_ls.worktree.listing import RULE_FILES
 
 # Only where every write passes through this kernel.
 _LOCAL = {"ext2", "ext3", "ext4", "xfs", "btrfs", "f2fs", "zfs", "bcachefs", "tmpfs", "ramfs", "overlay"}

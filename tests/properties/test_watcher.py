@@ -10,22 +10,12 @@ from hypothesis import strategies as st
 from hutch_ls import Workspace
 from tests.properties.budget import examples, scratch_root
 from tests.properties.snapshots import counting_scans, from_scratch, on_disk, snapshot
-from tests.properties.trees import Tree, operations
+from tests.properties.trees import Tree
+from tests.properties.upheavals import anything, paths, plain
 from tests.support import git, write
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has a watcher.")
 
-NAMES = ["a", "b", "hid"]
-paths = st.lists(st.sampled_from(NAMES), min_size=1, max_size=3).map("/".join)
-contents = st.sampled_from([b"1", b"2", b"3", b"longer"])
-plain = operations(NAMES, contents)
-rule_changes = st.tuples(
-    st.just("put"),
-    st.sampled_from([".gitignore", "a/.gitignore", ".hutchignore", "b/pyvenv.cfg", ".git/info/exclude"]),
-    st.sampled_from([b"", b"hid", b"hid/", b"b", b"/a/*\n!/a/b", b"!hid", b"a/"]),
-)
-pipes = st.tuples(st.just("pipe"), paths)
-anything = st.sampled_from([plain] * 8 + [rule_changes, pipes]).flatmap(lambda kind: kind)
 checkpoints = st.sampled_from(["watcher", "watcher", "watcher", "other", "naming", "dry run", "rewind"])
 
 

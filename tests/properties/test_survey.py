@@ -1,0 +1,119 @@
+"""A scan that other processes help finds what one finds alone."""
+
+import os
+import sys
+import time
+from itertools import count
+from unittest.mock import patch
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hutch_ls import Workspace
+from hutch_ls.worktree import survey, system
+from hutch_ls.worktree.read import is_settled
+from tests.properties.budget import examples, scratch_root
+from tests.properties.snapshots import from_scratch, on_disk, snapshot
+from tests.properties.trees import Tree
+from tests.properties.upheavals import anything
+from tests.support import eventually, git, write
+
+FOLDERS = ["a", "a/b", "a/b/c", "b", "naïve", "two words"]
+names = map("saved {}".format, count())
+
+
+@pytest.fixture(autouse=True, scope="module")
+def every_tree_is_large():
+    with patch.object(survey, "_MIN_SHARE", 1), patch.object(system, "usable_cores", lambda: 2):
+        yield
+
+
+@pytest.fixture
+def workspace(root):
+    write(root, {f"{folder}/file": "old" for folder in FOLDERS})
+    with Workspace(root) as workspace:
+        settle(workspace)
+        yield workspace
+
+
+def settle(workspace):
+    """Only a folder with a stamp is surveyed, and it gets none until its files are a clock tick old."""
+    eventually(lambda: all(is_settled(path.lstat(), time.time_ns()) for path in workspace.root.rglob("*")))
+    workspace.save(next(names))
+
+
+def checkpoint(workspace):
+    """Returns how many folders this process listed."""
+    with patch.object(system, "list_folder", side_effect=system.list_folder) as listing:
+        workspace.save(next(names))
+    return listing.call_count
+
+
+@examples(12)
+@given(st.lists(st.lists(anything, min_size=1, max_size=3), min_size=1, max_size=4))
+def test_it_sees_every_change(rounds):
+    with scratch_root() as root, Workspace(root) as workspace:
+        git(root, "init", "--template=")
+        Tree(root).apply([("fill", name, b"1") for name in ("a", "b", "hid")])
+        for round in rounds:
+            settle(workspace)
+            Tree(root).apply(round)
+            checkpoint(workspace)
+            assert from_scratch(root).items() <= snapshot(workspace).items() <= on_disk(root).items()
+
+
+def test_a_helper_lists_its_share(workspace):
+    assert checkpoint(workspace) == 1 + len(FOLDERS) // 2
+
+
+@pytest.mark.parametrize("folder", FOLDERS)
+def test_a_change_is_seen_whoever_listed_its_folder(workspace, root, folder):
+    write(root, {f"{folder}/file": "new"})
+    checkpoint(workspace)
+    assert snapshot(workspace) == on_disk(root)
+
+
+def test_a_lifted_rule_reaches_folders_that_did_not_change(root):
+    write(root, {".gitignore": "file"} | {f"{folder}/file": "old" for folder in FOLDERS})
+    with Workspace(root) as workspace:
+        settle(workspace)
+        write(root, {".gitignore": ""})
+        checkpoint(workspace)
+        assert snapshot(workspace) == on_disk(root)
+
+
+@pytest.mark.parametrize("script", [None, "exit 1", "true", "echo Welcome", "echo None", "echo '[1]'"])
+def test_a_helper_that_fails_costs_no_change(workspace, root, tmp_path, monkeypatch, script):
+    program = tmp_path / "python"
+    if script:
+        program.write_text(f"#!/bin/sh\n{script}\n")
+        program.chmod(0o700)
+    monkeypatch.setattr(sys, "executable", str(program))
+    assert checkpoint(workspace) == 1 + len(FOLDERS)
+    write(root, {f"{folder}/file": "new" for folder in FOLDERS})
+    checkpoint(workspace)
+    assert snapshot(workspace) == on_disk(root)
+
+
+def test_a_program_that_embeds_python_is_not_started_again(workspace, tmp_path, monkeypatch):
+    program = tmp_path / "editor"
+    program.write_text('#!/bin/sh\n: > "$0.ran"\n')
+    program.chmod(0o700)
+    monkeypatch.setattr(sys, "executable", str(program))
+    checkpoint(workspace)
+    assert not os.path.exists(f"{program}.ran")
+
+
+def test_a_helper_imports_nothing_from_the_workspace(workspace, root, monkeypatch):
+    write(root, {"hashlib.py": "raise SystemExit(1)"})
+    monkeypatch.chdir(root)
+    monkeypatch.setenv("PYTHONPATH", ".")
+    assert checkpoint(workspace) == 1 + len(FOLDERS) // 2
+
+
+def test_a_change_does_not_cost_the_folders_above_their_stamps(workspace, root):
+    write(root, {"a/b/c/file": "new"})
+    settle(workspace)
+    with workspace._context.reading() as store:
+        assert None not in store.present.folder_stamps().values()
