@@ -28,7 +28,7 @@ def test_the_main_job(editor, root, turn):
     rewound = editor.command("rewind", turn=1)
     assert tree(root) == before
     assert editor.all_of("hutch/didRestore") == [rewound]
-    assert editor.wait_for("hutch/didChangeHistory") == {"workspace": root.as_uri()}
+    assert editor.wait_for("hutch/didChangeHistory", root.as_uri()) == {"workspace": root.as_uri()}
     editor.wait_for("workspace/codeLens/refresh")
     editor.command("redo")
     assert tree(root) == after
