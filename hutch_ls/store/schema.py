@@ -23,7 +23,7 @@ CREATE TABLE present (
     stamp BLOB, identity TEXT, pinned INTEGER NOT NULL,
     PRIMARY KEY (folder, name)
 ) WITHOUT ROWID;
-CREATE INDEX present_folders ON present (kind, stamp) WHERE kind = 3;
+CREATE INDEX present_folders ON present (stamp) WHERE kind = 3;
 CREATE INDEX present_unprotected ON present (kind) WHERE kind IN (4, 5);
 CREATE INDEX present_pinned ON present (pinned) WHERE pinned;
 
