@@ -7,7 +7,8 @@ They only read. A scan lists for itself whatever a survey lacks or shows changed
 import marshal
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+import time
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -17,6 +18,8 @@ from hutch_ls.worktree.listing import Listing, listing_of
 _MIN_SHARE = 1000
 """Fewer folders than this do not pay for a process."""
 _MAX_SHARES = 4
+_PATIENCE_PER_FOLDER = 0.001
+"""In seconds, and about ten times what a listing takes. After that the scan goes on alone."""
 _START = b"\0listings\0"
 """A `sitecustomize` may have printed before this."""
 
@@ -32,20 +35,27 @@ def survey(prefix: str, folders: list[str]) -> dict[str, Listing]:
         return {}
     import threading
 
+    own, *others = (folders[start::count] for start in range(count))
+    deadline = time.monotonic() + len(own) * _PATIENCE_PER_FOLDER
     found: dict[str, Listing] = {}
 
-    def take(share: list[str], lister: Callable[[list[str]], Iterable[_Outline]]) -> None:
-        outlines = lister([prefix + folder for folder in share])
-        found.update({folder: Listing(*each) for folder, each in zip(share, outlines, strict=False) if each})
+    def take(share: list[str], outlines: Iterable[_Outline]) -> None:
+        for folder, outline in zip(share, outlines, strict=False):
+            if time.monotonic() > deadline:
+                break
+            if outline:
+                found[folder] = Listing(*outline)
 
-    own, *others = (folders[start::count] for start in range(count))
-    threads = [threading.Thread(target=take, args=(share, _ask_helper), daemon=True) for share in others]
-    for thread in threads:
-        thread.start()
-    take(own, _outlines)
-    for thread in threads:
-        thread.join()
-    return found
+    # Its own share too is listed in a thread: a folder that is ignored by now may be on a dead mount.
+    jobs = [(share, _ask_helper([prefix + folder for folder in share], deadline)) for share in others]
+    jobs.append((own, _outlines(prefix + folder for folder in own)))
+    threads = [threading.Thread(target=take, args=job, daemon=True) for job in jobs]
+    with suppress(RuntimeError):  # The limit on processes is reached.
+        for thread in threads:
+            thread.start()
+    for thread in filter(threading.Thread.is_alive, threads):
+        thread.join(max(deadline - time.monotonic(), 0))
+    return found.copy()
 
 
 def _outlines(folders: Iterable[str]) -> Iterator[_Outline]:
@@ -56,10 +66,10 @@ def _outlines(folders: Iterable[str]) -> Iterator[_Outline]:
             yield ()
 
 
-def _ask_helper(folders: list[str]) -> list[_Outline]:
+def _ask_helper(folders: list[str], deadline: float) -> Iterator[_Outline]:
     import subprocess  # Slow to import, and most trees are small.
 
-    with suppress(OSError, subprocess.CalledProcessError, EOFError, ValueError):
+    with suppress(OSError, subprocess.SubprocessError, EOFError, ValueError):
         # Neither the workspace nor the current folder may be a place to import from.
         done = subprocess.run(
             [sys.executable, "-P", "-m", __name__],
@@ -67,10 +77,10 @@ def _ask_helper(folders: list[str]) -> list[_Outline]:
             input=b"\0".join(map(os.fsencode, folders)),
             capture_output=True,
             check=True,
+            timeout=deadline - time.monotonic(),
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
-        return list(marshal.loads(done.stdout.partition(_START)[2]))
-    return []
+        yield from marshal.loads(done.stdout.partition(_START)[2])
 
 
 if __name__ == "__main__":

@@ -1,10 +1,13 @@
 """A scan that other processes help finds what one finds alone."""
 
 import os
+import signal
+import subprocess
 import sys
+import threading
 import time
 from itertools import count
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 import pytest
 from hypothesis import given
@@ -25,7 +28,10 @@ names = map("saved {}".format, count())
 
 @pytest.fixture(autouse=True, scope="module")
 def every_tree_is_large():
-    with patch.object(survey, "_MIN_SHARE", 1), patch.object(system, "usable_cores", lambda: 2):
+    with (
+        patch.multiple(survey, _MIN_SHARE=1, _PATIENCE_PER_FOLDER=60),
+        patch.object(system, "usable_cores", lambda: 2),
+    ):
         yield
 
 
@@ -94,6 +100,52 @@ def test_a_helper_that_fails_costs_no_change(workspace, root, tmp_path, monkeypa
     write(root, {f"{folder}/file": "new" for folder in FOLDERS})
     checkpoint(workspace)
     assert snapshot(workspace) == on_disk(root)
+
+
+def test_a_helper_that_stalls_is_ended(workspace, root, tmp_path, monkeypatch):
+    program = tmp_path / "python"
+    program.write_text("#!/bin/sh\nkill -STOP $$\n")
+    program.chmod(0o700)
+    monkeypatch.setattr(sys, "executable", str(program))
+    monkeypatch.setattr(survey, "_PATIENCE_PER_FOLDER", 0.05)
+    write(root, {f"{folder}/file": "new" for folder in FOLDERS})
+    with patch.object(subprocess.Popen, "kill", autospec=True, side_effect=subprocess.Popen.kill) as kill:
+        checkpoint(workspace)
+        eventually(lambda: kill.called and kill.call_args.args[0].returncode == -signal.SIGKILL)
+    assert snapshot(workspace) == on_disk(root)
+
+
+@pytest.mark.parametrize("folder", FOLDERS[3:5])
+def test_a_folder_that_hangs_does_not_hold_a_scan_once_it_is_ignored(workspace, root, monkeypatch, folder):
+    list_folder, over = system.list_folder, threading.Event()
+
+    def hanging(absolute):
+        if absolute == str(root / folder):
+            over.wait(60)
+            over.set()
+        return list_folder(absolute)
+
+    monkeypatch.setattr(system, "list_folder", hanging)
+    monkeypatch.setattr(survey, "_ask_helper", lambda folders, _: survey._outlines(folders))
+    monkeypatch.setattr(survey, "_PATIENCE_PER_FOLDER", 0.05)
+    write(root, {".hutchignore": f"/{folder}", "a/file": "new"})
+    checkpoint(workspace)
+    assert not over.is_set()
+    over.set()
+    assert snapshot(workspace)["a/file"] == on_disk(root)["a/file"]
+
+
+def test_a_scan_goes_on_alone_when_no_thread_can_start(workspace, monkeypatch):
+    monkeypatch.setattr(threading.Thread, "start", Mock(side_effect=RuntimeError("can't start new thread")))
+    assert checkpoint(workspace) == 1 + len(FOLDERS)
+
+
+def test_a_process_that_starts_to_watch_a_known_tree_watches_every_folder(workspace, root):
+    with Workspace(root, watch=True) as watching:
+        checkpoint(watching)
+        write(root, {f"{folder}/file": "new" for folder in FOLDERS})
+        checkpoint(watching)
+        assert snapshot(watching) == on_disk(root)
 
 
 def test_a_program_that_embeds_python_is_not_started_again(workspace, tmp_path, monkeypatch):
