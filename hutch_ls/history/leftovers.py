@@ -14,6 +14,7 @@ from hutch_ls.worktree import git, gitfiles
 def name_all(plan: Plan, turns: Sequence[TurnRow]) -> None:
     _name_ignored_leftovers(plan, turns)
     _name_unignored(plan, turns)
+    _name_hidden_folders(plan, turns)
     name_what_git_did(plan, turns)
     plan.result.warnings += [
         f"A checkpoint of turn {turn.number} failed, so not all of its work may be known."
@@ -85,3 +86,11 @@ def _name_unignored(plan: Plan, turns: Sequence[TurnRow]) -> None:
     plan.warn(
         "Ignored until then, and so left as first seen: {}.", sorted(filter(plan.options.covers, paths))
     )
+
+
+def _name_hidden_folders(plan: Plan, turns: Sequence[TurnRow]) -> None:
+    """A new rule or a `pyvenv.cfg` leaves a folder's known files followed, and its new ones unseen."""
+    store = plan.work.store
+    changes = (c for t in turns for c in store.changes.hidden_folders(t.pre, t.post or store.snapshot))
+    paths = {c.path for c in changes if plan.options.covers(c.path) and store.present.state(c.path) != ABSENT}
+    plan.warn("Came to be ignored, so anything new inside stays: {}.", sorted(paths))

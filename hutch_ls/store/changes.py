@@ -60,6 +60,10 @@ class Changes:
         """Likewise, the ignored entries that came to be captured."""
         return self._between(first, last, "old_kind = 4 AND kind IN (1, 2, 3)")
 
+    def hidden_folders(self, first: int, last: int) -> list[Change]:
+        """Likewise, the captured folders that came to be ignored."""
+        return self._between(first, last, "old_kind = 3 AND kind = 4")
+
     def brought_by_git(self, first: int, last: int) -> list[Change]:
         return self._between(first, last, f"author = {int(Author.GIT)}")
 

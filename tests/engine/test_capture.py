@@ -212,6 +212,22 @@ def test_files_that_a_turn_hid_are_named(project, hutch):
     assert paths(hutch.undo().skipped) == ["a", "build", "d/x"]
 
 
+@pytest.mark.parametrize("rule", ["app/pyvenv.cfg", ".gitignore", ".hutchignore"])
+def test_a_folder_that_a_turn_hid_is_named(project, hutch, rule):
+    project.write({"app/main.py": "1"})
+    project.turn({rule: "app", "app/new": "1"})
+    assert hutch.rewind(1).warnings == ["Came to be ignored, so anything new inside stays: app."]
+    assert project.read("app/new") == "1"
+
+
+def test_a_folder_that_was_hidden_and_then_removed_is_not_named(project, hutch):
+    project.write({"app/main.py": "1"})
+    project.turn({"app/pyvenv.cfg": "", "app/new": "1"})
+    project.turn(lambda: shutil.rmtree(project.root / "app"))
+    assert not any("stays" in warning for warning in hutch.rewind(1).warnings)
+    assert project.files() == {"app/main.py": "1"}
+
+
 def test_ignored_things_that_turns_made_stay_with_a_warning(project, hutch):
     project.write({".gitignore": "*.o\n"})
     project.turn({"a.o": "1", "b.o": "1", "f": "1"})
