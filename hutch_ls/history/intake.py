@@ -3,18 +3,21 @@
 import os
 import stat
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from hutch_ls.entries import ABSENT, Entry, Kind, Seen, parent_of
 from hutch_ls.errors import HutchError
 from hutch_ls.history.work import Work
-from hutch_ls.store.contents import compress_all, digest_of
+from hutch_ls.store.contents import Parcel
 from hutch_ls.worktree import system
 from hutch_ls.worktree.read import PIECE_BYTES, Reading, UnsteadyError
 from hutch_ls.worktree.scan import TOO_MANY, Findings, Pending, uncaptured, unreadable
 
 _ATTEMPTS = 3
 _BATCH_FILES = 256
+# For a smaller file, passing the interpreter's lock at each system call costs more than a thread saves.
+_THREAD_FILE_BYTES = 32 << 10
+_UNDER_WAY_BYTES = 32 << 20
 _TOO_BIG = "the workspace is larger than max_store_size"
 
 _Batch = list[tuple[str, Pending]]
@@ -81,22 +84,64 @@ def _read_batches(work: Work, pending: dict[str, Pending]) -> Iterator[dict[str,
         return
     from concurrent.futures import Future, ThreadPoolExecutor  # Only a large snapshot needs the import.
 
-    # Other threads only compress. If they read as well, handing the interpreter's lock back and forth
-    # at every system call would cost more than they save.
     workers = min(4, system.usable_cores())
-    running: deque[tuple[list[bytes], Future[list[bytes]]]] = deque()
+    under_way: deque[tuple[_Load, Future[None]]] = deque()
     with ThreadPoolExecutor(workers) as pool:
         blocks = system.blocks_read()
         for batch in _batches(pending):
             # Files that are not in memory come far sooner when asked for together.
             if blocks != (blocks := system.blocks_read()):
                 system.read_ahead(f"{work.context.root}/{path}" for path, _ in batch)
-            whole: dict[bytes, bytes] = {}
-            yield {path: _read(work, path, item, whole) for path, item in batch}
-            running.append((list(whole), pool.submit(compress_all, list(whole.values()))))
-            while len(running) > (workers if pending else 0):
-                digests, frames = running.popleft()
-                work.store.contents.put_compressed(zip(digests, frames.result(), strict=True))
+            load = _Load(work, batch)
+            load.read_small()
+            under_way.append((load, pool.submit(load.read_large_and_seal)))
+            while under_way and (
+                not pending
+                or under_way[0][1].done()
+                or sum(load.size for load, _ in under_way) > _UNDER_WAY_BYTES
+            ):
+                load, sealing = under_way.popleft()
+                sealing.result()
+                yield load.store()
+
+
+class _Load:
+    """A batch whose new files take a short cut, partly on another thread."""
+
+    def __init__(self, work: Work, batch: _Batch) -> None:
+        self._work = work
+        self._batch = batch
+        self._new = [
+            (path, item)
+            for path, item in batch
+            if 0 < item.status.st_size <= _UNDER_WAY_BYTES and not (item.last and item.last.entry.content)
+        ]
+        self._parcel = Parcel()
+        self._seen: dict[str, Seen] = {}
+        self.size = sum(item.status.st_size for _, item in self._new)
+
+    def read_small(self) -> None:
+        self._read_once(new for new in self._new if new[1].status.st_size < _THREAD_FILE_BYTES)
+
+    def read_large_and_seal(self) -> None:
+        self._read_once(new for new in self._new if new[1].status.st_size >= _THREAD_FILE_BYTES)
+        self._parcel.seal()
+
+    def store(self) -> dict[str, Seen]:
+        self._work.store.contents.put_parcel(self._parcel)
+        rest = {path: _read(self._work, path, item) for path, item in self._batch if path not in self._seen}
+        return self._seen | rest
+
+    def _read_once(self, files: Iterable[tuple[str, Pending]]) -> None:
+        root, parcel = self._work.context.root, self._parcel
+        for path, (status, pinned, _) in files:
+            reading = Reading(f"{root}/{path}", status)
+            try:
+                is_pieced = status.st_size > PIECE_BYTES
+                digest = parcel.put_pieces(reading) if is_pieced else parcel.put(b"".join(reading))
+            except OSError:
+                continue  # `store` tries again, and says why if it fails.
+            self._seen[path] = Seen(_entry(status, digest), reading.stamp, None, pinned)
 
 
 def _batches(pending: dict[str, Pending]) -> Iterator[_Batch]:
@@ -109,8 +154,7 @@ def _batches(pending: dict[str, Pending]) -> Iterator[_Batch]:
         yield batch
 
 
-def _read(work: Work, path: str, pending: Pending, whole: dict[bytes, bytes] | None = None) -> Seen:
-    """A content with no earlier version is left in `whole`, if that is given, for the caller to store."""
+def _read(work: Work, path: str, pending: Pending) -> Seen:
     status, pinned, last = pending
     file = f"{work.context.root}/{path}"
     similar = last.entry.content if last else None
@@ -123,9 +167,6 @@ def _read(work: Work, path: str, pending: Pending, whole: dict[bytes, bytes] | N
             reading = Reading(file, status)
             if status.st_size > PIECE_BYTES:
                 digest = work.store.contents.put_pieces(reading, similar)
-            elif whole is not None and similar is None and status.st_size:
-                data = b"".join(reading)
-                whole[digest := digest_of(data)] = data
             else:
                 digest = work.store.contents.put(b"".join(reading), similar)
             return Seen(_entry(status, digest), reading.stamp, None, pinned)

@@ -21,13 +21,38 @@ def digest_of(data: bytes) -> bytes:
     return hashlib.sha256(data).digest()
 
 
-def compress_all(datas: list[bytes]) -> list[bytes]:
-    """The costly part of storing. Any thread may do it, and it releases the interpreter's lock just once."""
-    compressor = zstandard.ZstdCompressor(level=_LEVEL)
-    if len(datas) < 2 or not all(datas) or "multi_compress_to_buffer" not in zstandard.backend_features:
-        return [compressor.compress(data) for data in datas]
-    frames = compressor.multi_compress_to_buffer([*datas])
-    return [frames[index].tobytes() for index in range(len(datas))]
+class Parcel:
+    """Contents on their way into the store. It uses no database, so any one thread can fill and seal it."""
+
+    def __init__(self) -> None:
+        self._raw: dict[bytes, bytes] = {}
+        self.rows: list[tuple[bytes, bool, bytes]] = []
+
+    def put(self, data: bytes) -> bytes:
+        """`data` is not empty."""
+        self._raw[digest := digest_of(data)] = data
+        return digest
+
+    def put_pieces(self, pieces: Iterable[bytes]) -> bytes:
+        whole = hashlib.sha256()
+        digests = []
+        for piece in pieces:
+            whole.update(piece)
+            digests.append(digest_of(piece))
+            self.rows.append((digests[-1], False, _compress(piece)))
+        self.rows.append((whole.digest(), True, b"".join(digests)))
+        return whole.digest()
+
+    def seal(self) -> None:
+        """Compresses what was put whole, releasing the interpreter's lock just once where zstd can."""
+        datas = list(self._raw.values())
+        if len(datas) > 1 and "multi_compress_to_buffer" in zstandard.backend_features:
+            together = zstandard.ZstdCompressor(level=_LEVEL).multi_compress_to_buffer([*datas])
+            frames = [together[index].tobytes() for index in range(len(datas))]
+        else:
+            frames = [_compress(data) for data in datas]
+        self.rows += [(digest, False, frame) for digest, frame in zip(self._raw, frames, strict=True)]
+        self._raw.clear()
 
 
 class Contents:
@@ -41,14 +66,13 @@ class Contents:
         """`similar` is the digest of an earlier version."""
         digest = digest_of(data)
         if not self.has(digest):
-            base, packed = self._as_delta(data, similar) or (None, compress_all([data])[0])
+            base, packed = self._as_delta(data, similar) or (None, _compress(data))
             self._insert(digest, base, False, packed)
         return digest
 
-    def put_compressed(self, packed: Iterable[tuple[bytes, bytes]]) -> None:
-        """Digests, each with what `compress_all` made of its content."""
-        sql = "INSERT OR IGNORE INTO contents (digest, pieced, data) VALUES (?, 0, ?)"
-        self._database.run_many(sql, packed)
+    def put_parcel(self, sealed: Parcel) -> None:
+        sql = "INSERT OR IGNORE INTO contents (digest, pieced, data) VALUES (?, ?, ?)"
+        self._database.run_many(sql, sealed.rows)
 
     def put_pieces(self, pieces: Iterable[bytes], similar: bytes | None = None) -> bytes:
         earlier = iter(self._piece_digests(similar) if similar and self.has(similar) else ())
@@ -134,6 +158,10 @@ class Contents:
 
 def split_digests(listed: bytes) -> list[bytes]:
     return [listed[at : at + _DIGEST_BYTES] for at in range(0, len(listed), _DIGEST_BYTES)]
+
+
+def _compress(data: bytes) -> bytes:
+    return zstandard.ZstdCompressor(level=_LEVEL).compress(data)
 
 
 def _dictionary(data: bytes) -> zstandard.ZstdCompressionDict:

@@ -1,6 +1,7 @@
 """What is captured, what is not, and that the difference is never blurred."""
 
 import os
+import random
 import shutil
 import time
 from pathlib import Path
@@ -9,7 +10,7 @@ import pytest
 
 from hutch_ls import HutchError, Workspace, places
 from hutch_ls.history import intake
-from hutch_ls.worktree.read import is_settled
+from hutch_ls.worktree.read import PIECE_BYTES, is_settled
 from hutch_ls.worktree.root import is_forbidden_root
 from tests.support import eventually, git, tree, write
 
@@ -50,6 +51,47 @@ def test_a_checkpoint_reads_only_what_changed(project, hutch, reads):
     reads.clear()
     project.turn({"d1/f1": "x", "d2/new": "y"})
     assert sorted(reads) == ["f1", "new"]
+
+
+@pytest.mark.parametrize("first", [True, False], ids=["first snapshot", "flood"])
+def test_many_files_of_every_size_come_back_as_they_were(project, hutch, first):
+    noise = random.Random(0).randbytes(PIECE_BYTES)
+    files = {f"small/{n}": b"%d" % (n % 200) for n in range(300)} | {
+        "empty": b"",
+        "large": noise[:50_000],
+        "one piece": noise,
+        "pieces": noise * 2 + b"!",
+        "same pieces": noise * 2 + b"!",
+        "huge": bytes(9 * PIECE_BYTES),
+    }
+    if first:
+        project.write(files)
+    else:
+        project.turn({"large": "an earlier version"})
+        project.turn(files)
+    project.turn(dict.fromkeys(files))
+    hutch.undo()
+    assert [path for path, data in files.items() if (project.root / path).read_bytes() != data] == []
+    assert hutch.check(full=True).ok
+
+
+@pytest.mark.parametrize("size", [10, 50_000, PIECE_BYTES + 1])
+def test_one_of_many_files_that_changes_as_it_is_read_is_read_again(project, hutch, reads, size):
+    project.write({f"small/{n}": str(n) for n in range(300)} | {"f": "1" * size, "gone": "1" * size})
+
+    def meddle(file):
+        if file.name == "f" and reads.count("f") == 1:
+            file.write_text("22" * size)
+        elif file.name == "gone":
+            file.unlink()
+
+    reads.before = meddle
+    assert hutch.begin_turn("s").skipped == []
+    project.write({"f": None})
+    hutch.end_turn("s")
+    hutch.undo()
+    assert project.read("f") == "22" * size
+    assert not (project.root / "gone").exists()
 
 
 def test_a_same_size_edit_with_its_mtime_put_back_is_captured(project, hutch):
