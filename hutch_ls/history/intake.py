@@ -17,7 +17,7 @@ _ATTEMPTS = 3
 _BATCH_FILES = 256
 # For a smaller file, passing the interpreter's lock at each system call costs more than a thread saves.
 _THREAD_FILE_BYTES = 32 << 10
-_UNDER_WAY_BYTES = 32 << 20
+_UNDER_WAY_BYTES = 16 << 20  # Bounds the memory that other threads hold.
 _TOO_BIG = "the workspace is larger than max_store_size"
 
 _Batch = list[tuple[str, Pending]]

@@ -62,7 +62,7 @@ def test_many_files_of_every_size_come_back_as_they_were(project, hutch, first):
         "one piece": noise,
         "pieces": noise * 2 + b"!",
         "same pieces": noise * 2 + b"!",
-        "huge": bytes(9 * PIECE_BYTES),
+        "huge": bytes(5 * PIECE_BYTES),
     }
     if first:
         project.write(files)
