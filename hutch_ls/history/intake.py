@@ -43,11 +43,7 @@ def refuse_if_too_large(work: Work, findings: Findings) -> None:
 
 def ration(work: Work, findings: Findings) -> None:
     """New files past the limits are recorded as not captured, so that a flood cannot disable undo."""
-    new = [
-        path
-        for path, pending in findings.pending.items()
-        if not (pending.last and pending.last.entry.content)
-    ]
+    new = [path for path, pending in findings.pending.items() if not pending.last_content]
     if not new:
         return
     files, size = work.store.present.totals()
@@ -114,7 +110,7 @@ class _Load:
         self._new = [
             (path, item)
             for path, item in batch
-            if 0 < item.status.st_size <= _UNDER_WAY_BYTES and not (item.last and item.last.entry.content)
+            if 0 < item.status.st_size <= _UNDER_WAY_BYTES and not item.last_content
         ]
         self._parcel = Parcel()
         self._seen: dict[str, Seen] = {}
@@ -157,7 +153,7 @@ def _batches(pending: dict[str, Pending]) -> Iterator[_Batch]:
 def _read(work: Work, path: str, pending: Pending) -> Seen:
     status, pinned, last = pending
     file = f"{work.context.root}/{path}"
-    similar = last.entry.content if last else None
+    similar = pending.last_content
     for attempt in range(_ATTEMPTS):
         try:
             status = os.lstat(file) if attempt else status

@@ -5,7 +5,7 @@ Large contents are lists of pieces, each a content of its own, so memory stays b
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import zstandard
 
@@ -34,14 +34,9 @@ class Parcel:
         return digest
 
     def put_pieces(self, pieces: Iterable[bytes]) -> bytes:
-        whole = hashlib.sha256()
-        digests = []
-        for piece in pieces:
-            whole.update(piece)
-            digests.append(digest_of(piece))
-            self.rows.append((digests[-1], False, _compress(piece)))
-        self.rows.append((whole.digest(), True, b"".join(digests)))
-        return whole.digest()
+        digest, listed = _put_each(pieces, self._put_compressed)
+        self.rows.append((digest, True, listed))
+        return digest
 
     def seal(self) -> None:
         """Compresses what was put whole, releasing the interpreter's lock just once where zstd can."""
@@ -53,6 +48,10 @@ class Parcel:
             frames = [_compress(data) for data in datas]
         self.rows += [(digest, False, frame) for digest, frame in zip(self._raw, frames, strict=True)]
         self._raw.clear()
+
+    def _put_compressed(self, data: bytes) -> bytes:
+        self.rows.append((digest := digest_of(data), False, _compress(data)))
+        return digest
 
 
 class Contents:
@@ -76,14 +75,10 @@ class Contents:
 
     def put_pieces(self, pieces: Iterable[bytes], similar: bytes | None = None) -> bytes:
         earlier = iter(self._piece_digests(similar) if similar and self.has(similar) else ())
-        whole = hashlib.sha256()
-        digests = []
-        for piece in pieces:
-            whole.update(piece)
-            digests.append(self.put(piece, next(earlier, None)))
-        if not self.has(whole.digest()):
-            self._insert(whole.digest(), None, True, b"".join(digests))
-        return whole.digest()
+        digest, listed = _put_each(pieces, lambda piece: self.put(piece, next(earlier, None)))
+        if not self.has(digest):
+            self._insert(digest, None, True, listed)
+        return digest
 
     def get(self, digest: bytes) -> bytes:
         return b"".join(self.pieces(digest))
@@ -154,6 +149,16 @@ class Contents:
     def _insert(self, digest: bytes, base: bytes | None, pieced: bool, data: bytes) -> None:
         sql = "INSERT INTO contents (digest, base, pieced, data) VALUES (?, ?, ?, ?)"
         self._database.run(sql, digest, base, pieced, data)
+
+
+def _put_each(pieces: Iterable[bytes], put: Callable[[bytes], bytes]) -> tuple[bytes, bytes]:
+    """The digest of the whole, and the list of its pieces that `split_digests` reads."""
+    whole = hashlib.sha256()
+    digests = []
+    for piece in pieces:
+        whole.update(piece)
+        digests.append(put(piece))
+    return whole.digest(), b"".join(digests)
 
 
 def split_digests(listed: bytes) -> list[bytes]:

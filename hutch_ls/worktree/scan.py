@@ -61,6 +61,10 @@ class Pending(NamedTuple):
     pinned: bool
     last: Seen | None
 
+    @property
+    def last_content(self) -> bytes | None:
+        return self.last.entry.content if self.last else None
+
 
 class Findings(Value):
     settled: dict[str, Seen] = field(default_factory=dict)
