@@ -91,12 +91,13 @@ class Roots:
         self.advertise()
 
     def advertise(self) -> None:
-        folders = [os.path.dirname(document.file) for document in self.documents.all()]
-        folders += [*map(os.path.realpath, self._folders), *self._open]
-        with suppress(OSError):  # A full disk; the earlier card stays.
-            self._listener.advertise(
-                [root for root in self._folder_roots() if not is_forbidden_root(root)], folders
-            )
+        with self._lock:  # Or one thread's older list could replace another's newer one.
+            folders = [os.path.dirname(document.file) for document in self.documents.all()]
+            folders += [*map(os.path.realpath, self._folders), *self._open]
+            with suppress(OSError):  # A full disk; the earlier card stays.
+                self._listener.advertise(
+                    [root for root in self._folder_roots() if not is_forbidden_root(root)], folders
+                )
 
     def configure(self, settings: Mapping[str, object]) -> None:
         with self._lock:

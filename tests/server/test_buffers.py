@@ -1,16 +1,37 @@
 """Unsaved text, with a plugin and without."""
 
+import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from hutch_ls import open_workspace
 from hutch_ls.link.client import send
-from tests.support import write
+from tests.support import eventually, write
 
 OLD = "one\ntwo\nthree\nfour\n"
 AGENTS = "ONE\nand more 😀\ntwo\nthree\nfour\n"
 UPDATES = ("workspace/applyEdit", "hutch/updateBuffers")
+# Its other threads give the main one a second to write the card first.
+SLOW_TO_ADVERTISE = """
+import pathlib, sys, threading
+from hutch_ls.link.listener import Listener
+from hutch_ls.server import main
+
+advertise, overtaken, held = Listener.advertise, threading.Event(), pathlib.Path(sys.argv.pop())
+
+def slowly(*arguments):
+    if threading.current_thread() is not threading.main_thread():
+        overtaken.clear()
+        held.touch()
+        overtaken.wait(1)
+    advertise(*arguments)
+    overtaken.set()
+
+Listener.advertise = slowly
+main()
+"""
 
 
 @pytest.fixture
@@ -233,6 +254,20 @@ def test_a_file_opened_outside_any_folder_is_seen_too(plugin, root, file):
     plugin.change_folders(removed=[root])
     plugin.open(file)
     plugin.type(file, mine(OLD))
+    with open_workspace(root) as workspace:
+        workspace.init()
+        assert workspace.status().unsaved == ["a.txt"]
+
+
+def test_a_file_opened_while_a_hook_opens_another_root_is_seen(launch, root, file, tmp_path):
+    other, held = tmp_path / "other", tmp_path / "held"
+    other.mkdir()
+    editor = launch(command=[sys.executable, "-c", SLOW_TO_ADVERTISE, held]).initialize(other, plugin=True)
+    with ThreadPoolExecutor() as pool:
+        hook = pool.submit(send, str(other), [("begin_turn", {})], timeout=30)
+        eventually(held.exists)
+        editor.open(file, mine(OLD))
+        hook.result()
     with open_workspace(root) as workspace:
         workspace.init()
         assert workspace.status().unsaved == ["a.txt"]
