@@ -2,9 +2,9 @@
 
 import os
 import sys
-from functools import cache
 
 DATABASE = "history.db"
+_real_folders: dict[str, str] = {}  # Importing `functools.cache` would add a tenth to every hook.
 
 
 def data_folder() -> str:
@@ -57,9 +57,8 @@ def make_private_folder(folder: str) -> None:
 def real_folder(folder: str) -> str:
     """For the few that every checkpoint asks about, and that do not move while a process runs."""
     folder = os.path.expanduser(folder)
-    return _real_path(folder) if os.path.isabs(folder) else os.path.realpath(folder)
-
-
-@cache
-def _real_path(path: str) -> str:
-    return os.path.realpath(path)
+    if not os.path.isabs(folder):
+        return os.path.realpath(folder)
+    if folder not in _real_folders:
+        _real_folders[folder] = os.path.realpath(folder)
+    return _real_folders[folder]

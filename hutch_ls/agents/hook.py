@@ -5,11 +5,11 @@ and prints nothing but notes for the model. It runs twice for each tool call, so
 """
 
 import _thread
-import json
 import os
 import sys
 import time
 
+from hutch_ls import quick_json
 from hutch_ls.agents import TITLES
 from hutch_ls.agents.adapters import caller
 from hutch_ls.agents.contact import note_contact
@@ -52,7 +52,7 @@ class _Hook:
             self._report(error, {})
         # Cursor wants JSON from every hook.
         if answer or self._agent == "cursor":
-            print(json.dumps(answer or {}), flush=True)
+            print(quick_json.dumps(answer or {}), flush=True)
 
     def _record(self) -> object:
         payload = read_payload(sys.stdin.buffer)

@@ -5,12 +5,11 @@ Parallel calls only append, so there is no lock. Losing the file costs precision
 
 from __future__ import annotations
 
-import json
 import os
 import time
 import zlib
 
-from hutch_ls import places
+from hutch_ls import places, quick_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +28,8 @@ class Memory:
         self._entries: list[tuple[str, Any]] = []
         try:
             with open(self._file, "rb") as stream:
-                self._entries = [(key, value) for key, value in map(json.loads, stream)]
+                lines = (quick_json.loads(line.decode()) for line in stream)
+                self._entries = [(key, value) for key, value in lines]
         except (OSError, ValueError, TypeError):
             return
 
@@ -66,7 +66,7 @@ class Memory:
     def _write(self, file: str, entries: list[tuple[str, Any]]) -> None:
         places.make_private_folder(self._folder)
         with open(os.open(file, _APPEND, 0o600), "wb") as stream:
-            stream.write("".join(json.dumps(entry) + "\n" for entry in entries).encode())
+            stream.write("".join(quick_json.dumps(entry) + "\n" for entry in entries).encode())
 
     def _remove_abandoned(self) -> None:
         try:

@@ -1,7 +1,6 @@
 """The files that an edit tool names. No paths means that it may write anywhere, which is always safe."""
 
 import os
-import re
 
 from hutch_ls.agents.payload import Payload, items, text
 
@@ -9,7 +8,7 @@ MAX_PATHS = 1000
 MAX_PATH_LENGTH = 4096
 _PATH_KEYS = ("file_path", "filePath", "notebook_path", "path")
 _PATCH_KEYS = ("command", "patchText", "patch", "input")
-_PATCH_HEADER = r"(?m)^[ \t]*+\*\*\* (?:Add File|Update File|Delete File|Move to):(.*)"
+_PATCH_HEADERS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
 
 
 def named_paths(arguments: Payload, folder: str) -> list[str]:
@@ -24,7 +23,8 @@ def named_paths(arguments: Payload, folder: str) -> list[str]:
 
 def patch_paths(patch: str) -> list[str]:
     """Of a patch in the format of Codex's `apply_patch`; both names of a moved file."""
-    return [name.strip() for name in re.findall(_PATCH_HEADER, patch)] if patch else []
+    headers = (line for line in patch.split("\n") if line.lstrip(" \t").startswith(_PATCH_HEADERS))
+    return [header.partition(":")[2].strip() for header in headers]
 
 
 def is_path(name: str) -> bool:

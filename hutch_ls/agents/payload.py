@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import json
-import re
-
+from hutch_ls import quick_json
 from hutch_ls.errors import HutchError
 
 TYPE_CHECKING = False
@@ -58,7 +56,7 @@ def _parse(data: bytes) -> Payload | None:
     if data.count(b"[") + data.count(b"{") > MAX_BRACKETS:
         return None
     try:
-        payload: Payload = json.loads(data.decode(errors="replace"), parse_int=_number)
+        payload: Payload = quick_json.loads(data.decode(errors="replace"), parse_int=_number)
     except (RecursionError, MemoryError):
         return None
     except ValueError as error:
@@ -82,10 +80,12 @@ def _number(digits: str) -> int | None:
 
 
 def _short_fields(data: bytes) -> Payload:
+    import re  # Slow to import, and few payloads come here.
+
     fields: Payload = {}
     for key, value in re.findall(_SHORT_FIELD, data):
         try:
-            fields.setdefault(key.decode(), json.loads(value))
+            fields.setdefault(key.decode(), quick_json.loads(value.decode("utf-8", "surrogatepass")))
         except ValueError:
             continue
     return fields

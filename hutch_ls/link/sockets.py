@@ -8,11 +8,10 @@ time may do the work itself: the listener, should it wake, has been asked nothin
 """
 
 import _socket
-import json
 import os
 import sys
 
-from hutch_ls import places
+from hutch_ls import places, quick_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -135,7 +134,7 @@ def remove(name: str) -> None:
 def _read_card(folder: str, name: str) -> "Card | None":
     try:
         with open(os.path.join(folder, name), "rb") as stream:
-            card: Card = json.loads(stream.read())
+            card: Card = quick_json.loads(stream.read().decode())
         whole = (
             all(isinstance(card.get(key), kind) for key, kind in _CARD.items())
             and all(isinstance(path, str) for path in card["roots"] + card["folders"])

@@ -1,10 +1,9 @@
 """Messages on a socket: a four-byte length, then a JSON object. Also the limits on JSON from outside."""
 
 import _socket
-import json
-import re
 import time
 
+from hutch_ls import quick_json
 from hutch_ls.errors import HutchError
 
 TYPE_CHECKING = False
@@ -27,12 +26,14 @@ def parse(body: bytes | bytearray) -> "Any":
     """JSON within the limits."""
     # Small values take many times their size in memory, so they are counted before they are built.
     if len(body) > MAX_VALUES and _separators(body) > MAX_VALUES:
+        import re  # Slow to import, and few messages come here.
+
         outline, strings = re.subn(_STRING, b"", body, count=MAX_VALUES)
         if strings == MAX_VALUES or _separators(outline) > MAX_VALUES:
             raise _too_large(f"holds more than {MAX_VALUES:,} values")
     too_deep = _too_large(f"is nested more than {MAX_DEPTH} deep")
     try:
-        value = json.loads(_decode(body), parse_constant=_finite, parse_float=_finite)
+        value = quick_json.loads(_decode(body), parse_float=_finite)
     except RecursionError:
         raise too_deep from None
     except ValueError as error:
@@ -52,7 +53,7 @@ def parse(body: bytes | bytearray) -> "Any":
 
 def pack(message: "dict[str, Any]") -> bytes:
     try:
-        body = json.dumps(message, separators=(",", ":"), allow_nan=False).encode()
+        body = quick_json.dumps(message).encode()
     except (TypeError, ValueError, RecursionError) as error:
         raise HutchError(
             "bad-message", f"A message is not plain JSON: {error}.", "Mend its sender."

@@ -161,7 +161,7 @@ def test_the_note_on_restores_can_be_turned_off(root):
 
 
 def test_the_hook_imports_next_to_nothing(root, resident):
-    """Its whole process has about 50 ms, and Python's start takes 20."""
+    """Python's start is half of its time, and imports are most of the rest."""
     claude = Claude(root)
     claude.prompt("Start the resident")
     resident()
@@ -171,13 +171,16 @@ def test_the_hook_imports_next_to_nothing(root, resident):
         done = subprocess.run(command, input=json.dumps(payload), capture_output=True, text=True, check=True)
         return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
 
-    floor = imported("-c", "import __future__, hashlib, json, socket, zlib")
-    allowed = r"hutch_ls(\.(errors|places|link(\.(client|sockets|wire))?|agents(\.\w+|\.adapters\.claude)?))?"
+    # Not through `hutch-hook`, since the launcher that an old pip writes imports `re`.
+    hook = "from hutch_ls.agents.hook import main; main()"
+    floor = imported("-c", "import __future__, _json, _socket, zlib")
+    modules = r"errors|places|quick_json|link(\.(client|sockets|wire))?|agents(\.\w+|\.adapters\.claude)?"
+    allowed = rf"hutch_ls(\.({modules}))?"
     for payload in (
         claude.payload("PreToolUse", tool_name="Write", tool_input={"file_path": "a"}, tool_use_id="t"),
         claude.payload("UserPromptSubmit", prompt="Work"),
     ):
-        added = imported(shutil.which("hutch-hook"), "claude", payload=payload) - floor
+        added = imported("-c", hook, "claude", payload=payload) - floor
         assert "hutch_ls.link.client" in added
         assert [name for name in added if not re.fullmatch(allowed, name)] == []
     assert turns(root)[0][2] == "Write"

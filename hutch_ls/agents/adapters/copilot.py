@@ -1,7 +1,6 @@
 """GitHub Copilot, in its CLI and in VS Code."""
 
-import json
-
+from hutch_ls import quick_json
 from hutch_ls.agents.adapters import COMMON_KINDS, common_event, context_answer
 from hutch_ls.agents.event import Event
 from hutch_ls.agents.payload import Payload, text
@@ -39,7 +38,7 @@ def read(payload: Payload) -> Event | None:
     payload = {_SPELLINGS.get(key, key): value for key, value in payload.items()}
     if arguments := text(payload, "tool_input"):
         try:
-            payload["tool_input"] = json.loads(arguments)
+            payload["tool_input"] = quick_json.loads(arguments)
         except (ValueError, RecursionError):
             payload["tool_input"] = {"patch": arguments}
     event = common_event(payload, COMMON_KINDS.get(hook), _READ_ONLY, _EDITS)
