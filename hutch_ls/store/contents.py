@@ -70,8 +70,7 @@ class Contents:
         return digest
 
     def put_parcel(self, sealed: Parcel) -> None:
-        sql = "INSERT OR IGNORE INTO contents (digest, pieced, data) VALUES (?, ?, ?)"
-        self._database.run_many(sql, sealed.rows)
+        self._database.insert_many("INSERT OR IGNORE INTO contents (digest, pieced, data)", sealed.rows)
 
     def put_pieces(self, pieces: Iterable[bytes], similar: bytes | None = None) -> bytes:
         earlier = iter(self._piece_digests(similar) if similar and self.has(similar) else ())

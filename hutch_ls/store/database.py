@@ -10,6 +10,7 @@ import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from itertools import chain
 from typing import Any
 
 from hutch_ls import places
@@ -37,8 +38,10 @@ def damaged(file: str, detail: object) -> HutchError:
 class Database:
     """One connection, for one thread at a time."""
 
-    def __init__(self, file: str) -> None:
+    def __init__(self, file: str, *, is_draft: bool = False) -> None:
         self.file = file
+        # With a journal, a statement of many rows could need a temporary file.
+        self._rows_at_once = (64, 8, 1) if is_draft else (1,)
         self._connection = sqlite3.connect(
             file, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
@@ -76,7 +79,7 @@ class Database:
         os.close(os.open(draft, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
         try:
             with translated(file):
-                database = Database(draft)
+                database = Database(draft, is_draft=True)
                 try:
                     # A draft needs no journal: it is thrown away unless it gets to the end.
                     database.run_script(
@@ -138,6 +141,16 @@ class Database:
 
     def insert(self, sql: str, *values: object) -> int:
         return self.run(sql, *values).lastrowid or 0
+
+    def insert_many(self, insert: str, rows: Sequence[Sequence[object]]) -> None:
+        """`insert` ends before `VALUES`. Each statement gives up the interpreter's lock, so few are run."""
+        for count in self._rows_at_once:
+            whole = len(rows) - len(rows) % count
+            if whole:
+                marks = ",".join([f"({','.join('?' * len(rows[0]))})"] * count)
+                groups = ([*chain(*rows[at : at + count])] for at in range(0, whole, count))
+                self.run_many(f"{insert} VALUES {marks}", groups)
+                rows = rows[whole:]
 
     def row(self, sql: str, *values: object) -> Any:
         return self.run(sql, *values).fetchone()

@@ -90,9 +90,9 @@ class Present:
         for path, seen in updates.items():
             (listed if seen.pinned or seen.entry not in (ABSENT, UNSEEN) else unlisted).append(path)
         self._database.run_many(f"DELETE FROM present WHERE {_AT}", map(_key, unlisted))
-        self._database.run_many(
-            "INSERT OR REPLACE INTO present VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            ((*_key(path), *entry_values(updates[path].entry), *updates[path][1:]) for path in listed),
+        self._database.insert_many(
+            "INSERT OR REPLACE INTO present",
+            [(*_key(path), *entry_values(updates[path].entry), *updates[path][1:]) for path in listed],
         )
         changed = (path for path, seen in updates.items() if not _is_same_folder(replaced.get(path), seen))
         folders = {parent_of(path) for path in changed if path} - updates.keys()
