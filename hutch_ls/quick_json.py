@@ -17,7 +17,7 @@ class _Decoder:
     """What the C scanner reads from a `json.JSONDecoder`."""
 
     strict = True
-    object_hook = object_pairs_hook = None
+    object_hook = object_pairs_hook = array_hook = None
 
     def __init__(self, parse_int: "Reader", parse_float: "Reader") -> None:
         self.parse_int = parse_int
