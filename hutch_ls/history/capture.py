@@ -40,7 +40,7 @@ def first_snapshot(work: Work) -> None:
     store.present.put(findings.settled, {})
     for seen in intake.read_pending(work, findings.pending):
         store.present.put(seen, {}, vouched=findings.settled)
-        store.present.distrust(intake.unsteady_folders(seen))
+    store.present.distrust(work.unsteady)
     Upstreams(work).remember()
     store.next_snapshot()
 
@@ -62,7 +62,7 @@ def capture(work: Work, named: Collection[str] = (), *, only_named: bool = False
     lasts = store.present.get_many(updates)
     steps = _steps(work, updates, lasts)
     store.present.put(updates, lasts)
-    store.present.distrust(intake.unsteady_folders(updates))
+    store.present.distrust(work.unsteady)
 
     snapshot = store.next_snapshot()
     authors = Authors(work, snapshot, buffers, None if partial else upstreams)

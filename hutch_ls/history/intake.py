@@ -10,7 +10,7 @@ from hutch_ls.errors import HutchError
 from hutch_ls.history.work import Work
 from hutch_ls.store.contents import Parcel
 from hutch_ls.worktree import system
-from hutch_ls.worktree.read import PIECE_BYTES, Reading, UnsteadyError
+from hutch_ls.worktree.read import PIECE_BYTES, Reading, UnsteadyError, stamp_of
 from hutch_ls.worktree.scan import TOO_MANY, Findings, Pending, uncaptured, unreadable
 
 _ATTEMPTS = 3
@@ -56,6 +56,7 @@ def ration(work: Work, findings: Findings) -> None:
         if too_many or 0 < work.settings.max_store_size < size + status.st_size:
             del findings.pending[path]
             findings.settled[path] = uncaptured(TOO_MANY if too_many else _TOO_BIG, status, pinned)
+            work.unsteady.add(parent_of(path))
         else:
             files, size = files + 1, size + status.st_size
 
@@ -67,11 +68,6 @@ def read_pending(work: Work, pending: dict[str, Pending]) -> Iterator[dict[str, 
         yield seen
         done += len(seen)
         work.context.progress("Snapshot", done, total)
-
-
-def unsteady_folders(seen: dict[str, Seen]) -> set[str]:
-    """Those whose stamps must not vouch for these files."""
-    return {parent_of(path) for path, found in seen.items() if found.entry.kind is Kind.UNCAPTURED}
 
 
 def _read_batches(work: Work, pending: dict[str, Pending]) -> Iterator[dict[str, Seen]]:
@@ -151,6 +147,14 @@ def _batches(pending: dict[str, Pending]) -> Iterator[_Batch]:
 
 
 def _read(work: Work, path: str, pending: Pending) -> Seen:
+    seen = _read_persistently(work, path, pending)
+    # A folder that was away meanwhile comes back with the very listing that its stamp was made from.
+    if not seen.entry.content or seen.stamp != stamp_of(pending.status):
+        work.unsteady.add(parent_of(path))
+    return seen
+
+
+def _read_persistently(work: Work, path: str, pending: Pending) -> Seen:
     status, pinned, last = pending
     file = f"{work.context.root}/{path}"
     similar = pending.last_content

@@ -25,6 +25,8 @@ class Work(Value):
     """The whole workspace has been captured, so later captures need only look at what they name."""
     skipped: list[Skipped] = field(default_factory=list)
     """What the captures could not read."""
+    unsteady: set[str] = field(default_factory=set)
+    """Folders with a file that was not recorded as its scan listed it. Their stamps must not vouch for it."""
     recovered: Restored | None = None
     began_ns: int = field(default_factory=time.time_ns)
 

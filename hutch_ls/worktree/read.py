@@ -54,6 +54,7 @@ class Reading:
     def __iter__(self) -> Iterator[bytes]:
         if stat.S_ISLNK(self._status.st_mode):
             yield os.fsencode(os.readlink(self._file))
+            self._check_steady()
             return
         descriptor = os.open(self._file, system.READ_FLAGS)
         try:
@@ -61,10 +62,13 @@ class Reading:
             while left and (piece := os.read(descriptor, min(left, PIECE_BYTES))):
                 left -= len(piece)
                 yield piece
-            if left or stamp_of(os.lstat(self._file)) != stamp_of(self._status):
-                raise UnsteadyError(0, "it kept changing")
+            self._check_steady(left)
         finally:
             os.close(descriptor)
+
+    def _check_steady(self, unread: int = 0) -> None:
+        if unread or stamp_of(os.lstat(self._file)) != stamp_of(self._status):
+            raise UnsteadyError(0, "it kept changing")
 
 
 def read_file(root: str, path: str, limit: int) -> bytes | None:

@@ -23,6 +23,7 @@ from hutch_ls.entries import (
     Seen,
     ancestors,
     child_of,
+    parent_of,
 )
 from hutch_ls.settings import Settings
 from hutch_ls.values import Value, field
@@ -129,8 +130,14 @@ class Scan:
 
     def pin(self, paths: Iterable[str]) -> None:
         """As `look`, and capture them even if ignored. Call it last."""
+        settled, pending = self.findings.settled, self.findings.pending
         for path in sorted(paths):
+            listed = settled.get(path), pending.get(path)
             self._look(path, pin=True)
+            above = settled.get(parent_of(path))
+            # The stamp that its folder has just got says nothing of what a second look found.
+            if above and above.entry.kind is Kind.FOLDER and listed != (settled.get(path), pending.get(path)):
+                settled[parent_of(path)] = above._replace(stamp=None)
 
     def _look(self, path: str, pin: bool) -> None:
         folder, _, name = path.rpartition("/")

@@ -12,6 +12,7 @@ from hutch_ls import HutchError, Workspace, places
 from hutch_ls.history import intake
 from hutch_ls.worktree.read import PIECE_BYTES, is_settled
 from hutch_ls.worktree.root import is_forbidden_root
+from hutch_ls.worktree.scan import Scan
 from tests.support import eventually, git, tree, write
 
 
@@ -92,6 +93,64 @@ def test_one_of_many_files_that_changes_as_it_is_read_is_read_again(project, hut
     hutch.undo()
     assert project.read("f") == "22" * size
     assert not (project.root / "gone").exists()
+
+
+@pytest.mark.parametrize("watch", [False, True], ids=["scanning", "watching"])
+@pytest.mark.parametrize("others", [0, 300], ids=["few", "many"])
+@pytest.mark.parametrize("first", [True, False], ids=["first snapshot", "later"])
+@pytest.mark.parametrize("stand_in", [None, "files", "link"])
+def test_a_folder_that_is_away_while_it_is_read_is_read_when_it_is_back(
+    root, tmp_path, reads, stand_in, first, others, watch
+):
+    def come_back(label, done, total):
+        if done == total and (tmp_path / "away").exists():
+            shutil.rmtree(root / "src", ignore_errors=True)
+            (tmp_path / "away").rename(root / "src")
+            reads.before = lambda file: None
+
+    def leave(file):
+        if not (tmp_path / "away").exists():
+            (root / "src").rename(tmp_path / "away")
+            if stand_in:
+                (tmp_path / "stand-in").rename(root / "src")
+
+    with Workspace(root, progress=come_back, watch=watch) as hutch:
+        if not first:
+            hutch.init()
+        write(root, {f"other/{n}": str(n) for n in range(others)})
+        for folder, text in ((root / "src", "mine"), (tmp_path / "stand-in", "not mine")):
+            folder.mkdir()
+            if stand_in == "link":
+                (folder / "f").symlink_to(text)
+            else:
+                (folder / "f").write_text(text)
+        before = tree(root)
+        settle(tmp_path)
+        reads.before = leave
+        hutch.save("while away")
+        with hutch.turn():
+            shutil.rmtree(root / "src")
+        assert (hutch.undo().outcome, tree(root)) == ("applied", before)
+
+
+def test_a_folder_that_is_away_when_a_named_file_is_looked_up_is_read_when_it_is_back(
+    project, hutch, tmp_path, monkeypatch
+):
+    def pin_while_away(scan, named, pin=Scan.pin):
+        (project.root / "src").rename(tmp_path / "away")
+        pin(scan, named)
+        (tmp_path / "away").rename(project.root / "src")
+
+    hutch.begin_turn("s")
+    project.write({"src/f": "1"})
+    settle(project.root)
+    with monkeypatch.context() as patch:
+        patch.setattr(Scan, "pin", pin_while_away)
+        hutch.begin_action("s", tool="edit", paths=["src/f"])
+    hutch.end_turn("s")
+    project.turn({"src/f": None})
+    hutch.restore(2)
+    assert project.files() == {"src/f": "1"}
 
 
 def test_a_same_size_edit_with_its_mtime_put_back_is_captured(project, hutch):
