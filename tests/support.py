@@ -7,6 +7,8 @@ import subprocess
 import time
 from contextlib import contextmanager
 
+from hutch_ls.worktree.read import is_settled
+
 
 def write(root, files):
     """Lay `{path: text, bytes or None to delete}` over a folder."""
@@ -17,6 +19,15 @@ def write(root, files):
         else:
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def settle(root):
+    """Wait out the clock tick in which a stat cannot be trusted."""
+    eventually(lambda: all(is_settled(path.lstat(), time.time_ns()) for path in root.rglob("*")))
+
+
+def paths(files):
+    return [file.path for file in files]
 
 
 def tree(root):

@@ -7,10 +7,7 @@ import sys
 import pytest
 
 from hutch_ls import HutchError
-
-
-def paths(files):
-    return [file.path for file in files]
+from tests.support import paths
 
 
 def test_outside_its_actions_a_reporting_agent_owns_nothing(project, hutch):

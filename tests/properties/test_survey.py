@@ -5,7 +5,6 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from itertools import count
 from unittest.mock import Mock, patch
 
@@ -15,12 +14,11 @@ from hypothesis import strategies as st
 
 from hutch_ls import Workspace
 from hutch_ls.worktree import survey, system
-from hutch_ls.worktree.read import is_settled
 from tests.properties.budget import examples, scratch_root
 from tests.properties.snapshots import from_scratch, on_disk, snapshot
 from tests.properties.trees import Tree
 from tests.properties.upheavals import anything
-from tests.support import eventually, git, write
+from tests.support import eventually, git, settle, write
 
 FOLDERS = ["a", "a/b", "a/b/c", "b", "naïve", "two words"]
 names = map("saved {}".format, count())
@@ -39,13 +37,13 @@ def every_tree_is_large():
 def workspace(root):
     write(root, {f"{folder}/file": "old" for folder in FOLDERS})
     with Workspace(root) as workspace:
-        settle(workspace)
+        save_settled(workspace)
         yield workspace
 
 
-def settle(workspace):
+def save_settled(workspace):
     """Only a folder with a stamp is surveyed, and it gets none until its files are a clock tick old."""
-    eventually(lambda: all(is_settled(path.lstat(), time.time_ns()) for path in workspace.root.rglob("*")))
+    settle(workspace.root)
     workspace.save(next(names))
 
 
@@ -63,7 +61,7 @@ def test_it_sees_every_change(rounds):
         git(root, "init", "--template=")
         Tree(root).apply([("fill", name, b"1") for name in ("a", "b", "hid")])
         for round in rounds:
-            settle(workspace)
+            save_settled(workspace)
             Tree(root).apply(round)
             checkpoint(workspace)
             assert from_scratch(root).items() <= snapshot(workspace).items() <= on_disk(root).items()
@@ -83,7 +81,7 @@ def test_a_change_is_seen_whoever_listed_its_folder(workspace, root, folder):
 def test_a_lifted_rule_reaches_folders_that_did_not_change(root):
     write(root, {".gitignore": "file"} | {f"{folder}/file": "old" for folder in FOLDERS})
     with Workspace(root) as workspace:
-        settle(workspace)
+        save_settled(workspace)
         write(root, {".gitignore": ""})
         checkpoint(workspace)
         assert snapshot(workspace) == on_disk(root)
@@ -166,6 +164,6 @@ def test_a_helper_imports_nothing_from_the_workspace(workspace, root, monkeypatc
 
 def test_a_change_does_not_cost_the_folders_above_their_stamps(workspace, root):
     write(root, {"a/b/c/file": "new"})
-    settle(workspace)
+    save_settled(workspace)
     with workspace._context.reading() as store:
         assert None not in store.present.folder_stamps().values()

@@ -10,7 +10,7 @@ import pytest
 from hutch_ls import HutchError, Workspace, places
 from tests.reliability.images import image_of
 from tests.reliability.users import OWNER, acting_as
-from tests.support import write
+from tests.support import paths, write
 
 
 @pytest.fixture
@@ -29,10 +29,6 @@ def root(base, monkeypatch):
 def workspace(root, request):
     with Workspace(root, watch=request.param == "watching") as workspace:
         yield workspace
-
-
-def paths(listed):
-    return [each.path for each in listed]
 
 
 @pytest.mark.parametrize(("path", "mode"), [("folder/b", 0), ("folder", 0), ("folder", 0o600)])
