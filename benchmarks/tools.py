@@ -208,8 +208,8 @@ class UnwatchedResident(NamedAction):
     def __init__(self, root: Path, state: Path) -> None:
         super().__init__(root, state)
         program = (
-            "import sys; from hutch_ls.link import resident; from hutch_ls.worktree import watch;"
-            "watch._LOCAL.clear(); resident.serve(sys.argv[1])"
+            "import sys; from hutch_ls.link import resident; from hutch_ls.worktree.watch import inotify;"
+            "inotify._LOCAL.clear(); resident.serve(sys.argv[1])"
         )
         self.process = subprocess.Popen([sys.executable, "-P", "-c", program, root], env=self.env)
         while not self.hutch("status")["residents"]:

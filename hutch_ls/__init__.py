@@ -6,16 +6,16 @@ __all__ = ["HutchError", "Workspace", "open_workspace", "to_json"]
 # Every hook call runs this file, so nothing is imported until it is asked for, not even `typing`.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hutch_ls.errors import HutchError
     from hutch_ls.link.connect import open_workspace
-    from hutch_ls.recorded import to_json
+    from hutch_ls.model.errors import HutchError
+    from hutch_ls.model.recorded import to_json
     from hutch_ls.workspace import Workspace
 
 _MODULES = {
-    "HutchError": "errors",
+    "HutchError": "model.errors",
     "Workspace": "workspace",
     "open_workspace": "link.connect",
-    "to_json": "recorded",
+    "to_json": "model.recorded",
 }
 
 

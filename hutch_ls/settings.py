@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from hutch_ls import places
-from hutch_ls.errors import HutchError
+from hutch_ls.model.errors import HutchError
 from hutch_ls.values import Value
 
 WORKSPACE_FILE = ".hutch.toml"

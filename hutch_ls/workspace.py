@@ -8,18 +8,21 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Unpack
 
-from hutch_ls import history
-from hutch_ls.editors import Editors, NoEditors
 from hutch_ls.history.context import Context
-from hutch_ls.recorded import Checkpoint, Failure, Recorded
+from hutch_ls.history.query import annotate, blame, diffs, listing
+from hutch_ls.history.restore import run
+from hutch_ls.history.restore.options import Options, RestoreOptions
+from hutch_ls.history.turns import checkpoints, events, failures, handoff, notices
+from hutch_ls.history.upkeep import integrity, retention
+from hutch_ls.model.editors import Editors, NoEditors
+from hutch_ls.model.recorded import Checkpoint, Failure, Recorded
 from hutch_ls.settings import Settings
 from hutch_ls.worktree.root import find_root
 
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from hutch_ls.history.options import Options, RestoreOptions
-    from hutch_ls.results import (
+    from hutch_ls.model.results import (
         Annotations,
         Blame,
         Checked,
@@ -101,10 +104,10 @@ class Workspace:
 
         The death of process `pid` interrupts the turn. While a `supervised` one lives, rewinds are refused.
         """
-        start = history.events.TurnStart(
+        start = events.TurnStart(
             session, prompt, agent, conversation, reports_actions, edits_buffers, id, pid, supervised, anchor
         )
-        return history.events.begin_turn(self._context, start)
+        return events.begin_turn(self._context, start)
 
     def end_turn(
         self,
@@ -116,7 +119,7 @@ class Workspace:
         anchor: Mapping[str, Any] | None = None,
     ) -> Recorded:
         """`interrupted` says that the agent has stopped early, just now. An `id` ends no other turn."""
-        return history.events.end_turn(self._context, session, conversation, interrupted, id, anchor)
+        return events.end_turn(self._context, session, conversation, interrupted, id, anchor)
 
     @contextmanager
     def turn(
@@ -149,7 +152,7 @@ class Workspace:
         agent: str | None = None,
     ) -> Recorded:
         """With no `paths`, the tool may write anywhere. With no open turn, one is begun for `agent`."""
-        return history.events.begin_action(self._context, session, tool, id, paths, message_count, agent)
+        return events.begin_action(self._context, session, tool, id, paths, message_count, agent)
 
     def end_action(
         self,
@@ -160,44 +163,44 @@ class Workspace:
         paths: Sequence[str] | None = None,
     ) -> Recorded:
         """Ends the newest open action that fits all that is given."""
-        return history.events.end_action(self._context, session, id, tool, paths)
+        return events.end_action(self._context, session, id, tool, paths)
 
     def end_session(self, session: str) -> Recorded:
-        return history.events.end_session(self._context, session)
+        return events.end_session(self._context, session)
 
     def continue_session(self, session: str, parent: str) -> None:
         """Say that `session` is a fork of `parent`, so that rewinds treat the two as one."""
-        history.events.continue_session(self._context, session, parent)
+        events.continue_session(self._context, session, parent)
 
     def record_saves(self) -> None:
         """Take the editors' pending saves into history. Cheap unless a turn is open."""
-        history.events.record_saves(self._context)
+        events.record_saves(self._context)
 
     def record_failure(
         self, session: str, event: str, message: str, *, prompt: str = "", agent: str | None = None
     ) -> None:
         """Note that the method named `event` failed and the agent went on. Never waits, never raises."""
-        history.events.record_failure(self._context, session, event, message, prompt, agent)
+        events.record_failure(self._context, session, event, message, prompt, agent)
 
     def recent_failures(self) -> builtins.list[Failure]:
         """As in `status`, but also while the settings or the store are what fails. Never waits."""
-        return history.failures.recent(self._context)
+        return failures.recent(self._context)
 
     def take_notices(self, session: str) -> builtins.list[str]:
         """What the session's agent has yet to be told, once: restores it missed, or a dead session's work."""
-        return history.notices.take(self._context, session)
+        return notices.take(self._context, session)
 
     # Checkpoints by hand.
 
     def init(self) -> Status:
-        history.checkpoints.init(self._context)
+        checkpoints.init(self._context)
         return self.status(scan=False)
 
     def save(self, name: str) -> Checkpoint:
-        return history.checkpoints.save(self._context, name)
+        return checkpoints.save(self._context, name)
 
     def forget(self, name: str) -> Checkpoint:
-        return history.checkpoints.forget(self._context, name)
+        return checkpoints.forget(self._context, name)
 
     # Reading history.
 
@@ -205,97 +208,97 @@ class Workspace:
         self, *, all: bool = False, session: str | None = None, limit: int | None = None, stats: bool = False
     ) -> History:
         """The newest `limit` turns, oldest first. Never waits."""
-        return history.views.history(self._context, all, session, limit, stats)
+        return listing.history(self._context, all, session, limit, stats)
 
     def show(self, turn: int | str) -> Turn:
         """Never waits."""
-        return history.views.show(self._context, turn)
+        return listing.show(self._context, turn)
 
     def sessions(self) -> builtins.list[Session]:
         """Never waits."""
-        return history.views.sessions(self._context)
+        return listing.sessions(self._context)
 
     def status(self, *, scan: bool = True) -> Status:
         """Without `scan`, it never waits, and leaves `changes`, `unsaved` and `unprotected` empty."""
-        return history.views.status(self._context) if scan else history.views.quick_status(self._context)
+        return listing.status(self._context) if scan else listing.quick_status(self._context)
 
     def diff(self, turn: int | str, *, to: str | None = None, paths: Sequence[str] = ()) -> Diff:
         """What turn `7`, action `7.2` or restore `r3` did; with `to`, from a checkpoint to one or `now`."""
-        return history.diffs.diff(self._context, turn, to, paths)
+        return diffs.diff(self._context, turn, to, paths)
 
     def blame(self, path: str, *, text: str | None = None) -> Blame:
         """Of `text` if given, and then it never waits; else of the unsaved buffer, or the disk."""
-        return history.blame.blame(self._context, path, text)
+        return blame.blame(self._context, path, text)
 
     def annotate(self, path: str, text: str, *, turn: int | None = None, limit: int = 5) -> Annotations:
         """Where the hunks of `turn`, or of the file's newest `limit` turns, stand in `text`. Never waits."""
-        return history.annotate.annotate(self._context, path, text, turn, limit)
+        return annotate.annotate(self._context, path, text, turn, limit)
 
     def log(self, path: str) -> FileLog:
         """Oldest first. Never waits."""
-        return history.views.log(self._context, path)
+        return listing.log(self._context, path)
 
     def export(self, session: str) -> builtins.list[dict[str, Any]]:
         """The session's active turns, as the lines of a `checkpoints.jsonl`."""
-        return history.views.export(self._context, session)
+        return listing.export(self._context, session)
 
     # Restores. A conflict is a result, not an exception.
 
     def rewind(self, turn: int | str, **options: Unpack[RestoreOptions]) -> Restored:
         """Back to just before turn `7` or action `"7.2"`."""
-        return history.restores.rewind(self._context, turn, self._checked(options))
+        return run.rewind(self._context, turn, self._checked(options))
 
     def undo(self, **options: Unpack[RestoreOptions]) -> Restored:
-        return history.restores.undo(self._context, self._checked(options))
+        return run.undo(self._context, self._checked(options))
 
     def revert(self, turn: int | str, **options: Unpack[RestoreOptions]) -> Restored:
         """Take back turn `7`, action `"7.2"` or restore `"r3"` alone."""
-        return history.restores.revert(self._context, turn, self._checked(options))
+        return run.revert(self._context, turn, self._checked(options))
 
     def restore(self, checkpoint: int | str, **options: Unpack[RestoreOptions]) -> Restored:
         """Exactly as at `7`, `"7.2"`, `"7.end"`, `"r3"`, a saved name, or an id from `log`."""
-        return history.restores.restore(self._context, checkpoint, self._checked(options))
+        return run.restore(self._context, checkpoint, self._checked(options))
 
     def redo(self, **options: Unpack[RestoreOptions]) -> Restored:
-        return history.restores.redo(self._context, self._checked(options))
+        return run.redo(self._context, self._checked(options))
 
     def recover(self) -> Restored:
-        return history.restores.recover(self._context)
+        return run.recover(self._context)
 
     # Handoff. `session` defaults to the newest.
 
     def handoff(self, session: str | None = None) -> Handoff | None:
-        return history.handoff.show(self._context, session)
+        return handoff.show(self._context, session)
 
     def set_handoff(self, session: str | None = None, **fields: str) -> Handoff:
         """The fields are `task`, `step`, `step_title`, `work_item` and `notes`."""
-        return history.handoff.set_fields(self._context, session, fields)
+        return handoff.set_fields(self._context, session, fields)
 
     def clear_handoff(self, session: str | None = None) -> None:
-        history.handoff.clear(self._context, session)
+        handoff.clear(self._context, session)
 
     def export_handoff(self, session: str | None = None) -> dict[str, Any] | None:
         """As a `.polecat-checkpoint.json`."""
-        return history.handoff.export(self._context, session)
+        return handoff.export(self._context, session)
 
     def import_handoff(self, file: str | os.PathLike[str], session: str | None = None) -> Handoff:
-        return history.handoff.import_file(self._context, os.fspath(file), session)
+        return handoff.import_file(self._context, os.fspath(file), session)
 
     # Upkeep.
 
     def prune(self, *, dry_run: bool = False) -> Pruned:
-        return history.retention.prune(self._context, dry_run)
+        return retention.prune(self._context, dry_run)
 
     def tidy(self) -> None:
         """Upkeep for an idle moment: prune if it is due, and let a watcher's next checkpoint be exact."""
-        history.retention.tidy(self._context)
+        retention.tidy(self._context)
 
     def check(self, *, full: bool = False) -> Checked:
-        return history.integrity.check(self._context, full)
+        return integrity.check(self._context, full)
 
     def set_aside(self) -> str:
         """Move the store out of the way, whole, so that a new history can begin. Returns where it went."""
-        return history.integrity.set_aside(self._context)
+        return integrity.set_aside(self._context)
 
     def _checked(self, options: RestoreOptions) -> Options:
-        return history.options.Options.parse(self._context, options)
+        return Options.parse(self._context, options)

@@ -9,7 +9,7 @@ from typing import Any
 
 from hutch_ls import __version__
 from hutch_ls.agents.programs import running
-from hutch_ls.errors import HutchError
+from hutch_ls.model.errors import HutchError
 
 Ask = Callable[[str, Mapping[str, object]], Any]
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from hutch_ls import places
 from hutch_ls.agents.routing import Calls
-from hutch_ls.errors import HutchError
+from hutch_ls.model.errors import HutchError
 from hutch_ls.text.printable import printable
 
 _MAX_LOG_BYTES = 1 << 20

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hutch_ls import quick_json
-from hutch_ls.errors import HutchError
+from hutch_ls.model.errors import HutchError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

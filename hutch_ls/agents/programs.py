@@ -9,7 +9,7 @@ import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
-from hutch_ls.errors import HutchError
+from hutch_ls.model.errors import HutchError
 
 SECONDS = 60
 

@@ -23,7 +23,7 @@ from hutch_ls.agents.memory import Memory
 from hutch_ls.agents.paths import is_path
 from hutch_ls.agents.payload import Payload
 from hutch_ls.agents.process import agent_pid
-from hutch_ls.errors import HutchError
+from hutch_ls.model.errors import HutchError
 
 Calls = dict[str, list[tuple[str, Payload]]]
 """By folder: methods of `Workspace`, with their arguments."""

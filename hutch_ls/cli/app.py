@@ -12,14 +12,14 @@ from itertools import takewhile
 import click
 
 from hutch_ls import __version__
-from hutch_ls.cli.output import Exit, Mode, complain, json_option
-from hutch_ls.errors import HutchError
+from hutch_ls.cli.render.output import Exit, Mode, complain, json_option
+from hutch_ls.model.errors import HutchError
 
 # Each module lists its click commands in `COMMANDS`, and is imported only when one of them is wanted.
 _SECTIONS = {
-    "Take work back": {"restores": "undo redo rewind revert restore recover"},
-    "Look at history": {"history": "list show", "files": "diff blame log", "status": "status"},
-    "Record": {"run": "run", "events": "turn action save forget"},
+    "Take work back": {"undo": "undo redo rewind revert restore recover"},
+    "Look at history": {"turns": "list show", "files": "diff blame log", "status": "status"},
+    "Record": {"run": "run", "record": "turn action save forget"},
     "Sessions": {"sessions": "session export", "handoff": "handoff"},
     "Set up and keep up": {"demo": "demo", "setup": "install uninstall doctor", "upkeep": "init check prune"},
 }
@@ -84,7 +84,8 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULES:
             return None
-        commands: Sequence[click.Command] = import_module(f"{__package__}.{_MODULES[cmd_name]}").COMMANDS
+        module = import_module(f"{__package__}.commands.{_MODULES[cmd_name]}")
+        commands: Sequence[click.Command] = module.COMMANDS
         return next(command for command in commands if command.name == cmd_name)
 
     def resolve_command(

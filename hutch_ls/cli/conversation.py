@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from hutch_ls.errors import HutchError
 from hutch_ls.link import wire
+from hutch_ls.model.errors import HutchError
 
 _HINT = 'A conversation file holds one JSON array in UTF-8, such as [{"role": "user", "content": "Hello"}].'
 

@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 from typing import IO, Any
 
-from hutch_ls.errors import HutchError
+from hutch_ls.model.errors import HutchError
 
 # The server of this very installation; -P keeps the current folder off its import path.
 _SERVER = [sys.executable, "-P", "-c", "from hutch_ls.server import main; main()"]

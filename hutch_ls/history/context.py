@@ -10,9 +10,9 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from hutch_ls import places
-from hutch_ls.editors import Editors
-from hutch_ls.errors import HutchError
 from hutch_ls.history.limits import MAX_PATH_CHARACTERS
+from hutch_ls.model.editors import Editors
+from hutch_ls.model.errors import HutchError
 from hutch_ls.settings import Settings, load_settings
 from hutch_ls.store.pool import Pool
 from hutch_ls.store.store import Store
@@ -21,7 +21,7 @@ from hutch_ls.worktree.lock import file_lock
 from hutch_ls.worktree.root import relative_path
 
 if TYPE_CHECKING:
-    from hutch_ls.worktree.watch import Watcher
+    from hutch_ls.worktree.watch.inotify import Watcher
 
 LOCK_SECONDS = 120
 _LOCK = "lock"
@@ -43,7 +43,7 @@ class Context:
         self.file = os.path.join(self.folder, places.DATABASE)
         self.watcher: Watcher | None = None
         if watch and sys.platform == "linux":
-            from hutch_ls.worktree import watch as inotify
+            from hutch_ls.worktree.watch import inotify as inotify
 
             self.watcher = inotify.Watcher(root)
         self.remembered: dict[object, tuple[int, Any]] = {}

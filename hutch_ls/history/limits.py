@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from hutch_ls.errors import HutchError
+from hutch_ls.model.errors import HutchError
 
 MAX_NAME_CHARACTERS = 512
 MAX_PROMPT_CHARACTERS = 1 << 20

@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from hutch_ls.entries import Change, Entry
-from hutch_ls.errors import HutchError
 from hutch_ls.history.limits import check_name
+from hutch_ls.model.entries import Change, Entry
+from hutch_ls.model.errors import HutchError
 from hutch_ls.store.restores import NamedRow, RestoreRow
 from hutch_ls.store.store import Store
 from hutch_ls.store.turns import ActionRow, TurnRow

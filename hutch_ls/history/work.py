@@ -5,15 +5,15 @@ from __future__ import annotations
 import time
 from typing import TYPE_CHECKING
 
-from hutch_ls.editors import Buffer, EditorState
 from hutch_ls.history.context import Context
-from hutch_ls.recorded import Skipped
+from hutch_ls.model.editors import Buffer, EditorState
+from hutch_ls.model.recorded import Skipped
 from hutch_ls.settings import Settings
 from hutch_ls.store.store import Store
 from hutch_ls.values import Value, field
 
 if TYPE_CHECKING:
-    from hutch_ls.results import Restored
+    from hutch_ls.model.results import Restored
 
 
 class Work(Value):

@@ -8,11 +8,11 @@ from contextlib import suppress
 from typing import Any
 
 from hutch_ls import places
-from hutch_ls.errors import HutchError
 from hutch_ls.link import sockets
-from hutch_ls.link.events import check_calls
+from hutch_ls.link.calls import check_calls
 from hutch_ls.link.guard import Guard
 from hutch_ls.link.peers import Peers
+from hutch_ls.model.errors import HutchError
 from hutch_ls.workspace import Workspace
 from hutch_ls.worktree.root import find_root, is_forbidden_root
 
@@ -43,7 +43,7 @@ def work_alone(folder: str, given: object, deadline: float) -> list[Any]:
             with Workspace(root, editors=guard, progress=stop_if_late) as workspace:
                 outcome = guard.make_calls(workspace, calls, in_time)
         except Exception as error:
-            from hutch_ls.link.failures import explain  # Logging is slow to import.
+            from hutch_ls.link.explain import explain  # Logging is slow to import.
 
             outcome = explain(error)
 

@@ -4,8 +4,8 @@ import os
 import time
 
 from hutch_ls import __version__
-from hutch_ls.errors import HutchError
 from hutch_ls.link import sockets, wire
+from hutch_ls.model.errors import HutchError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

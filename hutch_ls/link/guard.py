@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from hutch_ls.editors import BufferUpdate, Editors, EditorState
-from hutch_ls.errors import HutchError
-from hutch_ls.link.events import Call
-from hutch_ls.recorded import to_json
+from hutch_ls.link.calls import Call
+from hutch_ls.model.editors import BufferUpdate, Editors, EditorState
+from hutch_ls.model.errors import HutchError
+from hutch_ls.model.recorded import to_json
 from hutch_ls.workspace import Workspace
 
 

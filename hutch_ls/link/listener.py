@@ -10,13 +10,13 @@ from contextlib import suppress
 from typing import Any
 
 from hutch_ls import __version__, places
-from hutch_ls.editors import BufferUpdate, Editors
-from hutch_ls.errors import HutchError
 from hutch_ls.link import sockets, wire
-from hutch_ls.link.events import check_calls
-from hutch_ls.link.failures import explain
+from hutch_ls.link.calls import check_calls
+from hutch_ls.link.explain import explain
 from hutch_ls.link.peers import state_to_json
 from hutch_ls.link.worker import Worker
+from hutch_ls.model.editors import BufferUpdate, Editors
+from hutch_ls.model.errors import HutchError
 from hutch_ls.worktree.root import find_root
 
 _MAX_CONNECTIONS = 64

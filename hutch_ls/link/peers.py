@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from typing import Any
 
-from hutch_ls.editors import Buffer, BufferUpdate, EditorState, Save
-from hutch_ls.errors import HutchError
 from hutch_ls.link import sockets, wire
+from hutch_ls.model.editors import Buffer, BufferUpdate, EditorState, Save
+from hutch_ls.model.errors import HutchError
 
 _COLLECT_SECONDS = 4.0
 _UPDATE_SECONDS = 60.0

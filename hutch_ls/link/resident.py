@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
 from hutch_ls import __version__, places
-from hutch_ls.errors import HutchError
 from hutch_ls.link import sockets
+from hutch_ls.model.errors import HutchError
 from hutch_ls.worktree.lock import file_lock
 
 _LOOK_SECONDS = 2.0

@@ -4,7 +4,7 @@ import _socket
 import time
 
 from hutch_ls import quick_json
-from hutch_ls.errors import HutchError
+from hutch_ls.model.errors import HutchError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

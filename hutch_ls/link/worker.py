@@ -8,12 +8,12 @@ from concurrent.futures import Future
 from typing import Any, TypeVar
 
 from hutch_ls import places
-from hutch_ls.editors import Editors
-from hutch_ls.errors import HutchError
-from hutch_ls.link.events import Call
-from hutch_ls.link.failures import explain
+from hutch_ls.link.calls import Call
+from hutch_ls.link.explain import explain
 from hutch_ls.link.guard import Guard
 from hutch_ls.link.peers import Peers
+from hutch_ls.model.editors import Editors
+from hutch_ls.model.errors import HutchError
 from hutch_ls.workspace import Workspace
 
 _T = TypeVar("_T")

@@ -13,17 +13,17 @@ from lsprotocol import types
 
 from hutch_ls import __version__
 from hutch_ls.agents.contact import note_contact
-from hutch_ls.errors import HutchError
-from hutch_ls.server import offers, views
-from hutch_ls.server.client import Client, brief
-from hutch_ls.server.commands import COMMANDS, execute
-from hutch_ls.server.connection import Connection, connect
-from hutch_ls.server.documents import Documents
-from hutch_ls.server.events import EVENTS, handle_event
-from hutch_ls.server.previews import remove_previews
+from hutch_ls.model.errors import HutchError
+from hutch_ls.server.editor.client import Client, brief
+from hutch_ls.server.editor.documents import Documents
+from hutch_ls.server.editor.previews import remove_previews
+from hutch_ls.server.features import offers, views
+from hutch_ls.server.features.commands import COMMANDS, execute
+from hutch_ls.server.features.turn_events import EVENTS, handle_event
 from hutch_ls.server.roots import Root, Roots
-from hutch_ls.server.streams import Outbox, read_frames
-from hutch_ls.server.uris import path_of
+from hutch_ls.server.rpc.connection import Connection, connect
+from hutch_ls.server.rpc.streams import Outbox, read_frames
+from hutch_ls.server.rpc.uris import path_of
 from hutch_ls.settings import DEFAULTS, load_settings
 
 _CAPABILITIES = types.ServerCapabilities(

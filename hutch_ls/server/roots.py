@@ -9,19 +9,19 @@ from pathlib import Path
 from typing import TypeVar
 
 from hutch_ls import places
-from hutch_ls.errors import HutchError
 from hutch_ls.link.listener import Listener
 from hutch_ls.link.peers import Peers
 from hutch_ls.link.sockets import available, is_under
 from hutch_ls.link.worker import Worker
-from hutch_ls.recorded import Failure
-from hutch_ls.server.client import Client
-from hutch_ls.server.documents import Documents
-from hutch_ls.server.editor import AllEditors, Arrival, OwnEditor
-from hutch_ls.server.news import News
-from hutch_ls.server.progress import Progress
-from hutch_ls.server.uris import given_path, uri_of
-from hutch_ls.worktree.gitfiles import repository_at
+from hutch_ls.model.errors import HutchError
+from hutch_ls.model.recorded import Failure
+from hutch_ls.server.editor.client import Client
+from hutch_ls.server.editor.documents import Documents
+from hutch_ls.server.editor.news import News
+from hutch_ls.server.editor.own_editor import AllEditors, Arrival, OwnEditor
+from hutch_ls.server.editor.progress import Progress
+from hutch_ls.server.rpc.uris import given_path, uri_of
+from hutch_ls.worktree.git.gitfiles import repository_at
 from hutch_ls.worktree.root import find_root, is_forbidden_root, upward_from
 
 _T = TypeVar("_T")

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from hutch_ls.entries import Author, Change, Step
+from hutch_ls.model.entries import Author, Change, Step
 from hutch_ls.store.database import Database
 from hutch_ls.store.present import entry_from, entry_values
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 import zstandard
 
-from hutch_ls.errors import HutchError
+from hutch_ls.model.errors import HutchError
 from hutch_ls.store.database import Database, damaged
 
 _LEVEL = 1

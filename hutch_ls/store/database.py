@@ -14,7 +14,7 @@ from itertools import chain
 from typing import Any
 
 from hutch_ls import places
-from hutch_ls.errors import HutchError
+from hutch_ls.model.errors import HutchError
 from hutch_ls.store.schema import APPLICATION_ID, FORMAT, SCHEMA
 
 SET_ASIDE_HINT = "`hutch check` says what is affected, and can set the store aside so that a new one begins."

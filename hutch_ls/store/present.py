@@ -4,7 +4,7 @@ import os
 from collections.abc import Container, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from hutch_ls.entries import ABSENT, UNSEEN, Entry, Kind, Seen, ancestors, parent_of
+from hutch_ls.model.entries import ABSENT, UNSEEN, Entry, Kind, Seen, ancestors, parent_of
 from hutch_ls.store.database import Database, pack, unpack
 
 _COLUMNS = "kind, mode, content, size, note, stamp, identity, pinned"

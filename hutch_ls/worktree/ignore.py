@@ -6,9 +6,9 @@ from collections.abc import Container, Mapping
 from enum import Enum
 from functools import cached_property
 
-from hutch_ls.entries import child_of
+from hutch_ls.model.entries import child_of
 from hutch_ls.values import Value, field
-from hutch_ls.worktree import gitfiles
+from hutch_ls.worktree.git import gitfiles
 from hutch_ls.worktree.listing import RULE_FILES
 from hutch_ls.worktree.patterns import Patterns, parse_patterns
 

@@ -6,7 +6,7 @@ import stat
 import time
 from collections.abc import Iterator
 
-from hutch_ls.entries import ancestors
+from hutch_ls.model.entries import ancestors
 from hutch_ls.worktree import system
 
 PIECE_BYTES = 4 << 20

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 
 from hutch_ls import places
-from hutch_ls.errors import HutchError
-from hutch_ls.worktree import gitfiles
+from hutch_ls.model.errors import HutchError
+from hutch_ls.worktree.git import gitfiles
 from hutch_ls.worktree.ignore import Rules
 
 

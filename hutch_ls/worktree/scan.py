@@ -12,7 +12,7 @@ from enum import Enum
 from typing import NamedTuple, Protocol
 
 from hutch_ls import places
-from hutch_ls.entries import (
+from hutch_ls.model.entries import (
     ABSENT,
     BUILT_IN,
     IGNORED,

@@ -10,7 +10,7 @@ import os
 import stat
 from collections.abc import Callable, Iterable, Sequence
 
-from hutch_ls.entries import ABSENT, Entry, Kind, Step, ancestors, child_of, parent_of
+from hutch_ls.model.entries import ABSENT, Entry, Kind, Step, ancestors, child_of, parent_of
 from hutch_ls.worktree import disk, system
 from hutch_ls.worktree.ignore import is_version_control
 from hutch_ls.worktree.read import Reading, stamp_of, status_of

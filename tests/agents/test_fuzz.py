@@ -16,8 +16,8 @@ from hutch_ls.agents.paths import MAX_PATHS, named_paths, patch_paths
 from hutch_ls.agents.payload import read_payload
 from hutch_ls.agents.routing import route
 from hutch_ls.agents.setup import jsonc
-from hutch_ls.errors import HutchError
-from hutch_ls.link.events import check_calls
+from hutch_ls.link.calls import check_calls
+from hutch_ls.model.errors import HutchError
 from tests.agents.test_recorded import recording
 
 seeded = settings(derandomize=True, max_examples=200, deadline=None, database=None)

@@ -174,7 +174,9 @@ def test_the_hook_imports_next_to_nothing(root, resident):
     # Not through `hutch-hook`, since the launcher that an old pip writes imports `re`.
     hook = "from hutch_ls.agents.hook import main; main()"
     floor = imported("-c", "import __future__, _json, _socket, zlib")
-    modules = r"errors|places|quick_json|link(\.(client|sockets|wire))?|agents(\.\w+|\.adapters\.claude)?"
+    modules = (
+        r"model(\.errors)?|places|quick_json|link(\.(client|sockets|wire))?|agents(\.\w+|\.adapters\.claude)?"
+    )
     allowed = rf"hutch_ls(\.({modules}))?"
     for payload in (
         claude.payload("PreToolUse", tool_name="Write", tool_input={"file_path": "a"}, tool_use_id="t"),
@@ -195,4 +197,4 @@ def test_a_hook_that_works_alone_imports_nothing_slow(root):
     after_start = done.stderr.partition("| site\n")[2]
     imported = {line.rpartition("|")[2].strip() for line in after_start.splitlines()}
     assert "hutch_ls.history.capture" in imported
-    assert not imported & {"dataclasses", "logging", "pathlib", "subprocess", "hutch_ls.results"}
+    assert not imported & {"dataclasses", "logging", "pathlib", "subprocess", "hutch_ls.model.results"}

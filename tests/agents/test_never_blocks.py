@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from hutch_ls import Workspace, places
-from hutch_ls.editors import NoEditors
+from hutch_ls.model.editors import NoEditors
 from tests.agents.hooks import AGENTS_WAIT, Claude, call, hutch, turns
 from tests.support import write
 

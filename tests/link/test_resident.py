@@ -16,9 +16,9 @@ from pathlib import Path
 import pytest
 
 from hutch_ls import HutchError, Workspace, __version__
-from hutch_ls.editors import NoEditors
 from hutch_ls.link import sockets, wire
 from hutch_ls.link.client import residents, send
+from hutch_ls.model.editors import NoEditors
 from hutch_ls.worktree.system import is_running
 from tests.link.fuzz import mangle, odd_value
 from tests.support import eventually, git, stopped, write

@@ -10,9 +10,9 @@ import pytest
 
 from hutch_ls.worktree.root import find_root
 
-pytest.register_assert_rewrite("tests.reliability.scenarios")
+pytest.register_assert_rewrite("tests.reliability.rig.scenarios")
 
-from tests.reliability.subject import Subject  # noqa: E402
+from tests.reliability.rig.subject import Subject  # noqa: E402
 
 _COUNTS = Counter()
 

@@ -11,7 +11,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from hutch_ls import Workspace, places
-from tests.reliability.images import lay
+from tests.reliability.rig.images import lay
 
 STORE = Path(__file__).with_name("format-1.db")
 LINES = b"".join(b"line %d\n" % number for number in range(500))

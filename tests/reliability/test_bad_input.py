@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from hutch_ls import HutchError, Workspace
 from hutch_ls.history import limits
-from hutch_ls.recorded import to_json
-from tests.reliability.images import image_of
-from tests.reliability.scenarios import rewound
+from hutch_ls.model.recorded import to_json
+from tests.reliability.rig.images import image_of
+from tests.reliability.rig.scenarios import rewound
 
 PIECES = [*"0123.rv-+_ \n\0٣²\udc80'%", "1", "2", "end", "old", "new", "now", "start", "9" * 19, "9" * 5000]
 REFERENCES = st.one_of(

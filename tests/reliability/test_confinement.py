@@ -8,10 +8,10 @@ from contextlib import suppress
 import pytest
 
 from hutch_ls import HutchError, Workspace
-from hutch_ls.editors import Buffer, EditorState, NoEditors, Save
-from hutch_ls.recorded import to_json
+from hutch_ls.model.editors import Buffer, EditorState, NoEditors, Save
+from hutch_ls.model.recorded import to_json
 from tests.agents.hooks import Claude, hutch
-from tests.reliability.images import image_of
+from tests.reliability.rig.images import image_of
 from tests.server.editor import Editor, Refused
 from tests.support import git, write
 

@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from hutch_ls import HutchError, Workspace, places
-from tests.reliability.images import image_of, lay
-from tests.reliability.scenarios import Stage
-from tests.reliability.subject import DIE, GO, Call
+from tests.reliability.rig.images import image_of, lay
+from tests.reliability.rig.scenarios import Stage
+from tests.reliability.rig.subject import DIE, GO, Call
 from tests.support import write
 
 EVERYTHING = [

@@ -7,9 +7,9 @@ import stat
 import pytest
 
 from hutch_ls import Workspace
-from tests.reliability.images import image_of
-from tests.reliability.scenarios import Stage, is_temporary
-from tests.reliability.subject import DIE, GO
+from tests.reliability.rig.images import image_of
+from tests.reliability.rig.scenarios import Stage, is_temporary
+from tests.reliability.rig.subject import DIE, GO
 from tests.support import write
 
 EDIT = b"typed meanwhile\n"

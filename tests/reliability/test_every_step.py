@@ -9,9 +9,9 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from tests.reliability.images import Platter, image_of, lay, scrambled
-from tests.reliability.scenarios import SCENARIOS, Stage
-from tests.reliability.subject import DIE, GO, Call
+from tests.reliability.rig.images import Platter, image_of, lay, scrambled
+from tests.reliability.rig.scenarios import SCENARIOS, Stage
+from tests.reliability.rig.subject import DIE, GO, Call
 
 NEEDS_SPACE = ("write", "create", "mkdir", "symlink", "rename", "sync")
 FAULTS = {

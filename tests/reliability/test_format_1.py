@@ -7,8 +7,8 @@ from contextlib import closing
 
 from hutch_ls import Workspace, places
 from hutch_ls.store.schema import FORMAT, SCHEMA
-from tests.reliability.images import image_of, lay
 from tests.reliability.make_format_1 import EDITED, FIRST, SECOND, START, STORE, TALK
+from tests.reliability.rig.images import image_of, lay
 
 
 def test_it_opens_and_restores(root):

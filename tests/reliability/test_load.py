@@ -11,7 +11,7 @@ from pathlib import Path
 
 from hutch_ls import Workspace, places
 from tests.agents.hooks import Claude, hutch, turns
-from tests.reliability.processes import resident_of
+from tests.reliability.rig.processes import resident_of
 from tests.server.editor import Editor
 from tests.support import stopped, write
 

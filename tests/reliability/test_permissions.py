@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from hutch_ls import HutchError, Workspace, places
-from tests.reliability.images import image_of
-from tests.reliability.users import OWNER, acting_as
+from tests.reliability.rig.images import image_of
+from tests.reliability.rig.users import OWNER, acting_as
 from tests.support import paths, write
 
 

@@ -11,8 +11,8 @@ import pytest
 
 from hutch_ls import Workspace, places
 from tests.agents.hooks import Claude, call
-from tests.reliability.processes import resident_of
-from tests.reliability.users import STRANGER, acting_as
+from tests.reliability.rig.processes import resident_of
+from tests.reliability.rig.users import STRANGER, acting_as
 from tests.server.editor import Editor, Refused
 from tests.support import write
 

@@ -7,8 +7,8 @@ import time
 
 from hutch_ls import Workspace
 from tests.agents.hooks import hutch
-from tests.reliability.images import image_of
-from tests.reliability.scenarios import SCENARIOS, Stage
+from tests.reliability.rig.images import image_of
+from tests.reliability.rig.scenarios import SCENARIOS, Stage
 from tests.support import git, tree, write
 
 FORK = multiprocessing.get_context("fork")

@@ -1,6 +1,6 @@
 """A server that runs for weeks must not grow."""
 
-from tests.reliability.processes import usage
+from tests.reliability.rig.processes import usage
 from tests.server.editor import Editor
 from tests.support import write
 

@@ -6,8 +6,8 @@ import pytest
 
 from hutch_ls import Workspace
 from tests.agents.hooks import hutch
-from tests.reliability.images import image_of
-from tests.reliability.processes import resident_of
+from tests.reliability.rig.images import image_of
+from tests.reliability.rig.processes import resident_of
 from tests.support import git, write
 
 HOOKS = ("post-index-change", "reference-transaction", "pre-auto-gc", "fsmonitor-watchman", "post-checkout")

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from hutch_ls import Workspace
-from tests.properties.snapshots import counting_scans, on_disk, snapshot
+from tests.generators.snapshots import counting_scans, on_disk, snapshot
 from tests.support import write
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has a watcher.")

@@ -15,9 +15,9 @@ from pytest_lsp import ClientServerConfig, client_capabilities
 from hutch_ls import open_workspace
 from hutch_ls.link import wire
 from hutch_ls.link.client import residents, send
-from hutch_ls.server.commands import COMMANDS
-from hutch_ls.server.events import EVENTS
-from hutch_ls.server.views import REQUESTS
+from hutch_ls.server.features.commands import COMMANDS
+from hutch_ls.server.features.turn_events import EVENTS
+from hutch_ls.server.features.views import REQUESTS
 from tests.link.fuzz import mangle, odd_value
 from tests.server.editor import Refused
 from tests.support import eventually, tree, write

@@ -3,13 +3,14 @@
 import re
 from pathlib import Path
 
-from hutch_ls import recorded, results, server
+from hutch_ls import server
 from hutch_ls.history import limits
 from hutch_ls.link import wire
-from hutch_ls.server import commands, events, offers, views
+from hutch_ls.model import recorded, results
+from hutch_ls.server.features import commands, offers, turn_events, views
 
 PAGE = (Path(__file__).parents[2] / "docs/protocol.md").read_text(encoding="utf-8")
-SOURCE = "".join(file.read_text(encoding="utf-8") for file in Path(server.__file__).parent.glob("*.py"))
+SOURCE = "".join(file.read_text(encoding="utf-8") for file in Path(server.__file__).parent.rglob("*.py"))
 
 
 def table(heading):
@@ -20,7 +21,9 @@ def table(heading):
 
 
 def test_events():
-    assert table("Events") == {name: set(declared.split()) for name, (_, declared) in events.EVENTS.items()}
+    assert table("Events") == {
+        name: set(declared.split()) for name, (_, declared) in turn_events.EVENTS.items()
+    }
 
 
 def test_commands(plain):

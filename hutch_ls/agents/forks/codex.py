@@ -1,8 +1,8 @@
 """Codex forks a thread through its app server."""
 
 from hutch_ls.agents.codex_server import Ask, codex_server
-from hutch_ls.errors import HutchError
-from hutch_ls.results import Cut
+from hutch_ls.model.errors import HutchError
+from hutch_ls.model.results import Cut
 
 
 def fork(cut: Cut, folder: str) -> str | None:

@@ -7,9 +7,9 @@ import uuid
 from datetime import UTC, datetime
 from typing import Any
 
-from hutch_ls.errors import HutchError
-from hutch_ls.recorded import to_json
-from hutch_ls.results import Cut
+from hutch_ls.model.errors import HutchError
+from hutch_ls.model.recorded import to_json
+from hutch_ls.model.results import Cut
 
 
 def fork(cut: Cut, folder: str) -> str | None:

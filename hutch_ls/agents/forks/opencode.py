@@ -12,8 +12,8 @@ from typing import Any
 from urllib.parse import quote
 
 from hutch_ls.agents.programs import SECONDS, running
-from hutch_ls.errors import HutchError
-from hutch_ls.results import Cut
+from hutch_ls.model.errors import HutchError
+from hutch_ls.model.results import Cut
 
 
 def fork(cut: Cut, folder: str) -> str | None:

@@ -9,7 +9,7 @@ from hutch_ls.agents.programs import find_program
 from hutch_ls.agents.setup import files, hooks, plugins
 from hutch_ls.agents.setup.command import program_in
 from hutch_ls.agents.setup.targets import Target
-from hutch_ls.errors import HutchError
+from hutch_ls.model.errors import HutchError
 from hutch_ls.values import Value
 
 

@@ -11,7 +11,7 @@ import sys
 import sysconfig
 
 from hutch_ls.agents.programs import find_program
-from hutch_ls.errors import HutchError
+from hutch_ls.model.errors import HutchError
 
 PROGRAM = "hutch-hook"
 # Cursor runs Claude Code's hooks, and there an empty answer before a tool may deny it. Status 1 does not.

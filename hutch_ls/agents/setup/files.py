@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from hutch_ls.errors import HutchError
+from hutch_ls.model.errors import HutchError
 
 _MAX_BYTES = 4 << 20
 

@@ -9,7 +9,7 @@ from hutch_ls.agents.setup.command import program_in
 from hutch_ls.agents.setup.files import Edit, read
 from hutch_ls.agents.setup.jsonc import Place
 from hutch_ls.agents.setup.targets import Target
-from hutch_ls.errors import HutchError
+from hutch_ls.model.errors import HutchError
 
 _BOM = "\ufeff"
 _LINE_KEYS = ("command", "bash", "powershell")

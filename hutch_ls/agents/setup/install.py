@@ -9,7 +9,7 @@ from hutch_ls.agents.setup import files, hooks, plugins
 from hutch_ls.agents.setup.command import own_program, shared_program
 from hutch_ls.agents.setup.files import Edit
 from hutch_ls.agents.setup.targets import TARGETS
-from hutch_ls.errors import HutchError
+from hutch_ls.model.errors import HutchError
 from hutch_ls.values import Value, field
 
 NAMES = {**TITLES, "nvim": "Neovim"}

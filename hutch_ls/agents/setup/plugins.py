@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from hutch_ls.agents.setup.files import Edit, read
-from hutch_ls.errors import HutchError
+from hutch_ls.model.errors import HutchError
 
 _PROGRAM_LINE = re.compile(r'^const PROGRAM = (".*");', re.MULTILINE)
 _NVIM_FOLDERS = ("lua", "plugin", "doc", "lsp", "ftplugin", "syntax")

@@ -1,0 +1,60 @@
+"""`session` and `export`."""
+
+import json
+
+import click
+
+from hutch_ls.cli.commands.record import noting_failure, tidy
+from hutch_ls.cli.opening import current_workspace
+from hutch_ls.cli.render.output import Cell, json_option, paged, paint, report, table
+from hutch_ls.cli.render.phrases import ago
+from hutch_ls.model.recorded import to_json
+from hutch_ls.model.results import Session
+
+
+@click.group()
+def session() -> None:
+    """List sessions, or end one."""
+
+
+@session.command("list")
+@json_option
+def list_sessions() -> None:
+    """List the sessions in this workspace."""
+    with current_workspace() as workspace:
+        found = workspace.sessions()
+    lines = table(("session", "agent", "turns", "last seen", "state"), map(_row, found))
+    report({"sessions": to_json(found)}, paged(lines if found else ["No sessions yet."]))
+
+
+@session.command("end")
+@click.argument("name", metavar="ID")
+@json_option
+def end_session(name: str) -> None:
+    """End a session, so that its older turns can be pruned."""
+    with current_workspace() as workspace:
+        known = any(found.session == name for found in workspace.sessions())
+        with noting_failure(workspace, name, "end_session"):
+            recorded = workspace.end_session(name)
+        tidy(workspace)
+    report(recorded, [paint(f"Session {name} ended." if known else f"There is no session {name}.")])
+
+
+@click.command()
+@click.option("--session", metavar="ID", required=True, help="The session whose active turns to print.")
+@json_option
+def export(session: str) -> None:
+    """Print a session's turn log as JSON Lines."""
+    with current_workspace() as workspace:
+        turns = workspace.export(session)
+    report(turns, map(json.dumps, turns))
+
+
+def _row(found: Session) -> list[Cell]:
+    state = f"in turn {found.open_turn}" if found.open_turn else "live" if found.live else "ended"
+    fork = f", continues {found.continues}" if found.continues else ""
+    seen = ago(found.last_seen_at)
+    return [(found.session, "name"), found.agent or "", str(found.turns), (seen, "faint"), state + fork]
+
+
+COMMANDS = [session, export]

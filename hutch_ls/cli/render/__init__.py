@@ -1,0 +1,1 @@
+"""Values as lines for a terminal. Nothing here opens a workspace."""

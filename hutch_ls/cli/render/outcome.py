@@ -1,0 +1,119 @@
+"""A restore's plan or result in words, and its exit status."""
+
+from collections.abc import Iterator
+
+from hutch_ls.cli.render.hunks import diff_lines
+from hutch_ls.cli.render.output import Cell, Exit, paint, table
+from hutch_ls.cli.render.phrases import change_lines, count, numbered, section, skipped_lines, spans
+from hutch_ls.model.results import Conflict, FileChange, Restored
+
+_LONGEST_LIST = 40
+_DONE = {
+    "rewind": "Rewound to before {}",
+    "undo": "Rewound to before {}",
+    "revert": "Reverted {}",
+    "restore": "Restored {}",
+    "redo": "Redone: reversed restore {}",
+    "recover": "Finished the interrupted restore",
+}
+_PLANNED = {
+    "rewind": "Rewind to before {}",
+    "undo": "Rewind to before {}",
+    "revert": "Revert {}",
+    "restore": "Restore {} exactly",
+    "redo": "Redo: reverse restore {}",
+    "recover": "Finish the interrupted restore",
+}
+
+
+def exit_status(result: Restored) -> Exit:
+    if result.outcome == "conflict":
+        return Exit.CONFLICT
+    return Exit.LEFT_OUT if result.skipped else Exit.DONE
+
+
+def plan_lines(plan: Restored, *, whole: bool = False) -> Iterator[str]:
+    """What a restore would do. Unless `whole`, a long list of files is cut short."""
+    yield _title(plan, _PLANNED)
+    yield from _details(plan, whole)
+
+
+def result_lines(result: Restored, *, previewed: bool) -> Iterator[str]:
+    if result.outcome == "nothing":
+        yield f"Nothing to {result.operation}."
+        yield from _details(result, whole=True)
+    elif result.outcome == "applied":
+        yield _title(result, _DONE)
+        yield from _cautions(result) if previewed else _details(result, whole=False)
+        yield from _next_steps(result)
+    else:
+        yield from () if previewed else plan_lines(result, whole=True)
+        yield ""
+        yield "Nothing was written." if result.outcome == "conflict" else "A dry run: nothing was written."
+        if any(conflict.uncertain for conflict in result.conflicts) and result.outcome == "conflict":
+            yield "For the uncertain changes, add `--uncertain undo` or `--uncertain keep`."
+        if not all(conflict.uncertain for conflict in result.conflicts) and result.outcome == "conflict":
+            yield "For the conflicts, add `--on-conflict` with `skip`, `markers` or `overwrite`."
+
+
+def _title(result: Restored, wordings: dict[str, str]) -> str:
+    target = result.target
+    if result.operation != "restore" and target[:1].isdigit():
+        target = f"{'action' if '.' in target else 'turn'} {target}"
+    facts = []
+    if len(result.turns) > 1 or (result.turns and result.operation == "redo"):
+        facts.append(numbered("turn", result.turns))
+    if result.session:
+        facts.append(f"session {result.session}")
+    if result.scope != "both":
+        facts.append(f"{result.scope} only")
+    paths = {file.path for file in result.files}
+    if result.outcome == "conflict":
+        paths.update(conflict.path for conflict in result.conflicts)
+    facts.append(count(len(paths), "file"))
+    return paint(wordings[result.operation].format(target), "strong") + paint(f" ({'; '.join(facts)})")
+
+
+def _details(result: Restored, whole: bool) -> Iterator[str]:
+    yield from _file_lines(result.files, result.kept, whole)
+    uncertain = change_lines([FileChange(file.path, file.change) for file in result.uncertain])
+    yield from section("Uncertain: the agent's changes, or someone else's", uncertain, "warning")
+    conflicts = table((), [_conflict_row(item) for item in result.conflicts if not item.uncertain], "  ")
+    if result.outcome == "conflict":
+        yield from section("Conflicts", conflicts, "alarm")
+    else:
+        yield from section("Conflicts, settled as asked", conflicts, "warning")
+    yield from _cautions(result)
+    if result.diffs:
+        yield ""
+        yield from diff_lines(result.diffs)
+
+
+def _file_lines(files: list[FileChange], kept: list[str], whole: bool) -> Iterator[str]:
+    shared = set(kept)
+    if whole or len(files) <= _LONGEST_LIST:
+        yield from change_lines(files, shared)
+        return
+    # Files that hold someone else's edits are the ones worth seeing.
+    yield from change_lines(sorted(files, key=lambda file: file.path not in shared)[:_LONGEST_LIST], shared)
+    yield paint(f"  and {len(files) - _LONGEST_LIST:,} more", "faint")
+
+
+def _cautions(result: Restored) -> Iterator[str]:
+    yield from section("Left out", skipped_lines(result.skipped), "warning")
+    yield from section("Note", [f"  {paint(warning)}" for warning in result.warnings], "warning")
+
+
+def _conflict_row(conflict: Conflict) -> list[Cell]:
+    where = f"{conflict.path}:{spans(conflict.lines).replace(' ', '')}" if conflict.lines else conflict.path
+    return [where, conflict.reason]
+
+
+def _next_steps(result: Restored) -> Iterator[str]:
+    if result.conversation is not None:
+        yield f"The conversation is now {count(len(result.conversation), 'message')} long; --json returns it."
+    if result.resume:
+        yield f"Resume the agent from that point: {paint(result.resume, 'name')}"
+    if result.checkpoint:
+        back = f"hutch revert {result.checkpoint}" if result.operation == "redo" else "hutch redo"
+        yield paint(f"The state before this is saved as {result.checkpoint}; `{back}` reverses it.", "faint")

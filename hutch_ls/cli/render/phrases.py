@@ -1,0 +1,74 @@
+"""Times, sizes and counts as people say them, and the lists that several commands print."""
+
+from collections.abc import Collection, Sequence
+from datetime import UTC, datetime
+
+from hutch_ls.cli.render.output import Cell, paint, table
+from hutch_ls.model.recorded import Skipped
+from hutch_ls.model.results import FileChange
+
+CHANGE_LOOKS = {"added": "good", "modified": "warning", "deleted": "bad"}
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def size(number: int) -> str:
+    for unit, scale in (("GiB", 2**30), ("MiB", 2**20), ("KiB", 2**10)):
+        if number >= scale:
+            return f"{number / scale:.1f} {unit}"
+    return f"{number} B"
+
+
+def ago(moment: datetime) -> str:
+    seconds = (datetime.now(UTC) - moment).total_seconds()
+    for unit, scale in (("d", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= scale:
+            return f"{int(seconds // scale)} {unit} ago"
+    return "just now"
+
+
+def clock(moment: datetime) -> str:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M:%S}"
+
+
+def gist(prompt: str) -> str:
+    """The start of a prompt, on one line."""
+    words = " ".join(prompt[:1000].split())
+    return words if len(words) <= 200 else words[:199] + "…"
+
+
+def numbered(noun: str, numbers: Collection[int]) -> str:
+    """Such as `turn 3` or `turns 3-5, 8`."""
+    runs: list[list[int]] = []
+    for number in sorted(numbers):
+        if runs and runs[-1][1] == number - 1:
+            runs[-1][1] = number
+        else:
+            runs.append([number, number])
+    return f"{noun}{'' if len(numbers) == 1 else 's'} {spans(runs)}"
+
+
+def spans(runs: Sequence[Sequence[int]]) -> str:
+    return ", ".join(f"{first}-{last}" if last > first else str(first) for first, last in runs)
+
+
+def section(title: str, lines: Sequence[str], look: str = "strong") -> list[str]:
+    """A titled block after a blank line, or nothing if it would be empty."""
+    return ["", paint(title, look), *lines] if lines else []
+
+
+def change_lines(files: Sequence[FileChange], kept: Collection[str] = ()) -> list[str]:
+    def note(file: FileChange) -> Cell:
+        if file.uncertain:
+            return ("uncertain", "warning")
+        return ("other edits in it stay" if file.path in kept else "", "good")
+
+    return table(
+        (), [[(file.change, CHANGE_LOOKS[file.change]), file.path, note(file)] for file in files], "  "
+    )
+
+
+def skipped_lines(skipped: Sequence[Skipped]) -> list[str]:
+    return table((), [[item.path, (item.reason, "faint")] for item in skipped], "  ")

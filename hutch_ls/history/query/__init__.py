@@ -1,0 +1,1 @@
+"""Questions about history. Nothing here changes a file or keeps what it finds."""

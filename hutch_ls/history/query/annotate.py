@@ -1,0 +1,123 @@
+"""Where each turn's hunks stand in a file's present text.
+
+This runs after every pause in typing. So all that depends only on stored versions is remembered, and each
+request diffs the text just once: against the newest turn's version, through which older hunks are carried.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from hutch_ls.history import refs
+from hutch_ls.history.context import Context
+from hutch_ls.history.versions import standing
+from hutch_ls.history.versions.draft import MAX_TEXT_BYTES, Draft
+from hutch_ls.history.versions.merging import net_step
+from hutch_ls.history.versions.summaries import summarise_restore, summarise_turn
+from hutch_ls.model.entries import Entry, Step
+from hutch_ls.model.results import Annotations, Hunk, PlacedHunk, Words
+from hutch_ls.text.diff import Run, bare_lines, changed_runs, moved_to
+from hutch_ls.text.encoding import decode
+from hutch_ls.text.words import hunks_between
+
+_T = TypeVar("_T")
+_MAX_REMEMBERED = 48
+_MAX_REMEMBERED_BYTES = 4 << 20
+
+
+def annotate(context: Context, path: str, text: str, only: int | None, limit: int) -> Annotations:
+    path, result = context.relative(path), Annotations()
+    if not context.has_store:
+        return result
+    with context.reading() as store:
+        draft = Draft(store.contents)
+        turns = [refs.find_part(store, only).turn] if only else store.turns.newest_at_path(path, limit)
+        steps = []
+        for turn in reversed(turns):
+            changes = store.changes.of_turn_at(turn.number, path)
+            if standing.not_undone(store, changes):
+                result.turns.append(summarise_turn(turn))
+                step = net_step(draft, changes)
+                if (
+                    step.before.known
+                    and step.after.content
+                    and max(step.before.size, step.after.size) <= MAX_TEXT_BYTES
+                ):
+                    steps.append((turn.number, step, standing.reverted_hunks(store, changes)))
+        result.hunks = _place(_Versions(draft, context.remembered), steps, bare_lines(text)) if steps else []
+        redo = store.restores.redoable()[-1:]
+        if redo and store.changes.touches(redo[0].post or 0, path):
+            result.redo = summarise_restore(redo[0])
+    return result
+
+
+class _Versions:
+    """Facts about stored versions. Each is kept with its weight, and all go when there are too many."""
+
+    def __init__(self, draft: Draft, remembered: dict[object, tuple[int, Any]]) -> None:
+        self._draft = draft
+        self._remembered = remembered
+
+    def lines(self, entry: Entry) -> list[str]:
+        return self._recall(entry.content, entry.size, lambda: self._read_lines(entry))
+
+    def hunks(self, step: Step) -> list[Hunk]:
+        def work_out() -> list[Hunk]:
+            return hunks_between(self._draft.data(step.before), self._draft.data(step.after))
+
+        return self._recall((step.before.content, step.after.content), step.after.size, work_out)
+
+    def runs(self, old: Entry, new: Entry) -> list[Run]:
+        if old == new:
+            return []
+        return self._recall((old, new), 0, lambda: changed_runs(self._read_lines(old), self.lines(new)))
+
+    def _read_lines(self, entry: Entry) -> list[str]:
+        return bare_lines(decode(self._draft.data(entry)) or "")
+
+    def _recall(self, key: object, weight: int, work_out: Callable[[], _T]) -> _T:
+        known: tuple[int, _T] | None = self._remembered.get(key)
+        if known is None:
+            known = (weight, work_out())
+            kept = list(self._remembered.values())
+            if len(kept) >= _MAX_REMEMBERED or sum(size for size, _ in kept) > _MAX_REMEMBERED_BYTES:
+                self._remembered.clear()
+            self._remembered[key] = known
+        return known[1]
+
+
+def _place(
+    versions: _Versions, steps: Sequence[tuple[int, Step, set[int]]], lines: list[str]
+) -> list[PlacedHunk]:
+    """`steps` come newest first, each with its turn and the hunks that were reverted."""
+    newest = steps[0][1].after
+    since = changed_runs(versions.lines(newest), lines)
+    placed = []
+    for turn, step, gone in steps:
+        shifts = (versions.runs(step.after, newest), since)
+        placed += [
+            _place_hunk(turn, hunk, shifts, lines) for hunk in versions.hunks(step) if hunk.hunk not in gone
+        ]
+    return sorted(filter(None, placed), key=lambda hunk: hunk.line)
+
+
+def _place_hunk(
+    turn: int, hunk: Hunk, shifts: tuple[list[Run], list[Run]], lines: list[str]
+) -> PlacedHunk | None:
+    """None if nothing of the hunk is left in the text."""
+
+    def moved(gap: int) -> int:
+        return moved_to(shifts[1], moved_to(shifts[0], gap))
+
+    first = hunk.new_start - 1
+    if not hunk.new_lines:
+        at = moved(first)
+        is_back = lines[at : at + len(hunk.old_lines)] == hunk.old_lines
+        return None if is_back else PlacedHunk(turn, hunk.hunk, at + 1, 0, hunk.old_lines, [])
+    # The gap below a line stays with that line, whatever is typed above it.
+    below = {first + n + 1: (moved(first + n + 1), line) for n, line in enumerate(hunk.new_lines)}
+    now = {old: new for old, (new, line) in below.items() if 0 < new <= len(lines) and lines[new - 1] == line}
+    if not now:
+        return None
+    words = [Words(now[word.line], word.start, word.end) for word in hunk.new_words if word.line in now]
+    top, bottom = min(now.values()), max(now.values())
+    return PlacedHunk(turn, hunk.hunk, top, bottom - top + 1, hunk.old_lines, words)

@@ -1,0 +1,120 @@
+"""Plans making files and buffers exactly what they were at a snapshot, whoever changed them since."""
+
+import os
+from collections.abc import Iterable, Sequence
+
+from hutch_ls.history.restore import selective
+from hutch_ls.history.restore.plan import Plan
+from hutch_ls.history.versions import standing
+from hutch_ls.model.entries import ABSENT, BUILT_IN, DISK, UNSEEN, Change, Entry, Kind, Step, ancestors
+from hutch_ls.model.recorded import Skipped
+from hutch_ls.store.restores import Mark, Undone
+from hutch_ls.worktree.ignore import Rules
+
+States = dict[tuple[str, str], Entry]
+"""By path and holder."""
+
+
+def states_before(changes: Iterable[Change]) -> States:
+    """How each path that the changes touch stood before them."""
+    states: States = {}
+    for change in changes:
+        # What was ignored when it appeared could not have been captured before.
+        hidden = change.before == ABSENT and change.after.kind is Kind.IGNORED
+        states.setdefault((change.path, change.holder), UNSEEN if hidden else change.before)
+    for (path, holder), entry in states.items():
+        # What lay in a folder that was not entered then was not absent, only unseen.
+        if entry == ABSENT and not all(
+            states.get((folder, DISK), ABSENT).known for folder in ancestors(path)
+        ):
+            states[path, holder] = UNSEEN
+    return states
+
+
+def plan_snapshot(plan: Plan, snapshot: int) -> None:
+    store = plan.work.store
+    later = store.changes.after(snapshot)
+    marks = store.restores.marks_before(snapshot + 1)
+    marks |= {Mark(Undone.CHANGE, change): True for change in store.changes.claims(later)}
+    marks |= {Mark(Undone.TALK, turn.number): True for turn in store.turns.begun_from(snapshot)}
+    selective.add_marks(plan, marks)
+    if not plan.options.with_files:
+        return
+    states = states_before(later)
+    _unsee_what_was_ignored(plan, states)
+    chosen = [change for change in later if selective.covers(plan, change)]
+    selective.look_again(plan, chosen)
+    for path, changes in standing.by_path(chosen).items():
+        wanted = {holder: states[path, holder] for holder in {change.holder for change in changes}}
+        _plan_path(plan, path, wanted, changes)
+
+
+def plan_version(plan: Plan, change: Change, entry: Entry) -> None:
+    selective.look_again(plan, [change])
+    if change.holder and not plan.work.editors:
+        disk = plan.work.store.present.state(change.path)
+        _plan_path(
+            plan, change.path, {DISK: plan.draft.on_disk(plan.draft.text(entry) or "", disk)}, [change]
+        )
+    else:
+        _plan_path(plan, change.path, {change.holder: entry}, [change])
+
+
+def _unsee_what_was_ignored(plan: Plan, states: States) -> None:
+    """No file is deleted because an ignore rule has gone since."""
+    root = plan.work.context.root
+    old_texts = {
+        os.path.join(root, path): os.fsdecode(plan.draft.data(entry))
+        for (path, holder), entry in states.items()
+        if not holder and path.rpartition("/")[2] in (".gitignore", ".hutchignore")
+    }
+    rules = Rules.above(plan.work.settings.include)._replace(instead=old_texts)
+    for (path, holder), entry in states.items() if old_texts else ():
+        now = plan.work.store.present.get(path) if entry == ABSENT and not holder else None
+        if now and not now.pinned and rules.first_ignored(root, path, now.entry.kind is Kind.FOLDER):
+            states[path, holder] = UNSEEN
+
+
+def _plan_path(plan: Plan, path: str, wanted: dict[str, Entry], changes: Sequence[Change]) -> None:
+    present = plan.work.store.present.state(path)
+    disk = wanted.pop(DISK, present)
+    if not disk.known:
+        seen_to_change = any(change.before.content and change.after.known for change in changes)
+        removed = disk.kind is Kind.IGNORED and disk != BUILT_IN and present == ABSENT
+        if seen_to_change or removed or (disk.kind is not Kind.IGNORED and disk.note):
+            plan.result.skipped.append(
+                Skipped(path, f"it was not captured then: {disk.note or 'it was ignored'}")
+            )
+        return
+    if not present.known:
+        if present.kind is Kind.UNCAPTURED or disk.content:
+            plan.leave(path, f"it cannot be saved first: {present.note or 'it is ignored'}")
+        return
+    steps = [Step(path, DISK, present, disk)] if disk != present else []
+    steps += _buffer_steps(plan, path, wanted, present, disk)
+    if any(step.before != step.after for step in steps):
+        plan.steps[path] = steps
+
+
+def _buffer_steps(
+    plan: Plan, path: str, wanted: dict[str, Entry], old_disk: Entry, disk: Entry
+) -> list[Step]:
+    draft = plan.draft
+    editors = [state.editor for state in plan.work.editors if state.reachable]
+    for holder in sorted(wanted.keys() - editors):
+        if (entry := wanted.pop(holder)).kind is not Kind.UNSAVED:
+            continue
+        if editors:
+            wanted[editors[0]] = entry
+        else:
+            plan.result.skipped.append(Skipped(path, "its unsaved text needs an open editor"))
+    steps = []
+    for editor in editors:
+        buffer = plan.work.buffer(editor, path)
+        before = draft.buffer(buffer.text) if buffer else draft.buffer(draft.text(old_disk) or "", Kind.CLEAN)
+        after = wanted.get(editor, before)
+        if after.kind is Kind.CLEAN:
+            after = draft.buffer(draft.text(disk, buffer.text if buffer else "") or "", Kind.CLEAN)
+        if Kind.UNSAVED in (before.kind, after.kind):
+            steps.append(Step(path, editor, before, after))
+    return steps

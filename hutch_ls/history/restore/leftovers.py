@@ -1,0 +1,96 @@
+"""Says what taking turns back leaves as it is, so that nobody thinks it undone."""
+
+from collections.abc import Sequence
+
+from hutch_ls.history.restore.plan import Plan
+from hutch_ls.history.versions import standing
+from hutch_ls.history.versions.merging import joined
+from hutch_ls.model.entries import ABSENT, BUILT_IN, Kind
+from hutch_ls.model.recorded import Skipped
+from hutch_ls.store.turns import ActionRow, TurnRow
+from hutch_ls.worktree.git import gitfiles, queries
+
+
+def name_all(plan: Plan, turns: Sequence[TurnRow]) -> None:
+    _name_ignored_leftovers(plan, turns)
+    _name_unignored(plan, turns)
+    _name_hidden_folders(plan, turns)
+    name_what_git_did(plan, turns)
+    plan.result.warnings += [
+        f"A checkpoint of turn {turn.number} failed, so not all of its work may be known."
+        for turn in turns
+        if turn.failure
+    ]
+
+
+def name_what_git_did(plan: Plan, turns: Sequence[TurnRow]) -> None:
+    store, root = plan.work.store, plan.work.context.root
+    head = queries.head_of(root).commit
+    if head and (moved := next((turn for turn in turns if turn.head != head), None)):
+        plan.result.warnings.append(f"HEAD has moved since turn {moved.number}. Commits stay.")
+    changes = (c for t in turns for c in store.changes.brought_by_git(t.pre, t.post or store.snapshot))
+    brought = [
+        path
+        for path, group in standing.by_path(changes).items()
+        if plan.options.covers(path)
+        and any(old.content != new.content for old, new in joined([(c.before, c.after) for c in group]))
+    ]
+    plan.warn("What a checkout, merge or rebase brought stays: {}.", brought)
+    stashes = {turn.stash: turn.number for turn in reversed(turns) if turn.stash}
+    plan.result.warnings += [
+        f"A stash from before turn {stashes[stash]} has been popped or dropped since."
+        f" `git stash apply {stash[:12]}` brings its work back."
+        for stash in sorted(stashes.keys() - gitfiles.stashes(root), key=stashes.__getitem__)
+    ]
+
+
+def name_unrecorded(plan: Plan, actions: Sequence[ActionRow]) -> None:
+    """List what the actions named and Hutch could not record."""
+    present = plan.work.store.present
+    named = {skipped.path for skipped in plan.result.skipped}
+    outside = {path for action in actions for path in action.outside}
+    hidden = {path for action in actions for path in action.paths if not present.state(path).known}
+    for path in sorted((outside | hidden) - named):
+        if plan.options.covers(path) and (path in outside or present.state(path).kind is not Kind.UNCAPTURED):
+            reason = "it lies outside what Hutch records" if path in outside else "it is ignored"
+            plan.result.skipped.append(Skipped(path, reason))
+
+
+def _name_ignored_leftovers(plan: Plan, turns: Sequence[TurnRow]) -> None:
+    """What the turns made in ignored places was never saved, so it stays."""
+    store = plan.work.store
+    changes = (
+        c for turn in turns for c in store.changes.ignored_from_nothing(turn.pre, turn.post or store.snapshot)
+    )
+    made = {
+        change.path for change in changes if change.after != BUILT_IN and plan.options.covers(change.path)
+    }
+    left = sorted(path for path in made if store.present.state(path).kind is Kind.IGNORED)
+    plan.warn("New, but ignored, and so left in place: {}.", left)
+    # What they made and then removed needs no bringing back.
+    gone = {path for path in made if store.present.state(path) == ABSENT and path not in plan.unfinished}
+    gone = {
+        path
+        for path in gone
+        if next(c for c in store.changes.of_path(path) if c.snapshot > turns[0].pre).before == ABSENT
+    }
+    plan.result.skipped = [skipped for skipped in plan.result.skipped if skipped.path not in gone]
+
+
+def _name_unignored(plan: Plan, turns: Sequence[TurnRow]) -> None:
+    """What stopped being ignored during the turns has no earlier version, whatever they did to it."""
+    store = plan.work.store
+    named = {path for turn in turns for action in store.turns.actions(turn.number) for path in action.paths}
+    changes = (c for turn in turns for c in store.changes.unignored(turn.pre, turn.post or store.snapshot))
+    paths = {c.path for c in changes if c.path not in named or c.after.kind is Kind.FOLDER}
+    plan.warn(
+        "Ignored until then, and so left as first seen: {}.", sorted(filter(plan.options.covers, paths))
+    )
+
+
+def _name_hidden_folders(plan: Plan, turns: Sequence[TurnRow]) -> None:
+    """A new rule or a `pyvenv.cfg` leaves a folder's known files followed, and its new ones unseen."""
+    store = plan.work.store
+    changes = (c for t in turns for c in store.changes.hidden_folders(t.pre, t.post or store.snapshot))
+    paths = {c.path for c in changes if plan.options.covers(c.path) and store.present.state(c.path) != ABSENT}
+    plan.warn("Came to be ignored, so anything new inside stays: {}.", sorted(paths))

@@ -1,0 +1,109 @@
+"""A plan: what a restore will write, worked out without touching anything."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from hutch_ls.history.restore.options import Options
+from hutch_ls.history.versions.draft import Draft
+from hutch_ls.history.work import Work
+from hutch_ls.model.entries import ABSENT, DISK, Entry, Kind, Step, ancestors, is_within, parent_of
+from hutch_ls.model.recorded import Skipped
+from hutch_ls.model.results import Conflict, Restored
+from hutch_ls.store.restores import Mark, RestoreRow
+from hutch_ls.values import Value, field
+
+_LISTED = 5
+WHOLE = ""
+"""Stands for a path in `Plan.marks`, for the marks that depend on no file."""
+
+
+class Plan(Value):
+    work: Work
+    options: Options
+    result: Restored
+    draft: Draft
+    family: str | None = None
+    reverses: RestoreRow | None = None
+    steps: dict[str, list[Step]] = field(default_factory=dict)
+    marks: dict[str, dict[Mark, bool]] = field(default_factory=lambda: defaultdict(dict))
+    """What counts as undone, or no longer does, once each path is written."""
+    blocked: bool = False
+    absent: list[str] = field(default_factory=list)
+    """Paths where the changes to take back are not to be found."""
+    moved: list[str] = field(default_factory=list)
+    """Paths where lines to take back now stand in another place."""
+    unfinished: set[str] = field(default_factory=set)
+    """Paths with changes that stay for a later restore."""
+
+    def leave(self, path: str, reason: str) -> None:
+        """Leave a path out, for now."""
+        self.result.skipped.append(Skipped(path, reason))
+        self._drop(path)
+
+    def warn(self, text: str, paths: Sequence[str]) -> None:
+        """`text` has a place for the paths. With none, there is no warning."""
+        more = f" and {len(paths) - _LISTED} more" if len(paths) > _LISTED else ""
+        if paths:
+            self.result.warnings.append(text.format(", ".join(paths[:_LISTED]) + more))
+
+    def conflict(self, conflict: Conflict, *, settled: bool = False) -> None:
+        """Unless it is `settled` as the caller asked, a conflict leaves its path out or stops everything."""
+        self.result.conflicts.append(conflict)
+        if settled:
+            return
+        policy = self.options.policy(conflict.path)
+        if policy == "abort" or (conflict.uncertain and policy != "skip"):
+            self.blocked = True
+            self._drop(conflict.path)
+        else:
+            self.leave(conflict.path, conflict.reason)
+
+    def fit_together(self) -> None:
+        """Paths are planned one by one, but a folder goes only when empty, and a file needs its folders."""
+        for path in sorted(self.steps, reverse=True):
+            step = self._disk_step(path)
+            if step and step.before.kind is Kind.FOLDER and step.after.kind is not Kind.FOLDER:
+                self._check_emptied(step)
+        for path in sorted(self.steps):
+            step = self._disk_step(path)
+            if step and step.after != ABSENT:
+                self._provide_folders(path)
+
+    def _check_emptied(self, step: Step) -> None:
+        children = self.work.store.present.children(step.path)
+        if all(self._final(f"{step.path}/{name}") == ABSENT for name in children):
+            return
+        if step.after != ABSENT:
+            self.conflict(Conflict(step.path, "it is now a folder with other files in it"))
+        elif any(is_within(path, step.path) for path in self.unfinished):
+            self._drop(step.path)
+        else:
+            del self.steps[step.path]
+            if not any(warning.startswith(step.path + "/") for warning in self.result.warnings):
+                self.result.warnings.append(f"{step.path}/ stays, since other files are in it.")
+
+    def _provide_folders(self, path: str) -> None:
+        for folder in reversed(list(ancestors(path))):
+            now, final = self.work.store.present.state(folder), self._final(folder)
+            if final.kind is Kind.FOLDER or not final.known:
+                continue
+            if final != ABSENT:
+                overwrites = self.options.policy(path) == "overwrite"
+                self.conflict(Conflict(path, f"{folder} is no longer a folder"), settled=overwrites)
+                if not overwrites:
+                    return
+            like = self._final(parent_of(folder))
+            wanted = now if now.kind is Kind.FOLDER else Entry(Kind.FOLDER, like.mode or 0o755)
+            self.steps[folder] = [Step(folder, DISK, now, wanted)] if wanted != now else []
+
+    def _final(self, path: str) -> Entry:
+        step = self._disk_step(path)
+        return step.after if step else self.work.store.present.state(path)
+
+    def _disk_step(self, path: str) -> Step | None:
+        return next((step for step in self.steps.get(path, ()) if not step.holder), None)
+
+    def _drop(self, path: str) -> None:
+        self.steps.pop(path, None)
+        self.marks.pop(path, None)
+        self.unfinished.add(path)

@@ -1,0 +1,164 @@
+"""Plans taking back chosen changes, merged around everything else: rewind, revert and redo."""
+
+from collections.abc import Callable, Sequence
+
+from hutch_ls.history.capture.snapshots import capture
+from hutch_ls.history.restore.plan import WHOLE, Plan
+from hutch_ls.history.restore.reversal import Reversal
+from hutch_ls.history.versions import standing
+from hutch_ls.history.versions.merging import is_tangled, net_step, take_back
+from hutch_ls.history.versions.summaries import change_kind
+from hutch_ls.model.entries import ABSENT, Change, Kind, Step, is_within
+from hutch_ls.model.errors import HutchError
+from hutch_ls.model.results import Conflict, FileChange
+from hutch_ls.store.changes import Claim
+from hutch_ls.store.restores import Mark, RestoreRow, Undone
+from hutch_ls.text.hunks import line_runs
+
+
+def plan_turns(plan: Plan, turns: Sequence[int], is_chosen: Callable[[Claim, Change], bool]) -> None:
+    """Take back those changes of the turns whose claims are chosen. One with other claims is uncertain."""
+    store = plan.work.store
+    changes = store.changes.of_turns(turns)
+    claims = store.changes.claims(changes)
+    chosen = [change for change in changes if any(is_chosen(claim, change) for claim in claims[change.id])]
+    uncertain = {
+        change.id
+        for change in chosen
+        if not all(claim.confirmed and is_chosen(claim, change) for claim in claims[change.id])
+    }
+    _plan_changes(plan, chosen, uncertain)
+
+
+def plan_reverse(plan: Plan, restore: RestoreRow) -> None:
+    """Take back what a restore wrote, and what it counted as undone."""
+    store = plan.work.store
+    plan.reverses = restore
+    marks = store.restores.marks_before(restore.post or 0, restore.post or 0)
+    add_marks(plan, marks)
+    changes = store.changes.at(restore.post or 0)
+    left = {change.path for change in standing.not_undone(store, changes)}
+    # What has been reversed once is not reversed again, in the files or in the marks.
+    for path in {change.path for change in changes} - left:
+        plan.marks.pop(path, None)
+    if changes and not left and not restore.redoable:
+        since = store.restores.marks_before((restore.post or 0) + 1)
+        for path, due in plan.marks.items():
+            plan.marks[path] = {mark: undone for mark, undone in due.items() if mark not in since}
+    if plan.options.with_files:
+        _plan_changes(plan, changes, set())
+
+
+def add_marks(plan: Plan, marks: dict[Mark, bool]) -> None:
+    """File each mark under the path that it depends on, as far as the options cover it."""
+    subjects = (mark.subject for mark in marks if mark.kind is not Undone.TALK)
+    changes = {change.id: change for change in plan.work.store.changes.by_ids(subjects)}
+    for mark, undone in marks.items():
+        if mark.kind is Undone.TALK:
+            turn = plan.work.store.turns.get(mark.subject)
+            # A turn with no conversation has only its files to go by.
+            silent = turn and not turn.has_conversation
+            if (
+                plan.options.with_files and not plan.options.paths
+                if silent
+                else plan.options.with_conversation
+            ):
+                plan.marks[WHOLE][mark] = undone
+        elif plan.options.with_files and mark.subject in changes and covers(plan, changes[mark.subject]):
+            plan.marks[changes[mark.subject].path][mark] = undone
+
+
+def covers(plan: Plan, change: Change) -> bool:
+    """Choosing a path also chooses the coming and going of the folders that lead to it."""
+    leads_there = any(is_within(path, change.path) for path in plan.options.paths)
+    return plan.options.covers(change.path) or (leads_there and change.before.kind != change.after.kind)
+
+
+def look_again(plan: Plan, changes: Sequence[Change]) -> None:
+    """Paths that have been ignored since must be captured before they can be written."""
+    present = plan.work.store.present
+    paths = {
+        change.path
+        for change in changes
+        if change.before.content or change.after.content or change.before.kind is Kind.FOLDER
+    }
+    if hidden := [path for path in paths if present.state(path).kind in (Kind.IGNORED, Kind.UNSEEN)]:
+        capture(plan.work, hidden)
+
+
+def _plan_changes(plan: Plan, changes: Sequence[Change], uncertain: set[int]) -> None:
+    store = plan.work.store
+    if plan.options.hunks:
+        _plan_hunks(plan, [change for change in changes if plan.options.covers(change.path)], uncertain)
+        return
+    changes = standing.not_undone(store, changes)
+    plan.unfinished |= {change.path for change in changes if not covers(plan, change)}
+    changes = [change for change in changes if covers(plan, change)]
+    look_again(plan, changes)
+    for path, group in standing.by_path(changes).items():
+        if group := _weigh_doubts(plan, group, uncertain):
+            plan.marks[path].update({Mark(Undone.CHANGE, change.id): True for change in group})
+            Reversal(plan, standing.without_reverted_hunks(store, plan.draft, group)).add_to_plan()
+
+
+def _weigh_doubts(plan: Plan, group: list[Change], uncertain: set[int]) -> list[Change]:
+    """The changes to one path that are to be taken back."""
+    doubted = [change for change in group if change.id in uncertain]
+    if not doubted or not Reversal(plan, doubted).has_effect():
+        return group
+    path = group[0].path
+    plan.result.uncertain.append(FileChange(path, change_kind(doubted[0].before, doubted[-1].after), True))
+    if plan.options.uncertain is None:
+        plan.conflict(Conflict(path, "it is uncertain whether the agent made this change", uncertain=True))
+        return []
+    if plan.options.uncertain == "keep":
+        plan.unfinished.add(path)
+        return [change for change in group if change.id not in uncertain]
+    return group
+
+
+def _plan_hunks(plan: Plan, changes: list[Change], uncertain: set[int]) -> None:
+    store, draft = plan.work.store, plan.draft
+    groups = standing.by_path(change for change in changes if change.before.content or change.after.content)
+    if len(groups) != 1:
+        message = f"Hunks are numbered within one file, and {len(groups)} were chosen."
+        raise HutchError("usage", message, "Name the file with --path.")
+    [(path, group)] = groups.items()
+    step = net_step(draft, group)
+    every = set(range(1, len(line_runs(draft.data(step.before), draft.data(step.after))) + 1))
+    if unknown := set(plan.options.hunks) - every:
+        message = f"{path} has no hunk {min(unknown)} there; it has {len(every)}."
+        raise HutchError("no-such-hunk", message, f"`hutch diff {plan.result.target}` numbers them.")
+    gone = standing.reverted_hunks(store, group)
+    chosen = set(plan.options.hunks) - gone - _undone_with_changes(plan, group, step)
+    if not chosen or _weigh_doubts(plan, group, uncertain) != group:
+        return
+    if is_tangled(draft, group):
+        plan.conflict(
+            Conflict(path, "its lines were also edited by hand during the turn; revert the whole file")
+        )
+        return
+    if chosen | gone == every and (
+        step.before.mode == step.after.mode or ABSENT in (step.before, step.after)
+    ):
+        plan.marks[path].update({Mark(Undone.CHANGE, change.id): True for change in group})
+        Reversal(plan, standing.without_reverted_hunks(store, draft, group)).add_to_plan()
+        return
+    plan.marks[path].update({Mark(Undone.HUNK, group[-1].id, hunk, group[0].id): True for hunk in chosen})
+    before, after = (standing.remainder(draft, step, hunks).after for hunks in (gone | chosen, gone))
+    Reversal(plan, [standing.as_change(group, step._replace(before=before, after=after))]).add_to_plan()
+
+
+def _undone_with_changes(plan: Plan, group: list[Change], step: Step) -> set[int]:
+    """Those of the chosen hunks that went when one of the turn's actions was taken back."""
+    left = standing.not_undone(plan.work.store, group)
+    undone = [(change.before, change.after) for change in group if change not in left]
+    if not left or any(change.holder for change in group):
+        return set() if left else set(plan.options.hunks)
+    rest = take_back(plan.draft, undone, step.after).kept
+    without = {hunk: standing.remainder(plan.draft, step, [hunk]).after for hunk in plan.options.hunks}
+    return {
+        hunk
+        for hunk, old in without.items()
+        if take_back(plan.draft, [(old, step.after)], rest).taken == rest
+    }

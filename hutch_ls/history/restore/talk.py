@@ -1,0 +1,47 @@
+"""What a restore means for the conversation."""
+
+from typing import Any
+
+from hutch_ls.history.refs import Part
+from hutch_ls.model.results import Cut
+from hutch_ls.store.restores import Undone
+from hutch_ls.store.store import Store
+
+
+def conversation_now(store: Store, family: str | None) -> list[Any] | None:
+    """As far as Hutch has been told."""
+    for limit in (1, None):
+        for turn in reversed(store.turns.newest(limit, family=family, active_only=True)):
+            cuts = {mark.part for mark in store.restores.marks(Undone.TALK, [turn.number])}
+            if 0 not in cuts:
+                action = next((a for a in store.turns.actions(turn.number) if a.number in cuts), None)
+                return conversation_at(store, Part(turn, action), at_end=action is None)
+    oldest = store.turns.newest(None, family=family)[:1]
+    return store.conversations.get(oldest[0].conversation_before) if oldest else None
+
+
+def conversation_at(
+    store: Store, part: Part, at_end: bool, present: list[Any] | None = None
+) -> list[Any] | None:
+    """`present` stands in for the turn's last messages if it ended without giving them."""
+    turn, action = part
+    before = store.conversations.get(turn.conversation_before)
+    if not at_end and (action is None or action.message_count is None):
+        return before
+    fullest = next(
+        (c for c in (store.conversations.get(turn.conversation_after), present) if c is not None), before
+    )
+    return fullest[: action.message_count] if fullest and action else fullest
+
+
+def cut_at(part: Part, at_end: bool) -> Cut:
+    turn, action = part
+    return Cut(
+        turn.number,
+        turn.session,
+        turn.agent,
+        turn.prompt,
+        at_end,
+        action.number if action else None,
+        turn.anchor,
+    )

@@ -1,0 +1,1 @@
+"""Keeping stores small and sound. Nothing here changes a file in the workspace."""

@@ -1,0 +1,219 @@
+"""Bringing buffers into line after a restore, without losing what was typed meanwhile."""
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from lsprotocol import types
+
+from hutch_ls.model.editors import BufferUpdate
+from hutch_ls.server.editor.client import Client
+from hutch_ls.server.editor.documents import LINE_END, Document, Documents, read_disk
+from hutch_ls.server.rpc.uris import path_of, uri_of
+from hutch_ls.text.encoding import as_buffer, decode, shows, text_bytes
+from hutch_ls.text.merge import merge_text
+
+_ATTEMPTS = 5
+_ANSWER_SECONDS = 10.0
+_TOTAL_SECONDS = 50.0
+_ECHO_SECONDS = 1.0
+_TYPED = "what was typed during the restore does not merge with it, so the buffer was left as it is"
+_NO_ANSWER = "the editor did not update its buffer"
+
+
+@dataclass
+class _Goal:
+    """To take a buffer from `expected` to `text`, where None stands for nothing unsaved."""
+
+    path: str
+    file: str
+    uri: str
+    expected: str | None
+    text: str | None
+    known: Document | None = None
+    disk: bytes | None = None
+    failure: str | None = None
+
+    def wanted(self, like: str) -> str:
+        return (as_buffer(self.disk or b"", like) or "") if self.text is None else self.text
+
+    def absorb(self, typed: str) -> bool:
+        """Take in what the buffer holds now. False if that conflicts."""
+        if typed != self.expected and not shows(self.disk or b"", typed):
+            base = self.known.loaded if self.expected is None and self.known else self.expected
+            if base != typed:
+                merged = None if base is None else merge_text(base, typed, self.wanted(typed))
+                if merged is None:
+                    self.failure = _TYPED
+                    return False
+                self.text = merged
+        self.expected = typed
+        return True
+
+
+def update_buffers(
+    client: Client, documents: Documents, root: str, workspace: str, updates: Sequence[BufferUpdate]
+) -> dict[str, str]:
+    """Returns the reason for each path that could not be updated."""
+    open_files = {document.file for document in documents.all()}
+    folder = path_of(workspace) or root
+    goals = []
+    for update in updates:
+        file = os.path.normpath(os.path.join(root, update.path))
+        uri = uri_of(os.path.join(folder, update.path))
+        goal = _Goal(update.path, file, uri, update.expected, update.text)
+        if file in open_files or update.text is not None or update.expected is not None:
+            goal.known, goal.disk, goal.failure = documents.of_file(file), read_disk(file), _NO_ANSWER
+            goal.uri = goal.known.uri if goal.known else goal.uri
+        # A plugin may have a file open that is too large to sync.
+        if goal.failure or client.has_plugin:
+            goals.append(goal)
+    attempt: Callable[[list[_Goal], float], list[_Goal]]
+    if client.has_plugin:
+        attempt = _ThroughPlugin(client, documents, workspace).attempt
+    else:
+        attempt = _ThroughEdits(client, documents).attempt
+    deadline = time.monotonic() + _TOTAL_SECONDS
+    pending = goals
+    for _ in range(_ATTEMPTS):
+        if pending:
+            pending = attempt(pending, deadline - time.monotonic())
+    return {goal.path: goal.failure for goal in goals if goal.failure}
+
+
+@dataclass
+class _ThroughPlugin:
+    client: Client
+    documents: Documents
+    workspace: str
+
+    def attempt(self, goals: list[_Goal], seconds: float) -> list[_Goal]:
+        """Returns the goals to try again."""
+        updates = [
+            {
+                "uri": goal.uri,
+                "expected": goal.expected,
+                "text": goal.text,
+                "exists": os.path.lexists(goal.file),
+            }
+            for goal in goals
+        ]
+        answer = self.client.connection.ask(
+            "hutch/updateBuffers",
+            {"workspace": self.workspace, "updates": updates},
+            min(seconds, _ANSWER_SECONDS + len(goals)),
+        )
+        results = answer.get("results") if isinstance(answer, dict) else None
+        by_path = {
+            path_of(result["uri"]): result
+            for result in (results if isinstance(results, list) else [])
+            if isinstance(result, dict) and isinstance(result.get("uri"), str)
+        }
+        return [goal for goal in goals if self._needs_retry(goal, by_path.get(path_of(goal.uri)))]
+
+    def _needs_retry(self, goal: _Goal, result: object) -> bool:
+        match result:
+            case {"status": "updated"}:
+                goal.failure = None
+                if goal.known or goal.text is not None:
+                    like = goal.known.text if goal.known else ""
+                    self.documents.restored(goal.file, goal.known, goal.wanted(like))
+            case {"status": "changed", "text": str(typed)}:
+                goal.disk, goal.failure = read_disk(goal.file), _NO_ANSWER
+                return goal.absorb(typed)
+            case {"status": "changed"}:
+                # It was saved, reloaded or closed. What a save has written must stay.
+                disk, goal.disk = goal.disk, read_disk(goal.file)
+                saved = as_buffer(goal.disk or b"", goal.expected or "")
+                if goal.disk != disk and goal.text is not None and saved is not None:
+                    goal.text = merge_text(goal.expected or "", saved, goal.text)
+                    if goal.text is None:
+                        goal.failure = _TYPED
+                        return False
+                goal.expected = None
+                return True
+            case {"status": "failed", "reason": str(reason)}:
+                goal.failure = reason or _NO_ANSWER
+        return False
+
+
+@dataclass
+class _ThroughEdits:
+    client: Client
+    documents: Documents
+
+    def attempt(self, goals: list[_Goal], seconds: float) -> list[_Goal]:
+        """Returns the goals to try again."""
+        deadline = time.monotonic() + seconds
+        patience = _ANSWER_SECONDS if self.client.can("workspace.apply_edit") else _ECHO_SECONDS
+        sent = []
+        for goal in goals:
+            document = self.documents.of_file(goal.file)
+            if not self._needs_edit(goal, document):
+                continue
+            text = goal.wanted(document.text if document else "")
+            wait = min(patience, deadline - time.monotonic())
+            answer = self.client.connection.ask(types.WORKSPACE_APPLY_EDIT, _edit(goal, document, text), wait)
+            if not isinstance(answer, dict):
+                patience = 0
+            sent.append((goal, document, text, isinstance(answer, dict) and answer.get("applied") is True))
+        echo = time.monotonic() + (_ECHO_SECONDS if patience else 0)
+        return [each[0] for each in sent if self._needs_retry(*each, echo)]
+
+    def _needs_edit(self, goal: _Goal, document: Document | None) -> bool:
+        if document is None:
+            goal.failure = None if goal.text is None else goal.failure
+            return goal.text is not None
+        if not document.is_unsaved and goal.text is None:
+            goal.failure = None  # At worst it stays stale, which loses nothing.
+            if goal.disk is None or decode(goal.disk) is None:
+                return False
+        elif document.is_unsaved and not goal.absorb(document.text):
+            return False
+        if _same(document.text, goal.wanted(document.text)):
+            self._done(goal, document, document.text)
+            return False
+        return True
+
+    def _needs_retry(
+        self, goal: _Goal, before: Document | None, text: str, applied: bool, echo: float
+    ) -> bool:
+        # Neovim skips an edit for an older version yet calls it applied. Only the text that follows can tell.
+        now = before and self.documents.await_change(before, echo)
+        if before and now and now.version != before.version and not _same(now.text, text):
+            if applied and merge_text(before.text, now.text, text) == now.text:
+                self._done(goal, now, now.text)
+                return False
+            goal.failure = goal.failure or (_NO_ANSWER if now.is_unsaved else None)
+            return True
+        if applied or (now and _same(now.text, text)):
+            self._done(goal, before, text)
+        return False
+
+    def _done(self, goal: _Goal, known: Document | None, text: str) -> None:
+        goal.failure = None
+        self.documents.restored(goal.file, known, text)
+
+
+def _same(one: str, other: str) -> bool:
+    return one == other or shows(text_bytes(other), one)
+
+
+def _edit(goal: _Goal, document: Document | None, text: str) -> types.ApplyWorkspaceEditParams:
+    """Replaces everything, whether or not the editor has reloaded by then: so it cannot apply twice."""
+    end = max(_end_of(document.text if document else ""), _end_of(decode(goal.disk or b"") or ""))
+    edit = types.TextDocumentEdit(
+        text_document=types.OptionalVersionedTextDocumentIdentifier(
+            uri=goal.uri, version=document.version if document else None
+        ),
+        edits=[types.TextEdit(range=types.Range(types.Position(0, 0), types.Position(*end)), new_text=text)],
+    )
+    return types.ApplyWorkspaceEditParams(
+        edit=types.WorkspaceEdit(document_changes=[edit]), label="Hutch restore"
+    )
+
+
+def _end_of(text: str) -> tuple[int, int]:
+    lines = LINE_END.split(text)
+    return len(lines) - 1, len(lines[-1].encode("utf-16-le", "surrogatepass")) // 2

@@ -1,0 +1,1 @@
+"""What the server offers, a module for each kind of request."""

@@ -1,0 +1,1 @@
+"""Messages in and out. It knows nothing of workspaces."""

@@ -1,0 +1,1 @@
+"""What Hutch learns from a git repository. It never writes to one."""

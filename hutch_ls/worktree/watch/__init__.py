@@ -1,0 +1,1 @@
+"""File watchers, which only hint at where a scan should look."""

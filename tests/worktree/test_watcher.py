@@ -1,0 +1,104 @@
+"""Speed never costs a change: a snapshot made from the watcher's events equals a full scan's."""
+
+import sys
+from itertools import count
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hutch_ls import Workspace
+from tests.generators.budget import examples, scratch_root
+from tests.generators.snapshots import counting_scans, from_scratch, on_disk, snapshot
+from tests.generators.trees import Tree
+from tests.generators.upheavals import anything, paths, plain
+from tests.support import git, write
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has a watcher.")
+
+checkpoints = st.sampled_from(["watcher", "watcher", "watcher", "other", "naming", "dry run", "rewind"])
+
+
+class Pair:
+    """A watching workspace, and another on the same store that has no watcher."""
+
+    def __init__(self, root):
+        self.root = root
+        self.watching, self.other = Workspace(root, watch=True), Workspace(root)
+        self.names = map("saved {}".format, count())
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.watching.close()
+        self.other.close()
+
+    def checkpoint(self):
+        """Returns whether it did without a full scan."""
+        with counting_scans() as scans:
+            self.watching.save(next(self.names))
+        return not scans.called
+
+
+@examples(20)
+@given(st.lists(st.lists(plain, min_size=1, max_size=4), min_size=1, max_size=6))
+def test_the_watcher_alone_sees_every_change(rounds):
+    with scratch_root() as root, Pair(root) as pair:
+        pair.checkpoint()
+        for round in rounds:
+            Tree(root).apply(round)
+            assert pair.checkpoint(), "it scanned"
+            assert snapshot(pair.watching) == on_disk(root)
+
+
+@examples(25)
+@given(st.lists(st.tuples(st.lists(anything, max_size=4), checkpoints, paths), min_size=2, max_size=8))
+def test_it_agrees_with_a_scan_among_ignore_rules_pins_and_other_processes(rounds):
+    with scratch_root() as root, Pair(root) as pair:
+        git(root, "init", "--template=")
+        Tree(root).apply([("put", ".gitignore", b"hid"), ("fill", "a", b"1"), ("fill", "hid", b"1")])
+        pair.watching.begin_turn()
+        for round, kind, path in rounds:
+            Tree(root).apply(round)
+            if kind == "other":
+                pair.other.save(next(pair.names))
+                continue
+            if kind == "dry run":
+                pair.watching.rewind(1, dry_run=True)
+                continue
+            if kind == "naming":
+                pair.watching.begin_action(tool="write", paths=[path])
+            elif kind == "rewind":
+                pair.other.rewind(1, on_conflict="overwrite", uncertain="undo")
+            pair.checkpoint()
+            watched = snapshot(pair.watching)
+            # Ignored files that history already holds are captured too, which a first snapshot cannot know.
+            assert from_scratch(root).items() <= watched.items() <= on_disk(root).items()
+            pair.other.save(next(pair.names))
+            assert snapshot(pair.other) == watched
+        pair.checkpoint()
+        assert pair.checkpoint(), "it has given up watching"
+
+
+def test_a_write_through_one_name_of_a_hard_link_changes_the_other(root):
+    with Pair(root) as pair:
+        write(root, {"a/one": "old"})
+        pair.checkpoint()
+        (root / "other").hardlink_to(root / "a/one")
+        for name in ("other", "a/one"):
+            write(root, {name: f"through {name}"})
+            pair.checkpoint()
+            assert snapshot(pair.watching) == on_disk(root)
+
+
+def test_a_rule_that_only_another_process_saw_lifted_hides_no_change(root):
+    with Pair(root) as pair:
+        git(root, "init")
+        write(root, {".git/info/exclude": "hid", "hid/file": "old"})
+        pair.checkpoint()
+        write(root, {".git/info/exclude": ""})
+        pair.other.save("lifted")
+        write(root, {".git/info/exclude": "hid", "hid/file": "new"})
+        pair.checkpoint()
+        assert snapshot(pair.watching)["hid/file"] == on_disk(root)["hid/file"]
