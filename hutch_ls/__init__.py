@@ -7,15 +7,15 @@ __all__ = ["HutchError", "Workspace", "open_workspace", "to_json"]
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hutch_ls.link.connect import open_workspace
+    from hutch_ls.model.as_json import to_json
     from hutch_ls.model.errors import HutchError
-    from hutch_ls.model.recorded import to_json
     from hutch_ls.workspace import Workspace
 
 _MODULES = {
     "HutchError": "model.errors",
     "Workspace": "workspace",
     "open_workspace": "link.connect",
-    "to_json": "model.recorded",
+    "to_json": "model.as_json",
 }
 
 

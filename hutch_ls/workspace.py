@@ -9,33 +9,23 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Unpack
 
 from hutch_ls.history.context import Context
-from hutch_ls.history.query import annotate, blame, diffs, listing
+from hutch_ls.history.query import annotate, blame, diffs, file_log, listing, status
 from hutch_ls.history.restore import run
 from hutch_ls.history.restore.options import Options, RestoreOptions
 from hutch_ls.history.turns import checkpoints, events, failures, handoff, notices
 from hutch_ls.history.upkeep import integrity, retention
+from hutch_ls.model.checkpoints import Checkpoint, Failure, Recorded
 from hutch_ls.model.editors import Editors, NoEditors
-from hutch_ls.model.recorded import Checkpoint, Failure, Recorded
 from hutch_ls.settings import Settings
 from hutch_ls.worktree.root import find_root
 
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from hutch_ls.model.results import (
-        Annotations,
-        Blame,
-        Checked,
-        Diff,
-        FileLog,
-        Handoff,
-        History,
-        Pruned,
-        Restored,
-        Session,
-        Status,
-        Turn,
-    )
+    from hutch_ls.model.diffs import Annotations, Blame, Diff, FileLog
+    from hutch_ls.model.plans import Restored
+    from hutch_ls.model.stores import Checked, Pruned
+    from hutch_ls.model.turns import Handoff, History, Session, Status, Turn
 
 
 class Workspace:
@@ -220,7 +210,7 @@ class Workspace:
 
     def status(self, *, scan: bool = True) -> Status:
         """Without `scan`, it never waits, and leaves `changes`, `unsaved` and `unprotected` empty."""
-        return listing.status(self._context) if scan else listing.quick_status(self._context)
+        return status.status(self._context) if scan else status.quick_status(self._context)
 
     def diff(self, turn: int | str, *, to: str | None = None, paths: Sequence[str] = ()) -> Diff:
         """What turn `7`, action `7.2` or restore `r3` did; with `to`, from a checkpoint to one or `now`."""
@@ -236,7 +226,7 @@ class Workspace:
 
     def log(self, path: str) -> FileLog:
         """Oldest first. Never waits."""
-        return listing.log(self._context, path)
+        return file_log.log(self._context, path)
 
     def export(self, session: str) -> builtins.list[dict[str, Any]]:
         """The session's active turns, as the lines of a `checkpoints.jsonl`."""

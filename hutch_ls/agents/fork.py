@@ -8,7 +8,7 @@ from importlib import import_module
 
 from hutch_ls.agents import TITLES
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.results import Cut, Restored
+from hutch_ls.model.plans import Cut, Restored
 from hutch_ls.text.printable import printable
 from hutch_ls.workspace import Workspace
 

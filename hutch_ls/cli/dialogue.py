@@ -11,7 +11,7 @@ from hutch_ls.cli.render.output import Cell, paged, paint, say, table
 from hutch_ls.cli.render.phrases import ago, gist
 from hutch_ls.history.restore.options import RestoreOptions
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.results import Restored
+from hutch_ls.model.plans import Restored
 from hutch_ls.workspace import Workspace
 
 _CONFLICT_CHOICES = {

@@ -6,14 +6,14 @@ import time
 from typing import TYPE_CHECKING
 
 from hutch_ls.history.context import Context
+from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.editors import Buffer, EditorState
-from hutch_ls.model.recorded import Skipped
 from hutch_ls.settings import Settings
 from hutch_ls.store.store import Store
 from hutch_ls.values import Value, field
 
 if TYPE_CHECKING:
-    from hutch_ls.model.results import Restored
+    from hutch_ls.model.plans import Restored
 
 
 class Work(Value):

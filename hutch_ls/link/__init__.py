@@ -3,5 +3,5 @@
 The store and its lock are the truth, so nothing here is needed for a right history of the disk. The link adds
 warm watchers and unsaved buffers. Every wait on it is bounded, and without Unix sockets nobody is found.
 
-Every hook imports `client`, `sockets` and `wire`, which therefore import next to nothing.
+Every hook imports `client`, `registry`, `transport` and `wire`, which therefore import next to nothing.
 """

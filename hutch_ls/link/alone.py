@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from hutch_ls import places
-from hutch_ls.link import sockets
+from hutch_ls.link import transport
 from hutch_ls.link.calls import check_calls
 from hutch_ls.link.guard import Guard
 from hutch_ls.link.peers import Peers
@@ -57,7 +57,7 @@ def work_alone(folder: str, given: object, deadline: float) -> list[Any]:
 
 
 def _start_resident(root: str) -> None:
-    if os.environ.get("HUTCH_RESIDENT") == "0" or not sockets.available() or is_forbidden_root(root):
+    if os.environ.get("HUTCH_RESIDENT") == "0" or not transport.available() or is_forbidden_root(root):
         return
     import subprocess  # Slow to import, and with no resident every hook comes this way.
 

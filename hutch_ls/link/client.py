@@ -4,7 +4,7 @@ import os
 import time
 
 from hutch_ls import __version__
-from hutch_ls.link import sockets, wire
+from hutch_ls.link import registry, transport, wire
 from hutch_ls.model.errors import HutchError
 
 TYPE_CHECKING = False
@@ -44,15 +44,15 @@ def send(folder: str, calls: "Sequence[tuple[str, Mapping[str, Any]]]", *, timeo
 def residents(root: "str | os.PathLike[str]") -> "list[dict[str, Any]]":
     """Each listener's `pid`, `version`, `editor` (None if headless), and whether it is `answering`."""
     found = []
-    for card in sockets.cards():
-        if not sockets.concerns(card, os.path.realpath(root)):
+    for card in registry.cards():
+        if not registry.concerns(card, os.path.realpath(root)):
             continue
         try:
-            connection = sockets.dial(card)
+            connection = registry.dial(card)
             if connection is None:
                 continue
             with connection:
-                wire.receive(connection, time.monotonic() + sockets.GREETING_SECONDS)
+                wire.receive(connection, time.monotonic() + registry.GREETING_SECONDS)
             answering = True
         except (OSError, HutchError):
             answering = False
@@ -62,24 +62,24 @@ def residents(root: "str | os.PathLike[str]") -> "list[dict[str, Any]]":
     return found
 
 
-def _nearest_first(folder: str) -> "list[sockets.Card]":
+def _nearest_first(folder: str) -> "list[registry.Card]":
     """Those whose root holds the folder. Finding its true root takes imports, so that is left to them."""
     ranked = [
         (-len(root), card["editor"] is None, card["name"], card)
-        for card in sockets.cards()
+        for card in registry.cards()
         if card["version"] == __version__
-        and (root := max((root for root in card["roots"] if sockets.is_under(folder, root)), default=None))
+        and (root := max((root for root in card["roots"] if registry.is_under(folder, root)), default=None))
     ]
     return [card for *_, card in sorted(ranked)]
 
 
-def _greeted_by(card: "sockets.Card", deadline: float) -> sockets.Call | None:
+def _greeted_by(card: "registry.Card", deadline: float) -> transport.Call | None:
     connection = None
     try:
-        if connection := sockets.dial(card):
+        if connection := registry.dial(card):
             # Leave most of the time for working alone.
             now = time.monotonic()
-            wire.receive(connection, now + min(sockets.GREETING_SECONDS, (deadline - now) / 4))
+            wire.receive(connection, now + min(registry.GREETING_SECONDS, (deadline - now) / 4))
         return connection
     except (OSError, HutchError):
         if connection:
@@ -87,7 +87,7 @@ def _greeted_by(card: "sockets.Card", deadline: float) -> sockets.Call | None:
         return None
 
 
-def _await_reply(connection: sockets.Call, card: "sockets.Card", deadline: float) -> "dict[str, Any]":
+def _await_reply(connection: transport.Call, card: "registry.Card", deadline: float) -> "dict[str, Any]":
     # The events may have been applied by now, so nobody else may be given them.
     hint = "`hutch list` shows whether the event was recorded."
     try:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from hutch_ls.link.calls import Call
+from hutch_ls.model.as_json import to_json
 from hutch_ls.model.editors import BufferUpdate, Editors, EditorState
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.recorded import to_json
 from hutch_ls.workspace import Workspace
 
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 from hutch_ls import __version__, places
-from hutch_ls.link import sockets, wire
+from hutch_ls.link import registry, transport, wire
 from hutch_ls.link.calls import check_calls
 from hutch_ls.link.explain import explain
 from hutch_ls.link.peers import state_to_json
@@ -32,11 +32,11 @@ class Listener:
         """Both functions take a root. `worker_for` gives None for one whose events belong elsewhere."""
         self._worker_for = worker_for
         self._editor_at = editor_at
-        self.card: sockets.Card = {
+        self.card: registry.Card = {
             "name": f"{os.getpid()}-{os.urandom(3).hex()}",
             "pid": os.getpid(),
             "version": __version__,
-            "protocol": sockets.PROTOCOL,
+            "protocol": registry.PROTOCOL,
             "editor": None,
             "roots": [],
             "folders": [],
@@ -48,11 +48,11 @@ class Listener:
     def start(self, editor: str | None = None) -> None:
         """Raises `OSError` if there can be no socket."""
         self.card["editor"] = editor
-        listening = socket.socket(sockets.family())
+        listening = socket.socket(transport.family())
         try:
             make_run_folder()
-            file = sockets.socket_file(self.card["name"])
-            sockets.with_address(file, listening.bind)
+            file = registry.socket_file(self.card["name"])
+            transport.with_address(file, listening.bind)
             os.chmod(file, 0o600)
             listening.listen(128)
         except OSError:
@@ -67,7 +67,7 @@ class Listener:
             card["roots"], card["folders"] = sorted(set(roots)), sorted(set(folders))
             if self._socket is None or card == self.card:
                 return
-            file = sockets.card_file(card["name"])
+            file = registry.card_file(card["name"])
             with open(os.open(file + ".new", os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as stream:
                 json.dump(card, stream)
             os.replace(file + ".new", file)
@@ -78,7 +78,7 @@ class Listener:
         with self._changed:
             listening, self._socket = self._socket, None
             if listening is not None:
-                sockets.remove(self.card["name"])
+                registry.remove(self.card["name"])
                 with suppress(OSError):
                     listening.shutdown(socket.SHUT_RDWR)
                 listening.close()
@@ -131,8 +131,8 @@ class Listener:
 
 
 def make_run_folder() -> None:
-    places.make_private_folder(sockets.run_folder())
-    os.chmod(sockets.run_folder(), 0o700)
+    places.make_private_folder(registry.run_folder())
+    os.chmod(registry.run_folder(), 0o700)
 
 
 def _answer_as_editor(request: dict[str, Any], editor: Editors) -> object:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from typing import Any
 
-from hutch_ls.link import sockets, wire
+from hutch_ls.link import registry, transport, wire
 from hutch_ls.model.editors import Buffer, BufferUpdate, EditorState, Save
 from hutch_ls.model.errors import HutchError
 
@@ -24,22 +24,22 @@ class Peers:
     def collect(self) -> list[EditorState]:
         cards = self._cards()
         states = {card["name"]: EditorState(editor_id(card), reachable=False) for card in cards}
-        asked: dict[str, sockets.Call] = {}
+        asked: dict[str, transport.Call] = {}
         with ExitStack() as stack:
             # All are rung before any is waited for, so that stopped ones cost one wait between them.
             rung = {}
             for card in cards:
                 with suppress(OSError):
-                    if (connection := sockets.dial(card)) is None:
+                    if (connection := registry.dial(card)) is None:
                         del states[card["name"]]
                     else:
                         stack.enter_context(connection)
-                        if card["protocol"] == sockets.PROTOCOL:
+                        if card["protocol"] == registry.PROTOCOL:
                             rung[card["name"]] = connection
             started = time.monotonic()
             for name, connection in rung.items():
                 with suppress(*_NO_ANSWER):
-                    wire.receive(connection, started + sockets.GREETING_SECONDS)
+                    wire.receive(connection, started + registry.GREETING_SECONDS)
                     wire.send(connection, self._request("collect"), started + _COLLECT_SECONDS)
                     asked[name] = connection
             for name, connection in asked.items():
@@ -51,11 +51,11 @@ class Peers:
     def update(self, editor: str, updates: Sequence[BufferUpdate]) -> dict[str, str]:
         card = next((card for card in self._cards() if editor_id(card) == editor), None)
         with suppress(*_NO_ANSWER):
-            if card is None or (connection := sockets.dial(card)) is None:
+            if card is None or (connection := registry.dial(card)) is None:
                 return {update.path: "its editor has closed" for update in updates if update.text is not None}
             with connection:
                 started = time.monotonic()
-                wire.receive(connection, started + sockets.GREETING_SECONDS)
+                wire.receive(connection, started + registry.GREETING_SECONDS)
                 request = self._request("update", updates=[vars(update) for update in updates])
                 wire.send(connection, request, started + _UPDATE_SECONDS)
                 return dict(wire.result_of(wire.receive(connection, started + _UPDATE_SECONDS)))
@@ -69,22 +69,22 @@ class Peers:
 
     def _tell(self, method: str, **params: object) -> None:
         """News does no harm if it comes late, so it waits for neither greeting nor reply."""
-        deadline = time.monotonic() + sockets.GREETING_SECONDS
+        deadline = time.monotonic() + registry.GREETING_SECONDS
         for card in self._cards():
             with suppress(OSError, HutchError):
-                if card["protocol"] == sockets.PROTOCOL and (connection := sockets.dial(card)):
+                if card["protocol"] == registry.PROTOCOL and (connection := registry.dial(card)):
                     with connection:
                         wire.send(connection, self._request(method, **params), deadline)
 
     def _request(self, method: str, **params: object) -> bytes:
         return wire.pack({"method": method, "root": self.root, **params})
 
-    def _cards(self) -> "list[sockets.Card]":
-        others = sockets.cards(self._without)
-        return [card for card in others if card["editor"] and sockets.concerns(card, self.root)]
+    def _cards(self) -> "list[registry.Card]":
+        others = registry.cards(self._without)
+        return [card for card in others if card["editor"] and registry.concerns(card, self.root)]
 
 
-def editor_id(card: "sockets.Card") -> str:
+def editor_id(card: "registry.Card") -> str:
     return f"{card['editor']} ({card['pid']})"
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
 from hutch_ls import __version__, places
-from hutch_ls.link import sockets
+from hutch_ls.link import registry
 from hutch_ls.model.errors import HutchError
 from hutch_ls.worktree.lock import file_lock
 
@@ -42,7 +42,7 @@ def _serve_until_idle(root: str) -> None:
             try:
                 if not os.path.samestat(os.stat(root), identity):
                     return
-                os.stat(sockets.socket_file(listener.card["name"]))
+                os.stat(registry.socket_file(listener.card["name"]))
                 limit = 60 * worker.workspace.settings.resident_idle_minutes
             except OSError:
                 return
@@ -59,8 +59,8 @@ def _serve_until_idle(root: str) -> None:
 @contextmanager
 def _only_one(root: str) -> Iterator[bool]:
     """Each release has its own lock: after an upgrade, the old resident gets no more work and idles out."""
-    places.make_private_folder(sockets.run_folder())
-    file = os.path.join(sockets.run_folder(), f"{places.workspace_key(root)}-{__version__}.lock")
+    places.make_private_folder(registry.run_folder())
+    file = os.path.join(registry.run_folder(), f"{places.workspace_key(root)}-{__version__}.lock")
     with file_lock(file, 0) as is_only:
         try:
             yield is_only

@@ -11,10 +11,11 @@ from typing import TypeVar
 from hutch_ls import places
 from hutch_ls.link.listener import Listener
 from hutch_ls.link.peers import Peers
-from hutch_ls.link.sockets import available, is_under
+from hutch_ls.link.registry import is_under
+from hutch_ls.link.transport import available
 from hutch_ls.link.worker import Worker
+from hutch_ls.model.checkpoints import Failure
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.recorded import Failure
 from hutch_ls.server.editor.client import Client
 from hutch_ls.server.editor.documents import Documents
 from hutch_ls.server.editor.news import News

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from enum import IntEnum
 from typing import Any, NamedTuple
 
-from hutch_ls.model.recorded import Scope
+from hutch_ls.model.checkpoints import Scope
 from hutch_ls.store.database import Database
 from hutch_ls.values import Value
 

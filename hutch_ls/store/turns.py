@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from hutch_ls.model.recorded import TurnState
+from hutch_ls.model.checkpoints import TurnState
 from hutch_ls.store.database import Database, pack, unpack
 from hutch_ls.values import Value, field
 

@@ -5,7 +5,7 @@ import hashlib
 import os
 import zlib
 
-from hutch_ls.model.results import FileDiff
+from hutch_ls.model.diffs import FileDiff
 from hutch_ls.text.diff import Run, changed_runs, split_lines
 
 _CONTEXT = 3

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from diff_match_patch import diff_match_patch
 
-from hutch_ls.model.results import Hunk, Words
+from hutch_ls.model.diffs import Hunk, Words
 from hutch_ls.text.diff import bare_lines
 from hutch_ls.text.encoding import decode
 from hutch_ls.text.hunks import line_runs

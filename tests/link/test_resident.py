@@ -16,7 +16,7 @@ from pathlib import Path
 import pytest
 
 from hutch_ls import HutchError, Workspace, __version__
-from hutch_ls.link import sockets, wire
+from hutch_ls.link import registry, wire
 from hutch_ls.link.client import residents, send
 from hutch_ls.model.editors import NoEditors
 from hutch_ls.worktree.system import is_running
@@ -33,7 +33,7 @@ print(send(sys.argv[1], [("begin_turn", {"session": sys.argv[2]})], timeout=60)[
 @pytest.fixture(autouse=True)
 def end_residents(env):
     yield
-    for card in sockets.cards():
+    for card in registry.cards():
         with suppress(ProcessLookupError):
             os.kill(card["pid"], signal.SIGKILL)
 
@@ -85,9 +85,9 @@ def lock_held(root):
 
 def call(packed):
     """The resident's reply to raw bytes, or None if it hangs up."""
-    (card,) = sockets.cards()
+    (card,) = registry.cards()
     deadline = time.monotonic() + 30
-    with sockets.dial(card) as connection:
+    with registry.dial(card) as connection:
         wire.receive(connection, deadline)
         wire.send(connection, packed, deadline)
         if int.from_bytes(packed[:4]) != len(packed) - 4:
@@ -153,7 +153,7 @@ def test_a_folder_that_is_a_workspace_of_its_own_is_not_the_residents(root, star
 
 def test_no_resident_starts_when_that_is_turned_off(root):
     assert begin(root, "alone") == 1
-    assert not os.path.exists(sockets.run_folder())
+    assert not os.path.exists(registry.run_folder())
 
 
 def test_without_unix_sockets_a_hook_works_alone(root, monkeypatch):
@@ -164,11 +164,11 @@ def test_without_unix_sockets_a_hook_works_alone(root, monkeypatch):
 
 def test_the_socket_is_private_also_under_a_very_long_home(root, tmp_path, start, monkeypatch):
     monkeypatch.setenv("HUTCH_HOME", str(tmp_path / ("long" * 25) / ("home" * 25)))
-    os.makedirs(sockets.run_folder(), 0o777)
+    os.makedirs(registry.run_folder(), 0o777)
     start()
-    (card,) = sockets.cards()
+    (card,) = registry.cards()
     assert residents(root)[0]["answering"]
-    for file in (sockets.run_folder(), sockets.socket_file(card["name"]), sockets.card_file(card["name"])):
+    for file in (registry.run_folder(), registry.socket_file(card["name"]), registry.card_file(card["name"])):
         assert os.stat(file).st_mode & 0o077 == 0
 
 
@@ -176,7 +176,7 @@ def test_it_exits_when_idle_and_leaves_nothing(root, start):
     write(root, {".hutch.toml": "resident_idle_minutes = 0.01"})
     pid = start()
     eventually(lambda: not is_running(pid))
-    assert os.listdir(sockets.run_folder()) == []
+    assert os.listdir(registry.run_folder()) == []
 
 
 def test_it_exits_when_its_workspace_is_gone(root, start):
@@ -190,14 +190,14 @@ def test_a_killed_resident_is_replaced(root, start):
     os.kill(pid, signal.SIGKILL)
     eventually(lambda: not is_running(pid))
     assert start() != pid
-    assert (prompts(root), len(sockets.cards())) == (["first", "first"], 1)
+    assert (prompts(root), len(registry.cards())) == (["first", "first"], 1)
 
 
 def test_a_resident_of_another_release_is_not_given_events(root, start):
     start()
-    (card,) = sockets.cards()
-    Path(sockets.card_file(card["name"])).write_text(json.dumps({**card, "version": "0.0.0"}))
-    Path(sockets.card_file("broken")).write_text('{"name": "broken", "roots": 7')
+    (card,) = registry.cards()
+    Path(registry.card_file(card["name"])).write_text(json.dumps({**card, "version": "0.0.0"}))
+    Path(registry.card_file("broken")).write_text('{"name": "broken", "roots": 7')
     printed = subprocess.run(
         [sys.executable, "-c", HOOK, root, "s"], capture_output=True, text=True
     ).stdout.split()

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from hutch_ls import HutchError, Workspace
 from hutch_ls.history import limits
-from hutch_ls.model.recorded import to_json
+from hutch_ls.model.as_json import to_json
 from tests.reliability.rig.images import image_of
 from tests.reliability.rig.scenarios import rewound
 

@@ -8,8 +8,8 @@ from contextlib import suppress
 import pytest
 
 from hutch_ls import HutchError, Workspace
+from hutch_ls.model.as_json import to_json
 from hutch_ls.model.editors import Buffer, EditorState, NoEditors, Save
-from hutch_ls.model.recorded import to_json
 from tests.agents.hooks import Claude, hutch
 from tests.reliability.rig.images import image_of
 from tests.server.editor import Editor, Refused

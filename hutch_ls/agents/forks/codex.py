@@ -2,7 +2,7 @@
 
 from hutch_ls.agents.codex_server import Ask, codex_server
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.results import Cut
+from hutch_ls.model.plans import Cut
 
 
 def fork(cut: Cut, folder: str) -> str | None:

@@ -7,9 +7,9 @@ import uuid
 from datetime import UTC, datetime
 from typing import Any
 
+from hutch_ls.model.as_json import to_json
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.recorded import to_json
-from hutch_ls.model.results import Cut
+from hutch_ls.model.plans import Cut
 
 
 def fork(cut: Cut, folder: str) -> str | None:

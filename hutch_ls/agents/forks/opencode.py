@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 from hutch_ls.agents.programs import SECONDS, running
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.results import Cut
+from hutch_ls.model.plans import Cut
 
 
 def fork(cut: Cut, folder: str) -> str | None:

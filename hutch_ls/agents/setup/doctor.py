@@ -17,8 +17,9 @@ from hutch_ls.agents.setup.agent_checks import Problem, check_agent
 from hutch_ls.agents.setup.install import plan_install, present_targets
 from hutch_ls.agents.setup.targets import TARGETS
 from hutch_ls.link.client import residents
+from hutch_ls.model.as_json import moment
+from hutch_ls.model.checkpoints import Failure
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.recorded import Failure, moment
 from hutch_ls.values import Value, field
 from hutch_ls.workspace import Workspace
 from hutch_ls.worktree.root import find_root, is_forbidden_root

@@ -11,7 +11,7 @@ from hutch_ls.cli.opening import PATH, current_workspace
 from hutch_ls.cli.render.hunks import diff_lines, source
 from hutch_ls.cli.render.output import Cell, Exit, json_option, paged, paint, report, say, table, wants_json
 from hutch_ls.cli.render.phrases import CHANGE_LOOKS, ago, gist, section, size, skipped_lines
-from hutch_ls.model.results import Blame, FileLog, Version
+from hutch_ls.model.diffs import Blame, FileLog, Version
 from hutch_ls.text.patch import git_patch
 
 _AUTHORS = {"first": "first seen", "person": "you"}

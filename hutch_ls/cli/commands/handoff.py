@@ -8,7 +8,7 @@ import click
 from hutch_ls.cli.opening import PATH, current_workspace
 from hutch_ls.cli.render.output import Cell, json_option, paint, report, table, warn
 from hutch_ls.cli.render.phrases import ago, gist
-from hutch_ls.model.results import Handoff
+from hutch_ls.model.turns import Handoff
 
 _FILES_NAMED = 10
 

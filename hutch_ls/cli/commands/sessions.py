@@ -8,8 +8,8 @@ from hutch_ls.cli.commands.record import noting_failure, tidy
 from hutch_ls.cli.opening import current_workspace
 from hutch_ls.cli.render.output import Cell, json_option, paged, paint, report, table
 from hutch_ls.cli.render.phrases import ago
-from hutch_ls.model.recorded import to_json
-from hutch_ls.model.results import Session
+from hutch_ls.model.as_json import to_json
+from hutch_ls.model.turns import Session
 
 
 @click.group()

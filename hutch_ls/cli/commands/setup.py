@@ -17,8 +17,8 @@ from hutch_ls.agents.setup.install import (
 )
 from hutch_ls.cli.render.output import Cell, can_ask, json_option, paint, report, table
 from hutch_ls.cli.render.phrases import ago, section
+from hutch_ls.model.as_json import to_json
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.recorded import to_json
 from hutch_ls.worktree.root import find_root, is_forbidden_root
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from hutch_ls.cli.opening import current_workspace
 from hutch_ls.cli.render.output import Cell, json_option, paint, report, table
 from hutch_ls.cli.render.phrases import ago, change_lines, count, numbered, section, size, skipped_lines
 from hutch_ls.link.client import residents
-from hutch_ls.model.recorded import to_json
-from hutch_ls.model.results import Status
+from hutch_ls.model.as_json import to_json
+from hutch_ls.model.turns import Status
 
 _LONGEST_LIST = 20
 

@@ -12,7 +12,7 @@ from hutch_ls.cli.opening import PATH, current_workspace, end_progress
 from hutch_ls.cli.render.outcome import exit_status, result_lines
 from hutch_ls.cli.render.output import can_ask, json_option, paged, report
 from hutch_ls.history.restore.options import RestoreOptions
-from hutch_ls.model.results import Restored
+from hutch_ls.model.plans import Restored
 from hutch_ls.workspace import Workspace
 
 _POLICY = click.Choice(["abort", "skip", "markers", "overwrite"], case_sensitive=False)

@@ -7,8 +7,8 @@ import click
 from hutch_ls.cli.opening import current_workspace, end_progress
 from hutch_ls.cli.render.output import Cell, Exit, can_ask, json_option, paint, report, say, table
 from hutch_ls.cli.render.phrases import count, numbered, section, size
-from hutch_ls.model.recorded import to_json
-from hutch_ls.model.results import Checked, Pruned, StoreInfo
+from hutch_ls.model.as_json import to_json
+from hutch_ls.model.stores import Checked, Pruned, StoreInfo
 
 
 @click.command()

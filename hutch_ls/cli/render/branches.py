@@ -10,7 +10,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from hutch_ls.model.results import History, PastRestore, Turn
+from hutch_ls.model.turns import History, PastRestore, Turn
 
 
 def draw(history: History) -> Iterator[tuple[str, Turn | PastRestore]]:

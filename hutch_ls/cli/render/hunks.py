@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from hutch_ls.cli.render.output import paint
 from hutch_ls.cli.render.phrases import CHANGE_LOOKS, size
-from hutch_ls.model.results import FileDiff, Words
+from hutch_ls.model.diffs import FileDiff, Words
 from hutch_ls.text.diff import split_lines
 
 _CONTEXT = 3

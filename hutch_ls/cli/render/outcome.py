@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from hutch_ls.cli.render.hunks import diff_lines
 from hutch_ls.cli.render.output import Cell, Exit, paint, table
 from hutch_ls.cli.render.phrases import change_lines, count, numbered, section, skipped_lines, spans
-from hutch_ls.model.results import Conflict, FileChange, Restored
+from hutch_ls.model.plans import Conflict, Restored
+from hutch_ls.model.turns import FileChange
 
 _LONGEST_LIST = 40
 _DONE = {

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 import click
 
-from hutch_ls.model.recorded import to_json
+from hutch_ls.model.as_json import to_json
 from hutch_ls.text.printable import printable
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])

@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 
 from hutch_ls.cli.render.output import Cell, paint, table
-from hutch_ls.model.recorded import Skipped
-from hutch_ls.model.results import FileChange
+from hutch_ls.model.checkpoints import Skipped
+from hutch_ls.model.turns import FileChange
 
 CHANGE_LOOKS = {"added": "good", "modified": "warning", "deleted": "bad"}
 

@@ -9,6 +9,7 @@ from hutch_ls.history.capture.arrivals import moved_into_view
 from hutch_ls.history.capture.authorship import Authors
 from hutch_ls.history.capture.upstream import Upstreams
 from hutch_ls.history.work import Work
+from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.entries import (
     ABSENT,
     BUILT_IN,
@@ -22,7 +23,6 @@ from hutch_ls.model.entries import (
     child_of,
     parent_of,
 )
-from hutch_ls.model.recorded import Skipped
 from hutch_ls.store.contents import digest_of
 from hutch_ls.store.store import Store
 from hutch_ls.worktree.git import gitfiles

@@ -13,8 +13,8 @@ from hutch_ls.history.versions import standing
 from hutch_ls.history.versions.draft import MAX_TEXT_BYTES, Draft
 from hutch_ls.history.versions.merging import net_step
 from hutch_ls.history.versions.summaries import summarise_restore, summarise_turn
+from hutch_ls.model.diffs import Annotations, Hunk, PlacedHunk, Words
 from hutch_ls.model.entries import Entry, Step
-from hutch_ls.model.results import Annotations, Hunk, PlacedHunk, Words
 from hutch_ls.text.diff import Run, bare_lines, changed_runs, moved_to
 from hutch_ls.text.encoding import decode
 from hutch_ls.text.words import hunks_between

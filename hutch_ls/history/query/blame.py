@@ -8,9 +8,9 @@ from hutch_ls.history.turns.catch_up import trying
 from hutch_ls.history.versions import standing
 from hutch_ls.history.versions.draft import MAX_TEXT_BYTES, Draft
 from hutch_ls.history.versions.summaries import summarise_turn
+from hutch_ls.model.diffs import Blame, BlamedLine
 from hutch_ls.model.entries import Author, Change, Entry, Kind
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.results import Blame, BlamedLine
 from hutch_ls.store.store import Store
 from hutch_ls.text.blame import Owners
 from hutch_ls.text.diff import bare_lines

@@ -1,24 +1,18 @@
-"""Diffs of a turn, an action, a restore or a plan, and between checkpoints."""
+"""Diffs of a turn, an action or a restore, and between checkpoints."""
 
-import stat
 from collections.abc import Iterable, Sequence
 
 from hutch_ls.history import refs
 from hutch_ls.history.capture.snapshots import capture
 from hutch_ls.history.context import Context
-from hutch_ls.history.restore import exact
 from hutch_ls.history.turns.catch_up import trying
 from hutch_ls.history.versions import standing
-from hutch_ls.history.versions.draft import MAX_TEXT_BYTES, Draft
-from hutch_ls.history.versions.merging import net_step
-from hutch_ls.history.versions.summaries import change_kind
-from hutch_ls.model.entries import ABSENT, DISK, Change, Entry, Kind, Step, is_within
-from hutch_ls.model.recorded import Skipped
-from hutch_ls.model.results import Diff, FileDiff
+from hutch_ls.history.versions.comparing import net_steps, of_steps
+from hutch_ls.history.versions.draft import Draft
+from hutch_ls.history.versions.states import states_before
+from hutch_ls.model.diffs import Diff
+from hutch_ls.model.entries import DISK, Change, Kind, Step, is_within
 from hutch_ls.store.store import Store
-from hutch_ls.text.encoding import decode, lossless_codec
-from hutch_ls.text.hunks import line_runs
-from hutch_ls.text.words import hunks_between
 
 
 def diff(context: Context, ref: int | str, to: str | None, paths: Sequence[str]) -> Diff:
@@ -40,34 +34,6 @@ def changes_of(store: Store, part: refs.Part) -> list[Change]:
     return [change for change in changes if any(claim[:2] == wanted for claim in claims[change.id])]
 
 
-def net_steps(draft: Draft, changes: Iterable[Change]) -> list[Step]:
-    return [net_step(draft, group) for group in standing.by_path(changes).values()]
-
-
-def of_steps(draft: Draft, steps: Iterable[Step]) -> Diff:
-    """One diff a path: of its buffer if that changes, else of the disk."""
-    shown = {step.path: step for step in steps if step.before != step.after or not step.before.known}
-    result = Diff([], [])
-    for step in shown.values():
-        if not (step.before.known and step.after.known):
-            reason = step.before.note or step.after.note or "it is ignored"
-            result.skipped.append(Skipped(step.path, f"it was not captured: {reason}"))
-        elif step.before.content or step.after.content:
-            result.files.append(_file_diff(draft, step))
-    return result
-
-
-def count_lines(draft: Draft, steps: Iterable[Step]) -> tuple[int, int]:
-    """Added and removed."""
-    runs = [
-        run
-        for step in steps
-        if step.before.known and step.after.known and max(step.before.size, step.after.size) <= MAX_TEXT_BYTES
-        for run in line_runs(draft.data(step.before), draft.data(step.after))
-    ]
-    return sum(run.new_end - run.new_start for run in runs), sum(run.end - run.start for run in runs)
-
-
 def _diff(store: Store, ref: int | str, to: str | None, paths: Sequence[str]) -> Diff:
     def chosen(changes: Iterable[Change]) -> list[Change]:
         return [c for c in changes if not paths or any(is_within(c.path, path) for path in paths)]
@@ -87,9 +53,7 @@ def _diff(store: Store, ref: int | str, to: str | None, paths: Sequence[str]) ->
 def _between(store: Store, changes: Sequence[Change], first: int, last: int) -> list[Step]:
     """From one snapshot to another as the person saw them: unsaved text where there was any."""
     held = {key: buffer.entry for key, buffer in store.present.buffers().items()}
-    old, new = (
-        exact.states_before(c for c in changes if c.snapshot > snapshot) for snapshot in (first, last)
-    )
+    old, new = (states_before(c for c in changes if c.snapshot > snapshot) for snapshot in (first, last))
     steps = []
     for path, group in standing.by_path(c for c in changes if c.snapshot <= max(first, last)).items():
         holders = sorted({change.holder for change in group} - {DISK})
@@ -101,28 +65,3 @@ def _between(store: Store, changes: Sequence[Change], first: int, last: int) -> 
         if all(side.known for side in sides) or any(side.kind is Kind.UNCAPTURED for side in sides):
             steps.append(Step(path, DISK, sides[0], sides[1]))
     return steps
-
-
-def _file_diff(draft: Draft, step: Step) -> FileDiff:
-    before, after = (side if side.content else ABSENT for side in (step.before, step.after))
-    old, new = draft.data(before), draft.data(after)
-    binary = max(len(old), len(new)) > MAX_TEXT_BYTES or lossless_codec(old, new) is None
-    on_disk = next((side for side in (after, before) if side.kind is Kind.FILE), Entry(Kind.FILE, 0o644))
-    return FileDiff(
-        *(step.path, change_kind(before, after), binary, after.kind is Kind.UNSAVED),
-        old_mode=_mode(before, on_disk),
-        new_mode=_mode(after, on_disk),
-        old_text=decode(old) if before.content and not binary else None,
-        new_text=decode(new) if after.content and not binary else None,
-        hunks=[] if binary else hunks_between(old, new),
-        old_data=old if before.content else None,
-        new_data=new if after.content else None,
-    )
-
-
-def _mode(entry: Entry, on_disk: Entry) -> str | None:
-    if entry == ABSENT:
-        return None
-    if entry.kind is Kind.LINK:
-        return f"{stat.S_IFLNK | 0o777:o}"
-    return f"{stat.S_IFREG | (entry if entry.kind is Kind.FILE else on_disk).mode:o}"

@@ -9,53 +9,14 @@
 """
 
 import time
-from functools import cache
-from typing import Any, NamedTuple
 
-from hutch_ls.history.context import os_error
+from hutch_ls.history.journal import (
+    Journal,
+    carry_out,
+    verify_contents,
+)
 from hutch_ls.history.restore.plan import Plan
-from hutch_ls.history.versions import standing
-from hutch_ls.history.versions.draft import Draft
-from hutch_ls.history.versions.summaries import files_of_steps
-from hutch_ls.history.work import Work
-from hutch_ls.model.editors import BufferUpdate
-from hutch_ls.model.entries import Author, Entry, Kind, Seen, Step, parent_of
-from hutch_ls.model.errors import HutchError
-from hutch_ls.model.recorded import Skipped, to_json
-from hutch_ls.model.results import Restored
-from hutch_ls.store.database import damaged
-from hutch_ls.store.present import HeldBuffer
-from hutch_ls.store.restores import Mark, RestoreRow, Undone
-from hutch_ls.store.store import Store
-from hutch_ls.worktree.write import Writer
-
-
-class _Journal(NamedTuple):
-    steps: list[Step]
-    marks: dict[str, dict[Mark, bool]]
-    reverses: int | None
-
-    def to_json(self) -> dict[str, Any]:
-        def entry(e: Entry) -> list[Any]:
-            return [e.kind, e.mode, e.content and e.content.hex(), e.size]
-
-        return {
-            "steps": [[step.path, step.holder, entry(step.before), entry(step.after)] for step in self.steps],
-            "marks": {path: list(marks.items()) for path, marks in self.marks.items()},
-            "reverses": self.reverses,
-        }
-
-    @staticmethod
-    def from_json(data: Any) -> "_Journal":
-        def entry(kind: int, mode: int, content: str | None, size: int) -> Entry:
-            return Entry(Kind(kind), mode, bytes.fromhex(content) if content else None, size)
-
-        steps = [Step(path, holder, entry(*old), entry(*new)) for path, holder, old, new in data["steps"]]
-        marks = {
-            path: {Mark(Undone(kind), *rest): undone for (kind, *rest), undone in listed}
-            for path, listed in data["marks"].items()
-        }
-        return _Journal(steps, marks, data["reverses"])
+from hutch_ls.store.restores import RestoreRow
 
 
 def apply_plan(plan: Plan, conversation_now: int | None) -> None:
@@ -64,8 +25,8 @@ def apply_plan(plan: Plan, conversation_now: int | None) -> None:
     for step in steps:
         plan.draft.keep(step.before, step.after)
         plan.draft.keep(step.after, step.before)
-    _verify_contents(store, steps)
-    journal = _Journal(steps, plan.marks, plan.reverses.number if plan.reverses else None)
+    verify_contents(store, steps)
+    journal = Journal(steps, plan.marks, plan.reverses.number if plan.reverses else None)
     restore = RestoreRow(
         *(0, result.operation, result.target, plan.family, result.scope),
         pre=store.snapshot,
@@ -76,125 +37,4 @@ def apply_plan(plan: Plan, conversation_now: int | None) -> None:
     )
     store.restores.begin(restore, journal.to_json())
     work.commit()
-    _carry_out(work, restore, journal, result)
-
-
-def finish_pending(work: Work) -> Restored | None:
-    restore = work.store.restores.pending()
-    if restore is None:
-        return None
-    journal = read_journal(work.store, restore)
-    # A process that died within its commit leaves a journal that can be read but is not yet on the disk.
-    work.store.database.set("recovered", time.time())
-    work.commit()
-    result = Restored("applied", "recover", restore.id, scope=restore.scope)
-    _carry_out(work, restore, journal, result)
-    work.context.editors.restored(to_json(result))
-    return result
-
-
-def read_journal(store: Store, restore: RestoreRow) -> _Journal:
-    """Raises unless the journal and all that it needs are sound."""
-    try:
-        journal = _Journal.from_json(store.restores.journal(restore.number))
-        _verify_contents(store, journal.steps)
-    except (HutchError, ValueError, TypeError, KeyError) as error:
-        detail = f"the interrupted restore {restore.id} cannot be finished"
-        raise damaged(store.database.file, detail) from error
-    return journal
-
-
-def _verify_contents(store: Store, steps: list[Step]) -> None:
-    for digest in {entry.content for step in steps for entry in (step.before, step.after) if entry.content}:
-        store.contents.verify(digest)
-
-
-def _carry_out(work: Work, restore: RestoreRow, journal: _Journal, result: Restored) -> None:
-    store, context = work.store, work.context
-    try:
-        tag = f"{restore.id}-{int(restore.time * 1e6):x}"
-        left = Writer(context.root, tag, store.contents.pieces).write(
-            [step for step in journal.steps if not step.holder],
-            lambda done, total: context.progress("Restore", done, total),
-        )
-    except OSError as error:
-        raise os_error(
-            error, f"Then `hutch recover` finishes restore {restore.id}; nothing is lost."
-        ) from error
-    if left and context.watcher:
-        context.watcher.distrust()
-        work.scanned = False
-    written = [step for step in journal.steps if step.path not in left]
-    refused = _update_editors(work, written)
-    written = [step for step in written if (step.path, step.holder) not in refused]
-    left |= {path: f"its buffer could not be updated: {reason}" for (path, _), reason in refused.items()}
-
-    restore.post, restore.redoable = store.next_snapshot(), restore.operation != "redo"
-    _record(store, restore.post, written)
-    marks = {
-        mark: undone
-        for path, due in journal.marks.items()
-        if path not in left
-        for mark, undone in due.items()
-    }
-    standing.set_marks(store, restore.post, marks)
-    store.restores.finish(restore)
-    if journal.reverses and _is_reversed(store, journal.reverses):
-        store.restores.drop_redo([journal.reverses])
-    work.commit()
-    result.outcome, result.checkpoint, result.files = "applied", restore.id, files_of_steps(written)
-    result.skipped += [Skipped(path, reason) for path, reason in sorted(left.items())]
-
-
-def _update_editors(work: Work, steps: list[Step]) -> dict[tuple[str, str], str]:
-    """Returns the reason for each unsaved buffer, by path and holder, that could not be updated."""
-    draft = Draft(work.store.contents)
-    on_disk = {
-        step.path: step for step in steps if not step.holder and (step.before.content or step.after.content)
-    }
-    refused = {(step.path, step.holder): "its editor has closed" for step in steps if step.holder}
-    for state in work.editors:
-        updates = {path: BufferUpdate(path, None, None) for path in on_disk}
-        own = [step for step in steps if step.holder == state.editor]
-        for step in own:
-            del refused[step.path, step.holder]
-            before, after = (draft.text(side) if side.kind is Kind.UNSAVED else None for side in step[2:])
-            updates[step.path] = BufferUpdate(step.path, before, after)
-            # A buffer that never had what the disk now has should keep its editor's warning about saving.
-            buffer = work.buffer(state.editor, step.path)
-            loaded = buffer.loaded if buffer else None
-            disk = on_disk.get(step.path)
-            has_loaded_it = disk and loaded is not None and draft.shows(disk.after, loaded)
-            if step.before == step.after and not has_loaded_it:
-                del updates[step.path]
-        if updates and state.reachable:
-            reasons = work.context.editors.update(state.editor, list(updates.values()))
-            refused |= {(path, state.editor): reason for path, reason in reasons.items()}
-    return refused
-
-
-def _record(store: Store, snapshot: int, steps: list[Step]) -> None:
-    lasts = store.present.get_many(step.path for step in steps if not step.holder)
-
-    @cache
-    def is_hidden(path: str) -> bool:
-        """What is written where no scan reaches has to be pinned, or its row would go stale."""
-        seen = lasts.get(path) or store.present.get(path)
-        return bool((seen and (seen.pinned or not seen.entry.known)) or (path and is_hidden(parent_of(path))))
-
-    updates = {step.path: Seen(step.after, pinned=is_hidden(step.path)) for step in steps if not step.holder}
-    store.present.put(updates, lasts)
-    for step in steps:
-        store.changes.add(snapshot, step, Author.RESTORE)
-        if step.holder:
-            held = HeldBuffer(step.after, None) if step.after.kind is Kind.UNSAVED else None
-            store.present.put_buffer(step.path, step.holder, held)
-
-
-def _is_reversed(store: Store, number: int) -> bool:
-    restore = store.restores.get(number)
-    if restore is None or restore.post is None:
-        return True
-    marks = store.restores.marks_before(restore.post, restore.post)
-    flipped = all(store.restores.is_marked(mark) == undone for mark, undone in marks.items())
-    return flipped and not standing.not_undone(store, store.changes.at(restore.post))
+    carry_out(work, restore, journal, result)

@@ -1,34 +1,16 @@
 """Plans making files and buffers exactly what they were at a snapshot, whoever changed them since."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from hutch_ls.history.restore import selective
 from hutch_ls.history.restore.plan import Plan
 from hutch_ls.history.versions import standing
-from hutch_ls.model.entries import ABSENT, BUILT_IN, DISK, UNSEEN, Change, Entry, Kind, Step, ancestors
-from hutch_ls.model.recorded import Skipped
+from hutch_ls.history.versions.states import States, states_before
+from hutch_ls.model.checkpoints import Skipped
+from hutch_ls.model.entries import ABSENT, BUILT_IN, DISK, UNSEEN, Change, Entry, Kind, Step
 from hutch_ls.store.restores import Mark, Undone
 from hutch_ls.worktree.ignore import Rules
-
-States = dict[tuple[str, str], Entry]
-"""By path and holder."""
-
-
-def states_before(changes: Iterable[Change]) -> States:
-    """How each path that the changes touch stood before them."""
-    states: States = {}
-    for change in changes:
-        # What was ignored when it appeared could not have been captured before.
-        hidden = change.before == ABSENT and change.after.kind is Kind.IGNORED
-        states.setdefault((change.path, change.holder), UNSEEN if hidden else change.before)
-    for (path, holder), entry in states.items():
-        # What lay in a folder that was not entered then was not absent, only unseen.
-        if entry == ABSENT and not all(
-            states.get((folder, DISK), ABSENT).known for folder in ancestors(path)
-        ):
-            states[path, holder] = UNSEEN
-    return states
 
 
 def plan_snapshot(plan: Plan, snapshot: int) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from hutch_ls.history.restore.plan import Plan
 from hutch_ls.history.versions import standing
 from hutch_ls.history.versions.merging import joined
+from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.entries import ABSENT, BUILT_IN, Kind
-from hutch_ls.model.recorded import Skipped
 from hutch_ls.store.turns import ActionRow, TurnRow
 from hutch_ls.worktree.git import gitfiles, queries
 

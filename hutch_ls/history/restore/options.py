@@ -5,9 +5,9 @@ from typing import Any, TypedDict, TypeVar
 
 from hutch_ls.history.context import Context
 from hutch_ls.history.limits import check_conversation
+from hutch_ls.model.checkpoints import Scope
 from hutch_ls.model.entries import is_within
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.recorded import Scope
 from hutch_ls.values import Value
 
 _T = TypeVar("_T")

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from hutch_ls.history.restore.options import Options
 from hutch_ls.history.versions.draft import Draft
 from hutch_ls.history.work import Work
+from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.entries import ABSENT, DISK, Entry, Kind, Step, ancestors, is_within, parent_of
-from hutch_ls.model.recorded import Skipped
-from hutch_ls.model.results import Conflict, Restored
+from hutch_ls.model.plans import Conflict, Restored
 from hutch_ls.store.restores import Mark, RestoreRow
 from hutch_ls.values import Value, field
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from hutch_ls.history.restore.plan import Plan
 from hutch_ls.history.versions.draft import MAX_TEXT_BYTES
 from hutch_ls.history.versions.merging import Pair, Undone, for_buffer, for_disk, joined, take_back, tells_of
+from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.entries import ABSENT, DISK, IGNORED, Author, Change, Entry, Kind, Step
-from hutch_ls.model.recorded import Skipped
-from hutch_ls.model.results import Conflict
+from hutch_ls.model.plans import Conflict
 from hutch_ls.text import conflicts
 from hutch_ls.text.merge import Merged
 from hutch_ls.values import Value, field

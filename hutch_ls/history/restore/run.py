@@ -9,23 +9,23 @@ A restore is one more step in history, and so is its redo:
 import time
 from collections.abc import Callable, Sequence
 
-from hutch_ls.history import refs
+from hutch_ls.history import journal, refs
 from hutch_ls.history.capture.snapshots import capture
 from hutch_ls.history.context import Context
-from hutch_ls.history.query import diffs
 from hutch_ls.history.refs import Part
 from hutch_ls.history.restore import apply, exact, leftovers, selective, talk
 from hutch_ls.history.restore.options import Options
 from hutch_ls.history.restore.plan import WHOLE, Plan
 from hutch_ls.history.turns import lifecycle
 from hutch_ls.history.turns.catch_up import locked_work, trying, writing
-from hutch_ls.history.versions import standing
+from hutch_ls.history.versions import comparing, standing
 from hutch_ls.history.versions.draft import Draft
 from hutch_ls.history.versions.summaries import files_of_steps
+from hutch_ls.model.as_json import to_json
+from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.entries import Author, Change
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.recorded import Skipped, to_json
-from hutch_ls.model.results import Restored
+from hutch_ls.model.plans import Restored
 from hutch_ls.store.changes import Claim
 from hutch_ls.store.restores import Mark, RestoreRow, Undone
 from hutch_ls.store.store import Store
@@ -76,7 +76,7 @@ def recover(context: Context) -> Restored:
     if not context.has_store:
         return Restored("nothing", "recover")
     with locked_work(context) as work:
-        result = apply.finish_pending(work)
+        result = journal.finish_pending(work)
     if result:
         context.editors.history_changed()
     return result or Restored("nothing", "recover")
@@ -131,7 +131,7 @@ def _describe(plan: Plan) -> None:
     if result.outcome == "nothing" and not result.skipped:
         plan.warn("There is nothing to do at {}.", plan.options.paths)
     if plan.options.diffs:
-        result.diffs = diffs.of_steps(plan.draft, steps).files
+        result.diffs = comparing.of_steps(plan.draft, steps).files
     if result.outcome != "planned":
         result.conversation = result.cut = None
     if steps and any(not state.reachable for state in plan.work.editors):

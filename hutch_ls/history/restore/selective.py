@@ -10,7 +10,8 @@ from hutch_ls.history.versions.merging import is_tangled, net_step, take_back
 from hutch_ls.history.versions.summaries import change_kind
 from hutch_ls.model.entries import ABSENT, Change, Kind, Step, is_within
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.results import Conflict, FileChange
+from hutch_ls.model.plans import Conflict
+from hutch_ls.model.turns import FileChange
 from hutch_ls.store.changes import Claim
 from hutch_ls.store.restores import Mark, RestoreRow, Undone
 from hutch_ls.text.hunks import line_runs

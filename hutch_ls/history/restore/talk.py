@@ -3,7 +3,7 @@
 from typing import Any
 
 from hutch_ls.history.refs import Part
-from hutch_ls.model.results import Cut
+from hutch_ls.model.plans import Cut
 from hutch_ls.store.restores import Undone
 from hutch_ls.store.store import Store
 

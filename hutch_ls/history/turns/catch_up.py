@@ -20,7 +20,7 @@ def writing(context: Context, *, creating: bool = False, alive: str | None = Non
     """Commits at the end of the block. `alive` is a session that has just been heard from."""
     with locked_work(context, creating) as work:
         if work.store.restores.pending():
-            from hutch_ls.history.restore.apply import finish_pending  # Events import no more than they need.
+            from hutch_ls.history.journal import finish_pending  # Events import no more than they need.
 
             work.recovered = finish_pending(work)
             work.editors = [*context.editors.collect()]

@@ -6,8 +6,9 @@ from hutch_ls.history import refs
 from hutch_ls.history.capture.snapshots import capture
 from hutch_ls.history.context import Context
 from hutch_ls.history.turns.catch_up import writing
+from hutch_ls.model.as_json import moment
+from hutch_ls.model.checkpoints import Checkpoint
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.recorded import Checkpoint, moment
 from hutch_ls.store.restores import NamedRow
 
 

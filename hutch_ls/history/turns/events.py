@@ -10,8 +10,8 @@ from hutch_ls.history.turns import failures, lifecycle
 from hutch_ls.history.turns.catch_up import writing
 from hutch_ls.history.turns.count_budget import keep_to_count
 from hutch_ls.history.work import Work
+from hutch_ls.model.checkpoints import Recorded
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.recorded import Recorded
 from hutch_ls.store.turns import ActionRow, TurnRow
 from hutch_ls.worktree.ignore import is_version_control
 from hutch_ls.worktree.root import link_target

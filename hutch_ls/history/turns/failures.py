@@ -12,7 +12,8 @@ from hutch_ls.history.context import Context
 from hutch_ls.history.limits import MAX_NAME_CHARACTERS
 from hutch_ls.history.turns import lifecycle
 from hutch_ls.history.work import Work
-from hutch_ls.model.recorded import Failure, moment
+from hutch_ls.model.as_json import moment
+from hutch_ls.model.checkpoints import Failure
 
 _SHOWN_SECONDS = 24 * 3600
 _MAX_NOTES = 200

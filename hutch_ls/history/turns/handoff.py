@@ -11,9 +11,9 @@ from hutch_ls.history.context import Context
 from hutch_ls.history.turns import lifecycle
 from hutch_ls.history.turns.catch_up import writing
 from hutch_ls.history.versions.summaries import files_of_steps
+from hutch_ls.model.as_json import moment, to_json
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.recorded import moment, to_json
-from hutch_ls.model.results import Handoff
+from hutch_ls.model.turns import Handoff
 from hutch_ls.settings import read_text_file
 from hutch_ls.store.store import Store
 from hutch_ls.store.turns import SessionRow

@@ -4,8 +4,8 @@ import time
 
 from hutch_ls.history.limits import check_name
 from hutch_ls.history.work import Work
+from hutch_ls.model.checkpoints import TurnState
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.recorded import TurnState
 from hutch_ls.settings import Settings
 from hutch_ls.store.store import Store
 from hutch_ls.store.turns import SessionRow, TurnRow

@@ -5,9 +5,9 @@ import time
 
 from hutch_ls import places
 from hutch_ls.history.context import Context
-from hutch_ls.history.restore.apply import read_journal
+from hutch_ls.history.journal import read_journal
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.results import Checked
+from hutch_ls.model.stores import Checked
 from hutch_ls.store.store import Store
 
 

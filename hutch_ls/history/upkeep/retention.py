@@ -15,7 +15,7 @@ from hutch_ls.history.turns.catch_up import trying, writing
 from hutch_ls.history.turns.count_budget import keep_to_count
 from hutch_ls.history.work import Work
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.results import Pruned, StoreInfo
+from hutch_ls.model.stores import Pruned, StoreInfo
 from hutch_ls.settings import Settings
 from hutch_ls.store.database import Database, translated
 from hutch_ls.store.store import Store

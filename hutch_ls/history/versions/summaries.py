@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from hutch_ls.history.versions import standing
+from hutch_ls.model.as_json import moment
 from hutch_ls.model.entries import ABSENT, NO_FILE, Change, Entry, Kind, Step
-from hutch_ls.model.recorded import moment
-from hutch_ls.model.results import ChangeKind, FileChange, PastRestore, Turn
+from hutch_ls.model.turns import ChangeKind, FileChange, PastRestore, Turn
 from hutch_ls.store.changes import Claim
 from hutch_ls.store.restores import RestoreRow
 from hutch_ls.store.turns import TurnRow

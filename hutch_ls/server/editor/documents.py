@@ -15,7 +15,7 @@ from dataclasses import dataclass, replace
 
 from lsprotocol import types
 
-from hutch_ls.link.sockets import is_under
+from hutch_ls.link.registry import is_under
 from hutch_ls.link.wire import MAX_BYTES
 from hutch_ls.model.editors import Save
 from hutch_ls.server.rpc.uris import path_of

@@ -11,8 +11,8 @@ from typing import Any
 from lsprotocol import types
 
 from hutch_ls.link.explain import explain
+from hutch_ls.model.checkpoints import Failure
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.recorded import Failure
 from hutch_ls.server.editor.client import Client
 
 _GATHER_SECONDS = 0.05

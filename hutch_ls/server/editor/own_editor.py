@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pygls.exceptions import JsonRpcException
 
 from hutch_ls.link.peers import Peers
-from hutch_ls.link.sockets import is_under
+from hutch_ls.link.registry import is_under
 from hutch_ls.model.editors import Buffer, BufferUpdate, EditorState
 from hutch_ls.server.editor.client import Client
 from hutch_ls.server.editor.documents import Document, Documents, beside_disk, read_disk

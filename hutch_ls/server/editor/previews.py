@@ -9,7 +9,7 @@ from contextlib import suppress
 from lsprotocol import types
 
 from hutch_ls import places
-from hutch_ls.model.results import FileDiff
+from hutch_ls.model.diffs import FileDiff
 from hutch_ls.server.editor.client import Client
 from hutch_ls.server.rpc.uris import uri_of
 from hutch_ls.text.patch import git_patch

@@ -5,8 +5,8 @@ from concurrent.futures import Future
 
 from lsprotocol import types
 
+from hutch_ls.model.as_json import to_json
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.recorded import to_json
 from hutch_ls.server.editor.previews import show_patch
 from hutch_ls.server.features import dialogue
 from hutch_ls.server.roots import Root, Roots

@@ -7,9 +7,9 @@ from concurrent.futures import Future
 from lsprotocol import types
 
 from hutch_ls.agents import fork
+from hutch_ls.model.as_json import to_json
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.recorded import to_json
-from hutch_ls.model.results import Restored
+from hutch_ls.model.plans import Restored
 from hutch_ls.server.editor.client import CannotAskError
 from hutch_ls.server.editor.previews import show_patch
 from hutch_ls.server.features import phrases

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from hutch_ls.model.results import Annotations, PlacedHunk
+from hutch_ls.model.diffs import Annotations, PlacedHunk
 from hutch_ls.server.editor.client import inert
 from hutch_ls.server.features import phrases
 from hutch_ls.server.features.views import OpenFile

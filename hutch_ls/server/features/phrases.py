@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
-from hutch_ls.model.results import Conflict, Restored, Turn
+from hutch_ls.model.plans import Conflict, Restored
+from hutch_ls.model.turns import Turn
 from hutch_ls.server.editor.client import brief
 
 _MAX_NAMED = 5

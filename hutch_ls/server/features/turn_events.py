@@ -3,7 +3,7 @@
 from concurrent.futures import Future
 
 from hutch_ls.link.explain import explain
-from hutch_ls.model.recorded import to_json
+from hutch_ls.model.as_json import to_json
 from hutch_ls.server.roots import Roots
 from hutch_ls.server.rpc.params import keywords, parse, paths_in, with_local_paths
 

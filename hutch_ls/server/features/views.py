@@ -9,9 +9,10 @@ from typing import Any
 
 from lsprotocol import types
 
+from hutch_ls.model.as_json import to_json
+from hutch_ls.model.diffs import Annotations, Blame
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.recorded import to_json
-from hutch_ls.model.results import Annotations, Blame, Status
+from hutch_ls.model.turns import Status
 from hutch_ls.server.editor.documents import Document, read_disk
 from hutch_ls.server.features import phrases
 from hutch_ls.server.roots import Root, Roots

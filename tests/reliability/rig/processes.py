@@ -5,7 +5,7 @@ import signal
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from hutch_ls.link import sockets
+from hutch_ls.link import registry
 from hutch_ls.link.client import residents
 from hutch_ls.worktree.system import is_running
 from tests.agents.hooks import Claude, call
@@ -25,7 +25,7 @@ def resident_of(root, monkeypatch):
         yield resident["pid"]
     finally:
         # The cards are those of this test's own HUTCH_HOME.
-        for pid in [card["pid"] for card in sockets.cards() if card["editor"] is None]:
+        for pid in [card["pid"] for card in registry.cards() if card["editor"] is None]:
             with suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)
             eventually(lambda pid=pid: not is_running(pid))

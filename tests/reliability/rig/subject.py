@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hutch_ls import HutchError, Workspace, history, text, worktree
-from hutch_ls.model.recorded import to_json
+from hutch_ls.model.as_json import to_json
 
 GO, DIE = 0, -1
 CHECKOUT = Path(__file__).parents[3]

@@ -1,13 +1,10 @@
-"""The few results that an event needs, apart from `results` because a hook has no time to import those."""
+"""Records as plain JSON."""
 
 from datetime import UTC, datetime
 from functools import cache
-from typing import Any, Literal
+from typing import Any
 
-from hutch_ls.values import Value, field, shown_fields
-
-TurnState = Literal["open", "done", "interrupted"]
-Scope = Literal["code", "conversation", "both"]
+from hutch_ls.values import Value, shown_fields
 
 
 def to_json(value: Any) -> Any:
@@ -29,29 +26,3 @@ def moment(seconds: float) -> datetime:
 @cache
 def _json_keys(kind: Any) -> list[tuple[str, str]]:
     return [(name, name[0] + name.title().replace("_", "")[1:]) for name in shown_fields(kind)]
-
-
-class Skipped(Value):
-    path: str
-    reason: str
-
-
-class Recorded(Value):
-    """The answer to an event. `turn` is None if the event belonged to no turn, or checkpoints are off."""
-
-    turn: int | None = None
-    action: int | None = None
-    skipped: list[Skipped] = field(default_factory=list)
-    """Paths that this checkpoint could not capture."""
-
-
-class Checkpoint(Value):
-    name: str
-    created_at: datetime
-
-
-class Failure(Value):
-    session: str
-    event: str
-    message: str
-    at: datetime

@@ -7,15 +7,14 @@ A listener speaks first, and a caller makes its request only once greeted. So a 
 time may do the work itself: the listener, should it wake, has been asked nothing.
 """
 
-import _socket
 import os
 import sys
 
 from hutch_ls import places, quick_json
+from hutch_ls.link.transport import Call, available, family, with_address
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import TypedDict
 
     class Card(TypedDict):
@@ -33,22 +32,7 @@ if TYPE_CHECKING:
 PROTOCOL = 1
 """Editors of another release can still be asked for their buffers while this stays the same."""
 GREETING_SECONDS = 1.0
-_MAX_ADDRESS_BYTES = 100
 _CARD = {"name": str, "pid": int, "version": str, "protocol": int, "roots": list, "folders": list}
-
-
-class Call(_socket.socket):
-    """A caller's end. Importing `socket` for it would add a tenth to every hook."""
-
-    def __enter__(self) -> "Call":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-
-def available() -> bool:
-    return hasattr(_socket, "AF_UNIX")
 
 
 def run_folder() -> str:
@@ -101,26 +85,6 @@ def dial(card: "Card") -> Call | None:
         connection.close()
         raise
     return connection
-
-
-def family() -> int:
-    if sys.platform == "win32" or not available():
-        raise OSError("this system has no Unix sockets")
-    return _socket.AF_UNIX
-
-
-def with_address(file: str, use: "Callable[[str], None]") -> None:
-    """Bind or connect to a socket file, through a passing link to its folder if its path is too long."""
-    if len(os.fsencode(file)) <= _MAX_ADDRESS_BYTES:
-        use(file)
-        return
-    folder, name = os.path.split(file)
-    link = f"/tmp/hutch-{os.urandom(8).hex()}"
-    os.symlink(folder, link)
-    try:
-        use(os.path.join(link, name))
-    finally:
-        os.unlink(link)
 
 
 def remove(name: str) -> None:

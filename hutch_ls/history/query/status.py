@@ -1,0 +1,59 @@
+"""The state of the workspace now."""
+
+from hutch_ls.history.capture.snapshots import capture
+from hutch_ls.history.context import Context
+from hutch_ls.history.query.listing import open_turns
+from hutch_ls.history.turns import failures
+from hutch_ls.history.turns.catch_up import trying
+from hutch_ls.history.versions.summaries import (
+    files_of_steps,
+    summarise_restore,
+)
+from hutch_ls.model.checkpoints import Skipped
+from hutch_ls.model.entries import BUILT_IN, VERSION_CONTROLLED, Author
+from hutch_ls.model.turns import Status
+from hutch_ls.store.store import Store
+from hutch_ls.store.upkeep import folder_bytes
+
+
+def quick_status(context: Context) -> Status:
+    result = Status(context.root, enabled=context.settings().enabled, failures=failures.recent(context))
+    if not context.has_store:
+        return result
+    with context.reading() as store:
+        result.store, result.store_bytes = context.folder, folder_bytes(context.folder)
+        result.captured_files = store.present.totals()[0]
+        result.turn = next((turn.number for turn in store.turns.newest(1, active_only=True)), None)
+        result.open_turns = [turn.number for turn in open_turns(context, store)]
+        result.redo = [summarise_restore(row) for row in reversed(store.restores.redoable())]
+        is_pending = bool(store.restores.pending())
+    if is_pending:
+        # While its process holds the lock, a restore is running and not interrupted.
+        with context.locked_if_free() as is_free, context.reading() as store:
+            result.pending_restore = _pending_restore(store) if is_free else None
+    return result
+
+
+def status(context: Context) -> Status:
+    result = quick_status(context)
+    if result.store is None:
+        return result
+    with trying(context) as work:
+        result.pending_restore = _pending_restore(work.store)
+        last = work.store.snapshot
+        capture(work)
+        result.changes = files_of_steps(
+            c for c in work.store.changes.after(last) if c.author is not Author.NOBODY
+        )
+        result.unsaved = sorted({buffer.path for state in work.editors for buffer in state.buffers})
+        result.unprotected = [
+            Skipped(path, "Hutch always leaves it out" if seen.entry == BUILT_IN else seen.entry.note)
+            for path, seen in sorted(work.store.present.unprotected().items())
+            if seen.entry != VERSION_CONTROLLED
+        ]
+    return result
+
+
+def _pending_restore(store: Store) -> str | None:
+    pending = store.restores.pending()
+    return pending.id if pending else None

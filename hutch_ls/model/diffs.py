@@ -1,0 +1,103 @@
+"""Diffs, blame and the versions of a file."""
+
+from datetime import datetime
+from typing import Literal
+
+from hutch_ls.model.checkpoints import Skipped
+from hutch_ls.model.turns import (
+    ChangeKind,
+    PastRestore,
+    Turn,
+)
+from hutch_ls.values import Value, field
+
+
+class Words(Value):
+    """A changed run of characters: `line` of the file, code points `start` (from 0) up to `end`."""
+
+    line: int
+    start: int
+    end: int
+
+
+class Hunk(Value):
+    """One run of changed lines, without context or line ends. An empty side lies before its start."""
+
+    hunk: int
+    old_start: int
+    old_lines: list[str]
+    new_start: int
+    new_lines: list[str]
+    old_words: list[Words]
+    new_words: list[Words]
+
+
+class FileDiff(Value):
+    path: str
+    change: ChangeKind
+    binary: bool
+    unsaved: bool
+    """The new side is a buffer's text."""
+    old_mode: str | None
+    new_mode: str | None
+    """Type and permissions in octal, such as `100644` or `120777`; None where the file is absent."""
+    old_text: str | None
+    new_text: str | None
+    """None where the file is absent or binary."""
+    hunks: list[Hunk]
+    old_data: bytes | None = field(shown=False)
+    new_data: bytes | None = field(shown=False)
+
+
+class Diff(Value):
+    files: list[FileDiff]
+    skipped: list[Skipped]
+
+
+class BlamedLine(Value):
+    line: int
+    turn: int | None
+    uncertain: bool = False
+    text: str = field(default="", shown=False)
+
+
+class Blame(Value):
+    lines: list[BlamedLine]
+    turns: list[Turn]
+    """Each turn that `lines` names, without its files."""
+
+
+class PlacedHunk(Value):
+    """A turn's hunk where it stands in the present text. With no lines, it lies before `line`."""
+
+    turn: int
+    hunk: int
+    line: int
+    lines: int
+    old_lines: list[str]
+    words: list[Words]
+
+
+class Annotations(Value):
+    turns: list[Turn] = field(default_factory=list)
+    """The active turns whose changes to the file stand, newest first, without their files."""
+    hunks: list[PlacedHunk] = field(default_factory=list)
+    redo: PastRestore | None = None
+    """The next redo, if it would change this file."""
+
+
+class Version(Value):
+    checkpoint: str
+    """`restore` with this and the path brings the version back."""
+    change: ChangeKind
+    author: Literal["first", "person", "agent", "uncertain", "git", "restore"]
+    """`first` is the file as Hutch first saw it."""
+    turn: int | None
+    at: datetime
+    size: int | None
+    unsaved: bool
+
+
+class FileLog(Value):
+    path: str
+    versions: list[Version]

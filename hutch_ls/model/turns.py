@@ -1,0 +1,113 @@
+"""Turns, sessions and the state of a workspace, as they are shown."""
+
+from datetime import datetime
+from typing import Literal
+
+from hutch_ls.model.checkpoints import Checkpoint, Failure, Skipped, TurnState
+from hutch_ls.values import Value, field
+
+ChangeKind = Literal["added", "modified", "deleted"]
+
+
+class FileChange(Value):
+    path: str
+    change: ChangeKind
+    uncertain: bool = False
+
+
+class Action(Value):
+    action: int
+    tool: str
+    paths: list[str]
+    open: bool
+    files: list[FileChange]
+
+
+class Turn(Value):
+    turn: int
+    session: str
+    agent: str | None
+    prompt: str
+    state: TurnState
+    active: bool
+    started_at: datetime
+    finished_at: datetime | None
+    touched_via: Literal["structured", "shell-diff"]
+    files: list[FileChange]
+    parent: int | None
+    """The session's newest active turn when this one began."""
+    failure: str | None
+    """Why the turn cannot be rewound, if one of its checkpoints failed."""
+    actions: list[Action] | None = None
+    """Given by `show` only."""
+    skipped: list[Skipped] | None = None
+    """What a rewind would have to leave out. Given by `show` only."""
+    added_lines: int | None = None
+    removed_lines: int | None = None
+    """Line counts are given by `show`, and by `list` with `stats`."""
+
+
+class PastRestore(Value):
+    checkpoint: str
+    operation: str
+    target: str
+    session: str | None
+    created_at: datetime
+    redoable: bool
+
+
+class History(Value):
+    turns: list[Turn] = field(default_factory=list)
+    checkpoints: list[Checkpoint] = field(default_factory=list)
+    restores: list[PastRestore] = field(default_factory=list)
+    earlier: int = 0
+    """How many older turns `limit` left out."""
+
+
+class Session(Value):
+    session: str
+    agent: str | None
+    live: bool
+    turns: int
+    open_turn: int | None
+    last_seen_at: datetime
+    continues: str | None
+
+
+class Status(Value):
+    root: str
+    store: str | None = None
+    """The store's folder; None before the first checkpoint."""
+    enabled: bool = True
+    store_bytes: int = 0
+    captured_files: int = 0
+    turn: int | None = None
+    """The newest active turn."""
+    open_turns: list[int] = field(default_factory=list)
+    redo: list[PastRestore] = field(default_factory=list)
+    """The redo stack, next first."""
+    pending_restore: str | None = None
+    changes: list[FileChange] = field(default_factory=list)
+    """Since the last checkpoint."""
+    unsaved: list[str] = field(default_factory=list)
+    unprotected: list[Skipped] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    """Checkpoints that failed in the last day."""
+
+
+class Handoff(Value):
+    session: str
+    updated_at: datetime
+    age_seconds: int
+    stale: bool
+    died: bool
+    """The session's last turn had no proper end."""
+    task: str = ""
+    step: str = ""
+    step_title: str = ""
+    work_item: str = ""
+    notes: str = ""
+    last_prompt: str = ""
+    modified_files: list[str] = field(default_factory=list)
+    last_commit: str = ""
+    branch: str = ""
