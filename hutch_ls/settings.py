@@ -2,19 +2,21 @@
 
 import os
 import re
+import tomllib
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from hutch_ls import places
 from hutch_ls.model.errors import HutchError
-from hutch_ls.values import Value
 
 WORKSPACE_FILE = ".hutch.toml"
 _MAX_FILE_BYTES = 1 << 20
 _UNITS = {"": 1, "b": 1, "kb": 10**3, "mb": 10**6, "gb": 10**9, "kib": 2**10, "mib": 2**20, "gib": 2**30}
 
 
-class Settings(Value):
+@dataclass
+class Settings:
     """A limit of 0 is off. No setting names a program or a place to write: a stranger may have set it."""
 
     enabled: bool = True
@@ -65,8 +67,6 @@ def read_text_file(file: str, kind: str) -> str:
 def _read(file: str) -> dict[str, Any]:
     if not os.path.isfile(file):
         return {}
-    import tomllib  # Slow to import, and most projects have no settings.
-
     try:
         return tomllib.loads(read_text_file(file, "bad-setting"))
     except (tomllib.TOMLDecodeError, RecursionError) as error:

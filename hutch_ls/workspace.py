@@ -1,184 +1,29 @@
 """The Python API: one workspace and its history. Every method may raise `HutchError`."""
 
-from __future__ import annotations
-
 import builtins
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, Unpack
+from collections.abc import Sequence
+from typing import Any, Unpack
 
-from hutch_ls.history.context import Context
 from hutch_ls.history.query import annotate, blame, diffs, file_log, listing, status
 from hutch_ls.history.restore import run
-from hutch_ls.history.restore.options import Options, RestoreOptions
-from hutch_ls.history.turns import checkpoints, events, failures, handoff, notices
+from hutch_ls.history.restore.options import Options
+from hutch_ls.history.turns import checkpoints, handoff
 from hutch_ls.history.upkeep import integrity, retention
-from hutch_ls.model.checkpoints import Checkpoint, Failure, Recorded
-from hutch_ls.model.editors import Editors, NoEditors
-from hutch_ls.settings import Settings
-from hutch_ls.worktree.root import find_root
-
-if TYPE_CHECKING:
-    from pathlib import Path
-
-    from hutch_ls.model.diffs import Annotations, Blame, Diff, FileLog
-    from hutch_ls.model.plans import Restored
-    from hutch_ls.model.stores import Checked, Pruned
-    from hutch_ls.model.turns import Handoff, History, Session, Status, Turn
+from hutch_ls.model.checkpoints import Checkpoint
+from hutch_ls.model.diffs import Annotations, Blame, Diff, FileLog
+from hutch_ls.model.plans import Restored, RestoreOptions
+from hutch_ls.model.stores import Checked, Pruned
+from hutch_ls.model.turns import Handoff, History, Session, Status, Turn
+from hutch_ls.recorder import Recorder
 
 
-class Workspace:
+class Workspace(Recorder):
     """Safe to share between threads and beside other processes.
 
     Paths given to methods are absolute, or relative to the root. Nothing is stored until the first
     turn, `save` or `init`. Methods that say "never waits" take no lock and scan nothing.
     """
-
-    def __init__(
-        self,
-        folder: str | os.PathLike[str] = ".",
-        *,
-        editors: Editors | None = None,
-        settings: Mapping[str, object] | None = None,
-        progress: Callable[[str, int, int], None] | None = None,
-        watch: bool = False,
-    ) -> None:
-        """`progress(label, done, total)` is called during long work; raising from it cancels a checkpoint.
-
-        `watch` keeps a file watcher where there is one, which pays off in a long-lived process.
-        """
-        root = find_root(os.fspath(folder))
-        self._context = Context(root, editors or NoEditors(), settings or {}, progress, watch)
-
-    @property
-    def root(self) -> Path:
-        from pathlib import Path  # Slow to import, and no event needs it.
-
-        return Path(self._context.root)
-
-    @property
-    def settings(self) -> Settings:
-        return self._context.settings()
-
-    def configure(self, settings: Mapping[str, object]) -> None:
-        """Replace the settings that overrule the files."""
-        self._context.configure(settings)
-
-    def close(self) -> None:
-        self._context.close()
-
-    def __enter__(self) -> Workspace:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    # Events. Each returns once its checkpoint is durable.
-
-    def begin_turn(
-        self,
-        session: str = "cli",
-        *,
-        prompt: str = "",
-        agent: str | None = None,
-        conversation: Sequence[Any] | None = None,
-        reports_actions: bool = False,
-        edits_buffers: bool = False,
-        id: str | None = None,
-        pid: int | None = None,
-        supervised: bool = False,
-        anchor: Mapping[str, Any] | None = None,
-    ) -> Recorded:
-        """`id` is the agent's own name for the turn, and `anchor` whatever a fork of its conversation needs.
-
-        The death of process `pid` interrupts the turn. While a `supervised` one lives, rewinds are refused.
-        """
-        start = events.TurnStart(
-            session, prompt, agent, conversation, reports_actions, edits_buffers, id, pid, supervised, anchor
-        )
-        return events.begin_turn(self._context, start)
-
-    def end_turn(
-        self,
-        session: str = "cli",
-        *,
-        conversation: Sequence[Any] | None = None,
-        interrupted: bool = False,
-        id: str | None = None,
-        anchor: Mapping[str, Any] | None = None,
-    ) -> Recorded:
-        """`interrupted` says that the agent has stopped early, just now. An `id` ends no other turn."""
-        return events.end_turn(self._context, session, conversation, interrupted, id, anchor)
-
-    @contextmanager
-    def turn(
-        self,
-        prompt: str = "",
-        *,
-        session: str = "python",
-        agent: str | None = None,
-        conversation: Sequence[Any] | None = None,
-    ) -> Iterator[Recorded]:
-        """One turn around a block. `conversation` is read at both ends, so append to it as you go."""
-        recorded = self.begin_turn(
-            session, prompt=prompt, agent=agent, conversation=conversation, pid=os.getpid()
-        )
-        interrupted = True
-        try:
-            yield recorded
-            interrupted = False
-        finally:
-            self.end_turn(session, conversation=conversation, interrupted=interrupted)
-
-    def begin_action(
-        self,
-        session: str = "cli",
-        *,
-        tool: str,
-        id: str | None = None,
-        paths: Sequence[str] = (),
-        message_count: int | None = None,
-        agent: str | None = None,
-    ) -> Recorded:
-        """With no `paths`, the tool may write anywhere. With no open turn, one is begun for `agent`."""
-        return events.begin_action(self._context, session, tool, id, paths, message_count, agent)
-
-    def end_action(
-        self,
-        session: str = "cli",
-        *,
-        id: str | None = None,
-        tool: str | None = None,
-        paths: Sequence[str] | None = None,
-    ) -> Recorded:
-        """Ends the newest open action that fits all that is given."""
-        return events.end_action(self._context, session, id, tool, paths)
-
-    def end_session(self, session: str) -> Recorded:
-        return events.end_session(self._context, session)
-
-    def continue_session(self, session: str, parent: str) -> None:
-        """Say that `session` is a fork of `parent`, so that rewinds treat the two as one."""
-        events.continue_session(self._context, session, parent)
-
-    def record_saves(self) -> None:
-        """Take the editors' pending saves into history. Cheap unless a turn is open."""
-        events.record_saves(self._context)
-
-    def record_failure(
-        self, session: str, event: str, message: str, *, prompt: str = "", agent: str | None = None
-    ) -> None:
-        """Note that the method named `event` failed and the agent went on. Never waits, never raises."""
-        events.record_failure(self._context, session, event, message, prompt, agent)
-
-    def recent_failures(self) -> builtins.list[Failure]:
-        """As in `status`, but also while the settings or the store are what fails. Never waits."""
-        return failures.recent(self._context)
-
-    def take_notices(self, session: str) -> builtins.list[str]:
-        """What the session's agent has yet to be told, once: restores it missed, or a dead session's work."""
-        return notices.take(self._context, session)
 
     # Checkpoints by hand.
 

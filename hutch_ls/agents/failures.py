@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from hutch_ls import places
 from hutch_ls.agents.routing import Calls
+from hutch_ls.link.connect import open_workspace
 from hutch_ls.model.errors import HutchError
 from hutch_ls.text.printable import printable
 
@@ -22,12 +23,9 @@ def report_failure(agent: str, error: Exception, undelivered: Calls) -> None:
         if method == "take_notices":
             continue
         # The folder may be one that can have no workspace; then the log must do.
-        with suppress(Exception):
-            from hutch_ls.link.connect import open_workspace
-
-            with open_workspace(folder) as workspace:
-                session, prompt = str(arguments["session"]), str(arguments.get("prompt", ""))
-                workspace.record_failure(session, method, message, prompt=prompt, agent=agent)
+        with suppress(Exception), open_workspace(folder) as workspace:
+            session, prompt = str(arguments["session"]), str(arguments.get("prompt", ""))
+            workspace.record_failure(session, method, message, prompt=prompt, agent=agent)
 
 
 def log_file() -> str:

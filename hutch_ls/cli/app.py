@@ -5,7 +5,9 @@ import io
 import json
 import os
 import sys
+import traceback
 from collections.abc import Sequence
+from difflib import get_close_matches
 from importlib import import_module
 from itertools import takewhile
 
@@ -62,8 +64,6 @@ def as_hutch_error(error: Exception) -> HutchError:
         where = f": {error.filename}" if error.filename else ""
         return HutchError("io", f"{error.strerror or error}{where}.", "Mend that and try again.")
     if os.environ.get("HUTCH_TRACEBACK"):
-        import traceback
-
         traceback.print_exception(error)
     hint = "This is a fault in Hutch. Run it again with HUTCH_TRACEBACK=1, and report what that prints."
     return HutchError("internal", f"Unexpected {type(error).__name__}: {error}", hint)
@@ -92,8 +92,6 @@ class _LazyGroup(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in _MODULES and not ctx.resilient_parsing:
-            from difflib import get_close_matches
-
             guess = "".join(f" Did you mean `{name}`?" for name in get_close_matches(args[0], _MODULES, 1))
             ctx.fail(f"No such command `{args[0]}`.{guess}")
         return super().resolve_command(ctx, args)

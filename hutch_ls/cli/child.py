@@ -15,6 +15,8 @@ if sys.platform == "win32":
     _KEYS = {signal.SIGINT, signal.SIGBREAK}
     _RELAYED = {*_KEYS, signal.SIGTERM}
 else:
+    import resource
+
     _KEYS = {signal.SIGINT, signal.SIGQUIT}
     _RELAYED = {*_KEYS, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2}
 
@@ -74,8 +76,6 @@ if sys.platform == "linux":
 def exit_like(status: int) -> int:
     """Die of the signal that killed the command, so that a shell loop stops as it would have."""
     if status < 0 and sys.platform != "win32":
-        import resource
-
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         if -status != signal.SIGKILL:
             signal.signal(-status, signal.SIG_DFL)

@@ -1,6 +1,7 @@
 """The dialogue at a terminal before a restore. All of it goes to standard error."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import click
 
@@ -9,9 +10,8 @@ from hutch_ls.cli.render.hunks import diff_lines
 from hutch_ls.cli.render.outcome import plan_lines
 from hutch_ls.cli.render.output import Cell, paged, paint, say, table
 from hutch_ls.cli.render.phrases import ago, gist
-from hutch_ls.history.restore.options import RestoreOptions
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.plans import Restored
+from hutch_ls.model.plans import Restored, RestoreOptions
 from hutch_ls.workspace import Workspace
 
 _CONFLICT_CHOICES = {
@@ -132,7 +132,7 @@ class Preview:
 
 
 def _effect(plan: Restored) -> Restored:
-    return plan._replace(warnings=[])
+    return replace(plan, warnings=[])
 
 
 def _ask(question: str, words: list[str]) -> str:

@@ -9,19 +9,18 @@ from typing import TYPE_CHECKING
 
 import click
 
+from hutch_ls.link.connect import open_workspace
+from hutch_ls.workspace import Workspace
+
 if TYPE_CHECKING:
     from rich.progress import Progress
-
-    from hutch_ls.workspace import Workspace
 
 _QUIET_SECONDS = 0.5
 
 
 @contextmanager
-def current_workspace() -> Iterator["Workspace"]:
+def current_workspace() -> Iterator[Workspace]:
     """The workspace of the current folder (`-C` has moved there), wired to its open editors."""
-    from hutch_ls.link.connect import open_workspace
-
     with open_workspace(progress=_BAR.advance if sys.stderr.isatty() else None) as workspace:
         try:
             yield workspace

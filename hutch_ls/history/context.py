@@ -1,13 +1,10 @@
 """What every operation starts from: the root, settings, editors, the lock and the store's connections."""
 
-from __future__ import annotations
-
 import errno
 import os
-import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hutch_ls import places
 from hutch_ls.history.limits import MAX_PATH_CHARACTERS
@@ -19,9 +16,7 @@ from hutch_ls.store.store import Store
 from hutch_ls.worktree.ignore import is_version_control
 from hutch_ls.worktree.lock import file_lock
 from hutch_ls.worktree.root import relative_path
-
-if TYPE_CHECKING:
-    from hutch_ls.worktree.watch.inotify import Watcher
+from hutch_ls.worktree.watch import watcher_for
 
 LOCK_SECONDS = 120
 _LOCK = "lock"
@@ -41,11 +36,7 @@ class Context:
         self.progress = progress or (lambda label, done, total: None)
         self.folder = places.store_folder(root)
         self.file = os.path.join(self.folder, places.DATABASE)
-        self.watcher: Watcher | None = None
-        if watch and sys.platform == "linux":
-            from hutch_ls.worktree.watch import inotify as inotify
-
-            self.watcher = inotify.Watcher(root)
+        self.watcher = watcher_for(root) if watch else None
         self.remembered: dict[object, tuple[int, Any]] = {}
         self._overrides = dict(overrides)
         self._readers = Pool(self.folder)

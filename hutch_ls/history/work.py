@@ -1,22 +1,18 @@
 """One writing operation, from taking the lock to its commit."""
 
-from __future__ import annotations
-
 import time
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
 
 from hutch_ls.history.context import Context
 from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.editors import Buffer, EditorState
+from hutch_ls.model.plans import Restored
 from hutch_ls.settings import Settings
 from hutch_ls.store.store import Store
-from hutch_ls.values import Value, field
-
-if TYPE_CHECKING:
-    from hutch_ls.model.plans import Restored
 
 
-class Work(Value):
+@dataclass
+class Work:
     context: Context
     store: Store
     settings: Settings

@@ -4,6 +4,6 @@ import os
 import sys
 
 if __name__ == "__main__" and sys.platform != "win32" and os.fork() == 0:
-    from hutch_ls.link.resident import serve
+    from hutch_ls.link.resident import serve  # The hook waits until the fork.
 
     serve(sys.argv[1])

@@ -1,6 +1,7 @@
 """A hook's events when no resident takes them."""
 
 import os
+import subprocess
 import sys
 import threading
 import time
@@ -10,10 +11,11 @@ from typing import Any
 from hutch_ls import places
 from hutch_ls.link import transport
 from hutch_ls.link.calls import check_calls
+from hutch_ls.link.explain import explain
 from hutch_ls.link.guard import Guard
 from hutch_ls.link.peers import Peers
 from hutch_ls.model.errors import HutchError
-from hutch_ls.workspace import Workspace
+from hutch_ls.recorder import Recorder
 from hutch_ls.worktree.root import find_root, is_forbidden_root
 
 
@@ -40,11 +42,9 @@ def work_alone(folder: str, given: object, deadline: float) -> list[Any]:
         nonlocal outcome
         guard = Guard(Peers(root))
         try:
-            with Workspace(root, editors=guard, progress=stop_if_late) as workspace:
+            with Recorder(root, editors=guard, progress=stop_if_late) as workspace:
                 outcome = guard.make_calls(workspace, calls, in_time)
         except Exception as error:
-            from hutch_ls.link.explain import explain  # Logging is slow to import.
-
             outcome = explain(error)
 
     # A thread, so that the deadline holds even while the lock or the disk does not answer.
@@ -59,8 +59,6 @@ def work_alone(folder: str, given: object, deadline: float) -> list[Any]:
 def _start_resident(root: str) -> None:
     if os.environ.get("HUTCH_RESIDENT") == "0" or not transport.available() or is_forbidden_root(root):
         return
-    import subprocess  # Slow to import, and with no resident every hook comes this way.
-
     moved_home = {"HUTCH_HOME": places.data_folder()} if os.environ.get("HUTCH_HOME") else {}
     # It forks at once. Neither the workspace nor the current folder may be a place to import from.
     with suppress(OSError, subprocess.TimeoutExpired):

@@ -7,7 +7,7 @@ from hutch_ls.link.calls import Call
 from hutch_ls.model.as_json import to_json
 from hutch_ls.model.editors import BufferUpdate, Editors, EditorState
 from hutch_ls.model.errors import HutchError
-from hutch_ls.workspace import Workspace
+from hutch_ls.recorder import Recorder
 
 
 class Guard:
@@ -18,7 +18,7 @@ class Guard:
         self._is_awaited: Callable[[], bool] | None = None
 
     def make_calls(
-        self, workspace: Workspace, calls: Sequence[Call], is_awaited: Callable[[], bool]
+        self, workspace: Recorder, calls: Sequence[Call], is_awaited: Callable[[], bool]
     ) -> list[Any]:
         """`workspace` has this guard for its editors."""
         self._is_awaited = is_awaited

@@ -10,7 +10,10 @@ from contextlib import closing, contextmanager, suppress
 
 from hutch_ls import __version__, places
 from hutch_ls.link import registry
+from hutch_ls.link.listener import Listener
+from hutch_ls.link.worker import Worker
 from hutch_ls.model.errors import HutchError
+from hutch_ls.settings import Settings
 from hutch_ls.worktree.lock import file_lock
 
 _LOOK_SECONDS = 2.0
@@ -24,11 +27,6 @@ def serve(root: str) -> None:
 
 
 def _serve_until_idle(root: str) -> None:
-    # Imported only now, so that losing the race to be the resident costs little.
-    from hutch_ls.link.listener import Listener
-    from hutch_ls.link.worker import Worker
-    from hutch_ls.settings import Settings
-
     gc.set_threshold(50_000)  # A scan makes many objects and no cycles.
     stopped = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stopped.set())

@@ -1,10 +1,9 @@
 """Records as plain JSON."""
 
+from dataclasses import fields, is_dataclass
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any
-
-from hutch_ls.values import Value, shown_fields
 
 
 def to_json(value: Any) -> Any:
@@ -13,10 +12,14 @@ def to_json(value: Any) -> Any:
         return [to_json(item) for item in value]
     if isinstance(value, datetime):
         return value.isoformat(timespec="milliseconds").replace("+00:00", "Z")
-    if isinstance(value, Value):
+    if is_dataclass(value):
         kind: type = type(value)
         return {key: to_json(getattr(value, name)) for name, key in _json_keys(kind)}
     return value
+
+
+def camel_case(name: str) -> str:
+    return name[0] + name.title().replace("_", "")[1:]
 
 
 def moment(seconds: float) -> datetime:
@@ -25,4 +28,4 @@ def moment(seconds: float) -> datetime:
 
 @cache
 def _json_keys(kind: Any) -> list[tuple[str, str]]:
-    return [(name, name[0] + name.title().replace("_", "")[1:]) for name in shown_fields(kind)]
+    return [(each.name, camel_case(each.name)) for each in fields(kind) if each.repr]

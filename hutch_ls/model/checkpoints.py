@@ -1,21 +1,22 @@
 """What taking a checkpoint returns."""
 
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
-
-from hutch_ls.values import Value, field
 
 TurnState = Literal["open", "done", "interrupted"]
 
 Scope = Literal["code", "conversation", "both"]
 
 
-class Skipped(Value):
+@dataclass
+class Skipped:
     path: str
     reason: str
 
 
-class Recorded(Value):
+@dataclass
+class Recorded:
     """The answer to an event. `turn` is None if the event belonged to no turn, or checkpoints are off."""
 
     turn: int | None = None
@@ -24,12 +25,14 @@ class Recorded(Value):
     """Paths that this checkpoint could not capture."""
 
 
-class Checkpoint(Value):
+@dataclass
+class Checkpoint:
     name: str
     created_at: datetime
 
 
-class Failure(Value):
+@dataclass
+class Failure:
     session: str
     event: str
     message: str

@@ -1,5 +1,6 @@
 """Diffs, blame and the versions of a file."""
 
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
@@ -9,10 +10,10 @@ from hutch_ls.model.turns import (
     PastRestore,
     Turn,
 )
-from hutch_ls.values import Value, field
 
 
-class Words(Value):
+@dataclass
+class Words:
     """A changed run of characters: `line` of the file, code points `start` (from 0) up to `end`."""
 
     line: int
@@ -20,7 +21,8 @@ class Words(Value):
     end: int
 
 
-class Hunk(Value):
+@dataclass
+class Hunk:
     """One run of changed lines, without context or line ends. An empty side lies before its start."""
 
     hunk: int
@@ -32,7 +34,8 @@ class Hunk(Value):
     new_words: list[Words]
 
 
-class FileDiff(Value):
+@dataclass
+class FileDiff:
     path: str
     change: ChangeKind
     binary: bool
@@ -45,29 +48,33 @@ class FileDiff(Value):
     new_text: str | None
     """None where the file is absent or binary."""
     hunks: list[Hunk]
-    old_data: bytes | None = field(shown=False)
-    new_data: bytes | None = field(shown=False)
+    old_data: bytes | None = field(repr=False)
+    new_data: bytes | None = field(repr=False)
 
 
-class Diff(Value):
+@dataclass
+class Diff:
     files: list[FileDiff]
     skipped: list[Skipped]
 
 
-class BlamedLine(Value):
+@dataclass
+class BlamedLine:
     line: int
     turn: int | None
     uncertain: bool = False
-    text: str = field(default="", shown=False)
+    text: str = field(default="", repr=False)
 
 
-class Blame(Value):
+@dataclass
+class Blame:
     lines: list[BlamedLine]
     turns: list[Turn]
     """Each turn that `lines` names, without its files."""
 
 
-class PlacedHunk(Value):
+@dataclass
+class PlacedHunk:
     """A turn's hunk where it stands in the present text. With no lines, it lies before `line`."""
 
     turn: int
@@ -78,7 +85,8 @@ class PlacedHunk(Value):
     words: list[Words]
 
 
-class Annotations(Value):
+@dataclass
+class Annotations:
     turns: list[Turn] = field(default_factory=list)
     """The active turns whose changes to the file stand, newest first, without their files."""
     hunks: list[PlacedHunk] = field(default_factory=list)
@@ -86,7 +94,8 @@ class Annotations(Value):
     """The next redo, if it would change this file."""
 
 
-class Version(Value):
+@dataclass
+class Version:
     checkpoint: str
     """`restore` with this and the path brings the version back."""
     change: ChangeKind
@@ -98,6 +107,7 @@ class Version(Value):
     unsaved: bool
 
 
-class FileLog(Value):
+@dataclass
+class FileLog:
     path: str
     versions: list[Version]

@@ -1,12 +1,12 @@
 """What the engine needs from open editors. Paths are relative to the root, with `/`."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Protocol
 
-from hutch_ls.values import Value, field
 
-
-class Buffer(Value):
+@dataclass
+class Buffer:
     """Unsaved text. A clean buffer is never one of these, however stale it is."""
 
     path: str
@@ -15,7 +15,8 @@ class Buffer(Value):
     """The buffer's text when it last matched the disk, if known."""
 
 
-class Save(Value):
+@dataclass
+class Save:
     """The person saved `data`, the bytes then found on disk, over a buffer that had loaded `loaded`."""
 
     path: str
@@ -23,7 +24,8 @@ class Save(Value):
     loaded: str | None = None
 
 
-class EditorState(Value):
+@dataclass
+class EditorState:
     editor: str
     """Names one editor for as long as it runs; never empty."""
     buffers: list[Buffer] = field(default_factory=list)
@@ -33,7 +35,8 @@ class EditorState(Value):
     """False for an editor that is running but did not answer in time."""
 
 
-class BufferUpdate(Value):
+@dataclass
+class BufferUpdate:
     """What a buffer should hold now that a restore has written the disk."""
 
     path: str

@@ -1,16 +1,39 @@
 """A restore, as planned or as carried out."""
 
-from typing import Any, Literal
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypedDict
 
 from hutch_ls.model.checkpoints import Scope, Skipped
 from hutch_ls.model.diffs import FileDiff
 from hutch_ls.model.turns import FileChange
-from hutch_ls.values import Value, field
 
-Outcome = Literal["applied", "planned", "conflict", "nothing"]
+Outcome = Literal["applied", "planned", "conflict", "nothing", "stale"]
+"""`stale`: the plan is not the one that `expect` named. Nothing was written, and this is the new plan."""
 
 
-class Conflict(Value):
+class RestoreOptions(TypedDict, total=False):
+    dry_run: bool
+    scope: str
+    paths: Sequence[str]
+    hunks: Sequence[int]
+    """`revert` only: hunk numbers in the diff of one file."""
+    on_conflict: str
+    """`abort`, `skip`, `markers` or `overwrite`."""
+    resolutions: Mapping[str, str]
+    """`on_conflict` for single paths."""
+    uncertain: str | None
+    """`undo` or `keep`; with neither, uncertain changes are conflicts."""
+    session: str | None
+    conversation: Sequence[Any] | None
+    """The present conversation, which this restore's redo returns."""
+    diffs: bool
+    expect: str | None
+    """The `plan_id` of the plan that was previewed. Any other plan is not carried out."""
+
+
+@dataclass
+class Conflict:
     path: str
     reason: str
     lines: list[tuple[int, int]] = field(default_factory=list)
@@ -20,7 +43,41 @@ class Conflict(Value):
     uncertain: bool = False
 
 
-class Restored(Value):
+@dataclass
+class Choice:
+    value: str | bool
+    """The answer to send."""
+    label: str
+    """A word or two, for a button."""
+    effect: str
+    """What it will really do here."""
+
+
+@dataclass
+class Question:
+    """To answer, plan again with `option` set to a choice's value, or `option[path]` if it has a path."""
+
+    option: str
+    path: str | None
+    text: str
+    choices: list[Choice]
+    answer: str | bool | None = None
+    """What the options have already said."""
+    blocks: bool = False
+    """Nothing can be written until it is answered. If it is not so, the first choice is the default."""
+
+
+@dataclass
+class Caution:
+    """A warning, with a `code` for programs."""
+
+    code: str
+    text: str
+    paths: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Restored:
     outcome: Outcome
     operation: str
     target: str = ""
@@ -43,10 +100,25 @@ class Restored(Value):
     resume: str | None = None
     diffs: list[FileDiff] | None = None
     """From the present to the result, if asked for."""
-    cut: "Cut | None" = field(default=None, shown=False)
+    title: str = ""
+    """What it would do, on one line: "Revert hunk 2 of cart.py from turn 4, 'Add coupons'"."""
+    summary: str = ""
+    """The same for the outcome: "Reverted hunk 2 of …", or "Nothing to undo"."""
+    questions: list[Question] = field(default_factory=list)
+    cautions: list[Caution] = field(default_factory=list)
+    """`warnings`, with their codes."""
+    plan_id: str = ""
+    """Given as `expect`, it lets through this very plan and no other."""
+    cut: "Cut | None" = field(default=None, repr=False)
+
+    def warn(self, caution: Caution) -> None:
+        if caution not in self.cautions:
+            self.cautions.append(caution)
+            self.warnings.append(caution.text)
 
 
-class Cut(Value):
+@dataclass
+class Cut:
     """Where a restore puts an agent's conversation, for whoever can fork it."""
 
     turn: int

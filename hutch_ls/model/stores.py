@@ -1,9 +1,10 @@
 """What upkeep reports about stores."""
 
-from hutch_ls.values import Value, field
+from dataclasses import dataclass, field
 
 
-class StoreInfo(Value):
+@dataclass
+class StoreInfo:
     root: str | None
     store: str
     bytes: int
@@ -12,7 +13,8 @@ class StoreInfo(Value):
     removed: bool
 
 
-class Pruned(Value):
+@dataclass
+class Pruned:
     dry_run: bool
     turns: list[int] = field(default_factory=list)
     restores: list[str] = field(default_factory=list)
@@ -21,7 +23,8 @@ class Pruned(Value):
     total_bytes: int = 0
 
 
-class Checked(Value):
+@dataclass
+class Checked:
     ok: bool
     problems: list[str]
     checkpoints: list[str]

@@ -1,21 +1,23 @@
 """Turns, sessions and the state of a workspace, as they are shown."""
 
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
 from hutch_ls.model.checkpoints import Checkpoint, Failure, Skipped, TurnState
-from hutch_ls.values import Value, field
 
 ChangeKind = Literal["added", "modified", "deleted"]
 
 
-class FileChange(Value):
+@dataclass
+class FileChange:
     path: str
     change: ChangeKind
     uncertain: bool = False
 
 
-class Action(Value):
+@dataclass
+class Action:
     action: int
     tool: str
     paths: list[str]
@@ -23,7 +25,8 @@ class Action(Value):
     files: list[FileChange]
 
 
-class Turn(Value):
+@dataclass
+class Turn:
     turn: int
     session: str
     agent: str | None
@@ -47,7 +50,8 @@ class Turn(Value):
     """Line counts are given by `show`, and by `list` with `stats`."""
 
 
-class PastRestore(Value):
+@dataclass
+class PastRestore:
     checkpoint: str
     operation: str
     target: str
@@ -56,7 +60,8 @@ class PastRestore(Value):
     redoable: bool
 
 
-class History(Value):
+@dataclass
+class History:
     turns: list[Turn] = field(default_factory=list)
     checkpoints: list[Checkpoint] = field(default_factory=list)
     restores: list[PastRestore] = field(default_factory=list)
@@ -64,7 +69,8 @@ class History(Value):
     """How many older turns `limit` left out."""
 
 
-class Session(Value):
+@dataclass
+class Session:
     session: str
     agent: str | None
     live: bool
@@ -74,7 +80,8 @@ class Session(Value):
     continues: str | None
 
 
-class Status(Value):
+@dataclass
+class Status:
     root: str
     store: str | None = None
     """The store's folder; None before the first checkpoint."""
@@ -95,7 +102,8 @@ class Status(Value):
     """Checkpoints that failed in the last day."""
 
 
-class Handoff(Value):
+@dataclass
+class Handoff:
     session: str
     updated_at: datetime
     age_seconds: int

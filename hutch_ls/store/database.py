@@ -6,11 +6,13 @@ a store that exists has a first snapshot. One that is damaged, or from a newer H
 
 import json
 import os
+import shutil
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 from hutch_ls import places
@@ -123,8 +125,6 @@ class Database:
 
     def _close_untouched(self) -> None:
         """The last connection to close copies the log into the database, unless it is read-only."""
-        from pathlib import Path  # Slow to import, and needed only after an error.
-
         address = Path(self.file).as_uri() + "?mode=ro"
         with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as last, closing(self):
             last.execute("PRAGMA user_version")
@@ -194,8 +194,6 @@ def translated(file: str) -> Iterator[None]:
 
 
 def _is_nearly_full(file: str) -> bool:
-    import shutil  # Slow to import, and needed only after an error.
-
     with suppress(OSError):
         return shutil.disk_usage(os.path.dirname(file)).free < _NEARLY_FULL_BYTES
     return False

@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, NamedTuple
 
 from hutch_ls.model.checkpoints import Scope
 from hutch_ls.store.database import Database
-from hutch_ls.values import Value
 
 
 class Undone(IntEnum):
@@ -34,7 +34,8 @@ class NamedRow(NamedTuple):
     time: float
 
 
-class RestoreRow(Value):
+@dataclass
+class RestoreRow:
     number: int
     operation: str
     target: str

@@ -3,14 +3,15 @@
 import json
 import os
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import Any
 
 from hutch_ls.model.checkpoints import TurnState
 from hutch_ls.store.database import Database, pack, unpack
-from hutch_ls.values import Value, field
 
 
-class SessionRow(Value):
+@dataclass
+class SessionRow:
     id: str
     family: str
     parent: str | None = None
@@ -22,7 +23,8 @@ class SessionRow(Value):
     handoff: dict[str, Any] | None = None
 
 
-class TurnRow(Value):
+@dataclass
+class TurnRow:
     number: int
     session: str
     family: str
@@ -56,7 +58,8 @@ class TurnRow(Value):
         )
 
 
-class ActionRow(Value):
+@dataclass
+class ActionRow:
     turn: int
     number: int
     tool: str

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Sequence
 
-from diff_match_patch import diff_match_patch
-
 from hutch_ls.model.diffs import Hunk, Words
 from hutch_ls.text.diff import bare_lines
 from hutch_ls.text.encoding import decode
@@ -30,6 +28,8 @@ class _WordDiffer:
     """One per file. Highlights are a courtesy, so past a budget of characters there are none."""
 
     def __init__(self) -> None:
+        from diff_match_patch import diff_match_patch
+
         self._budget = _MAX_FILE_CHARACTERS
         self._differ = diff_match_patch()
         self._differ.Diff_Timeout = 0.05

@@ -3,11 +3,11 @@
 import hashlib
 import os
 from collections.abc import Container, Mapping
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cached_property
 
 from hutch_ls.model.entries import child_of
-from hutch_ls.values import Value, field
 from hutch_ls.worktree.git import gitfiles
 from hutch_ls.worktree.listing import RULE_FILES
 from hutch_ls.worktree.patterns import Patterns, parse_patterns
@@ -34,7 +34,8 @@ def is_version_control(path: str) -> bool:
     return any(name.lower().rstrip(". ") in VERSION_CONTROL for name in path.split("/"))
 
 
-class Rules(Value):
+@dataclass
+class Rules:
     include: str
     git: _Sources = ()
     hutch: _Sources = ()
@@ -60,7 +61,7 @@ class Rules(Value):
             git = self._with_file(git, start, file)
         if ".hutchignore" in names:
             hutch = self._with_file(hutch, start, os.path.join(absolute, ".hutchignore"))
-        return self if git is self.git and hutch is self.hutch else self._replace(git=git, hutch=hutch)
+        return self if git is self.git and hutch is self.hutch else replace(self, git=git, hutch=hutch)
 
     def verdict(self, path: str, name: str, is_folder: bool) -> Verdict:
         if name in VERSION_CONTROL:

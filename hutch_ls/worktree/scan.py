@@ -8,6 +8,7 @@ import os
 import stat
 import time
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple, Protocol
 
@@ -26,13 +27,13 @@ from hutch_ls.model.entries import (
     parent_of,
 )
 from hutch_ls.settings import Settings
-from hutch_ls.values import Value, field
 from hutch_ls.worktree import system
 from hutch_ls.worktree.ignore import VERSION_CONTROL, Rules, Verdict, is_apart, rule_files_in
 from hutch_ls.worktree.listing import Listing, listing_of
 from hutch_ls.worktree.read import is_settled, stamp_of
 from hutch_ls.worktree.root import within
 from hutch_ls.worktree.survey import survey
+from hutch_ls.worktree.watch import Watcher
 
 TOO_MANY = "the workspace has more files than max_files"
 _MAX_DEPTH = 200
@@ -44,15 +45,6 @@ class LastCapture(Protocol):
     def children(self, folder: str) -> dict[str, Seen]: ...
     def descendants(self, folder: str) -> dict[str, Seen]: ...
     def folder_stamps(self) -> dict[str, bytes | None]: ...
-
-
-class Watching(Protocol):
-    entered: dict[str, Rules]
-    """The rules in each folder that a scan entered, and that has not been touched since."""
-
-    @property
-    def active(self) -> bool: ...
-    def watch(self, folder: str) -> None: ...
 
 
 class Pending(NamedTuple):
@@ -67,7 +59,8 @@ class Pending(NamedTuple):
         return self.last.entry.content if self.last else None
 
 
-class Findings(Value):
+@dataclass
+class Findings:
     settled: dict[str, Seen] = field(default_factory=dict)
     """What differs from the last capture and needs no reading."""
     pending: dict[str, Pending] = field(default_factory=dict)
@@ -100,7 +93,7 @@ class Scan:
     """One comparison. A `watcher` must have been asked for its dirty paths just before."""
 
     def __init__(
-        self, root: str, settings: Settings, last: LastCapture, watcher: Watching | None = None
+        self, root: str, settings: Settings, last: LastCapture, watcher: Watcher | None = None
     ) -> None:
         self.findings = Findings()
         self._root, self._prefix = root, os.path.join(root, "")

@@ -6,7 +6,9 @@ They only read. A scan lists for itself whatever a survey lacks or shows changed
 
 import marshal
 import os
+import subprocess
 import sys
+import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -33,8 +35,6 @@ def survey(prefix: str, folders: list[str]) -> dict[str, Listing]:
     # In a program that embeds Python, the executable is that program.
     if count < 2 or not os.path.basename(sys.executable or "").lower().startswith("python"):
         return {}
-    import threading
-
     own, *others = (folders[start::count] for start in range(count))
     deadline = time.monotonic() + len(own) * _PATIENCE_PER_FOLDER
     found: dict[str, Listing] = {}
@@ -67,8 +67,6 @@ def _outlines(folders: Iterable[str]) -> Iterator[_Outline]:
 
 
 def _ask_helper(folders: list[str], deadline: float) -> Iterator[_Outline]:
-    import subprocess  # Slow to import, and most trees are small.
-
     with suppress(OSError, subprocess.SubprocessError, EOFError, ValueError):
         # Neither the workspace nor the current folder may be a place to import from.
         done = subprocess.run(

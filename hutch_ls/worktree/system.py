@@ -1,5 +1,6 @@
 """What differs between Linux, macOS and Windows, for files and processes."""
 
+import ctypes
 import os
 import struct
 import sys
@@ -7,6 +8,10 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from operator import methodcaller
+
+if sys.platform == "linux":
+    import fcntl
+    import resource
 
 _BINARY = getattr(os, "O_BINARY", 0)
 # A pipe swapped in for a file must not hang the read, nor a link be followed.
@@ -53,8 +58,6 @@ def blocks_read() -> int:
     """Grows while this process reads what is not in memory. Always 0 where `read_ahead` does nothing."""
     if sys.platform != "linux":
         return 0
-    import resource
-
     return resource.getrusage(resource.RUSAGE_SELF).ru_inblock
 
 
@@ -73,8 +76,6 @@ def identity(file: str, status: os.stat_result) -> str:
     """Stays the same when a file is moved. File systems reuse inode numbers, hence the second part."""
     birth = getattr(status, "st_birthtime", 0)
     if sys.platform == "linux":
-        import fcntl
-
         with suppress(OSError):
             descriptor = os.open(file, READ_FLAGS)
             try:
@@ -87,8 +88,6 @@ def identity(file: str, status: os.stat_result) -> str:
 def birth_ns(file: str, status: os.stat_result) -> int:
     """When the file was made, which a move keeps and a copy does not; 0 where that is not known."""
     if sys.platform == "linux":
-        import ctypes
-
         found = ctypes.create_string_buffer(256)
         statx = _statx()
         if statx and statx(_AT_FDCWD, os.fsencode(file), _AT_SYMLINK_NOFOLLOW, _STATX_BTIME, found) == 0:
@@ -99,8 +98,6 @@ def birth_ns(file: str, status: os.stat_result) -> int:
 
 @cache
 def _statx() -> Callable[..., int] | None:
-    import ctypes
-
     return getattr(ctypes.CDLL(None), "statx", None)
 
 
@@ -128,8 +125,6 @@ def give_owner(file: str, like: os.stat_result) -> None:
 
 def is_running(pid: int) -> bool:
     if sys.platform == "win32":
-        import ctypes
-
         handle = ctypes.windll.kernel32.OpenProcess(0x00100000, False, pid)  # SYNCHRONIZE
         if not handle:
             return False

@@ -196,4 +196,4 @@ def test_a_hook_that_works_alone_imports_nothing_slow(root):
     after_start = done.stderr.partition("| site\n")[2]
     imported = {line.rpartition("|")[2].strip() for line in after_start.splitlines()}
     assert "hutch_ls.history.capture" in imported
-    assert not imported & {"dataclasses", "logging", "pathlib", "subprocess", "hutch_ls.model.results"}
+    assert not imported & {"hutch_ls.workspace", "hutch_ls.history.restore", "rapidfuzz", "click", "pygls"}

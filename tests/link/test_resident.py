@@ -139,6 +139,7 @@ def test_a_hook_that_finds_a_resident_imports_nothing_heavy(root, start):
         "pathlib",
         "sqlite3",
         "hutch_ls.workspace",
+        "hutch_ls.recorder",
     }
     assert (turn, heavy & set(modules)) == ("2", set())
 
@@ -201,7 +202,7 @@ def test_a_resident_of_another_release_is_not_given_events(root, start):
     printed = subprocess.run(
         [sys.executable, "-c", HOOK, root, "s"], capture_output=True, text=True
     ).stdout.split()
-    assert (printed[0], "hutch_ls.workspace" in printed) == ("2", True)
+    assert (printed[0], "hutch_ls.recorder" in printed) == ("2", True)
     assert [each["version"] for each in residents(root)] == ["0.0.0"]
 
 

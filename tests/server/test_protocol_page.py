@@ -6,7 +6,7 @@ from pathlib import Path
 from hutch_ls import server
 from hutch_ls.history import limits
 from hutch_ls.link import wire
-from hutch_ls.model import recorded, results
+from hutch_ls.model import checkpoints, diffs, plans, stores, turns
 from hutch_ls.server.features import commands, offers, turn_events, views
 
 PAGE = (Path(__file__).parents[2] / "docs/protocol.md").read_text(encoding="utf-8")
@@ -66,7 +66,7 @@ def test_what_the_server_sends(plugin, root, turn):
 
 
 def test_records_and_limits():
-    records = vars(results) | vars(recorded)
+    records = {name for module in (checkpoints, diffs, plans, stores, turns) for name in vars(module)}
     assert [name for name in re.findall(r"`([A-Z][a-z]\w+)`", PAGE) if name not in records] == []
     assert (
         f"{wire.MAX_BYTES >> 20} MiB, {wire.MAX_DEPTH} levels of nesting, {wire.MAX_VALUES:,} values" in PAGE

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from hutch_ls.agents.codex_server import codex_server
@@ -10,10 +11,10 @@ from hutch_ls.agents.setup import files, hooks, plugins
 from hutch_ls.agents.setup.command import program_in
 from hutch_ls.agents.setup.targets import Target
 from hutch_ls.model.errors import HutchError
-from hutch_ls.values import Value
 
 
-class Problem(Value):
+@dataclass
+class Problem:
     problem: str
     mend: str
 

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,6 @@ from hutch_ls.link.client import residents
 from hutch_ls.model.as_json import moment
 from hutch_ls.model.checkpoints import Failure
 from hutch_ls.model.errors import HutchError
-from hutch_ls.values import Value, field
 from hutch_ls.workspace import Workspace
 from hutch_ls.worktree.root import find_root, is_forbidden_root
 
@@ -28,7 +28,8 @@ _VSCODE_FOLDERS = (".vscode", ".vscode-server", ".vscode-insiders", ".vscode-oss
 _VSCODE_NAMES = "visual-studio-code|vscod|code-server|code-+oss"
 
 
-class Connection(Value):
+@dataclass
+class Connection:
     name: str
     title: str
     found: bool
@@ -38,7 +39,8 @@ class Connection(Value):
     problems: list[Problem] = field(default_factory=list)
 
 
-class Diagnosis(Value):
+@dataclass
+class Diagnosis:
     ok: bool
     root: str | None
     agents: list[Connection]

@@ -1,6 +1,7 @@
 """Plan and make the changes of `hutch install` and `hutch uninstall`."""
 
 import difflib
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from hutch_ls.agents import TITLES
@@ -10,19 +11,19 @@ from hutch_ls.agents.setup.command import own_program, shared_program
 from hutch_ls.agents.setup.files import Edit
 from hutch_ls.agents.setup.targets import TARGETS
 from hutch_ls.model.errors import HutchError
-from hutch_ls.values import Value, field
 
 NAMES = {**TITLES, "nvim": "Neovim"}
 
 
-class Plan(Value):
+@dataclass
+class Plan:
     target: str
     path: str
     changed: bool
     diff: str
     """Empty for Neovim, whose plugin is only copied."""
     next_steps: list[str]
-    edits: list[Edit] = field(shown=False)
+    edits: list[Edit] = field(repr=False)
 
 
 def present_targets() -> list[str]:

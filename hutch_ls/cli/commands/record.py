@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -12,9 +12,7 @@ from hutch_ls.cli.render.output import json_option, paint, report, warn
 from hutch_ls.cli.render.phrases import count
 from hutch_ls.model.checkpoints import Recorded
 from hutch_ls.model.errors import HutchError
-
-if TYPE_CHECKING:
-    from hutch_ls.workspace import Workspace
+from hutch_ls.workspace import Workspace
 
 session_option = click.option(
     "--session", metavar="ID", default="cli", show_default=True, help="The session that the turn belongs to."
@@ -120,7 +118,7 @@ def forget(name: str) -> None:
 
 @contextmanager
 def noting_failure(
-    workspace: "Workspace", session: str, event: str, prompt: str = "", agent: str | None = None
+    workspace: Workspace, session: str, event: str, prompt: str = "", agent: str | None = None
 ) -> Iterator[None]:
     """The agent may well go on after a failed checkpoint, so the failure has to outlast this process."""
     try:
@@ -133,7 +131,7 @@ def noting_failure(
         end_progress()
 
 
-def tidy(workspace: "Workspace") -> None:
+def tidy(workspace: Workspace) -> None:
     """Upkeep after work that is already durable, and that its failure must not seem to undo."""
     try:
         workspace.tidy()

@@ -4,7 +4,6 @@ import os
 import shlex
 import shutil
 from contextlib import ExitStack, suppress
-from typing import TYPE_CHECKING
 
 import click
 
@@ -14,9 +13,7 @@ from hutch_ls.cli.opening import current_workspace
 from hutch_ls.cli.render.output import complain, paint, say, warn
 from hutch_ls.cli.render.phrases import count
 from hutch_ls.model.errors import HutchError
-
-if TYPE_CHECKING:
-    from hutch_ls.workspace import Workspace
+from hutch_ls.workspace import Workspace
 
 # The statuses that shells give.
 _CANNOT_RUN = 126
@@ -68,9 +65,7 @@ def run(session: str, prompt: str | None, agent: str | None, quiet: bool, comman
     return exit_like(status)
 
 
-def _end_turn(
-    workspace: "Workspace", session: str, id: str | None, *, interrupted: bool, quiet: bool
-) -> None:
+def _end_turn(workspace: Workspace, session: str, id: str | None, *, interrupted: bool, quiet: bool) -> None:
     try:
         with noting_failure(workspace, session, "end_turn"):
             recorded = workspace.end_turn(session, id=id, interrupted=interrupted)

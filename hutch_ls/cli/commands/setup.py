@@ -3,10 +3,12 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from hutch_ls.agents.setup.agent_checks import Problem
+from hutch_ls.agents.setup.doctor import Connection, Diagnosis, diagnose
 from hutch_ls.agents.setup.install import (
     NAMES,
     Plan,
@@ -20,10 +22,6 @@ from hutch_ls.cli.render.phrases import ago, section
 from hutch_ls.model.as_json import to_json
 from hutch_ls.model.errors import HutchError
 from hutch_ls.worktree.root import find_root, is_forbidden_root
-
-if TYPE_CHECKING:
-    from hutch_ls.agents.setup.agent_checks import Problem
-    from hutch_ls.agents.setup.doctor import Connection, Diagnosis
 
 _TARGET = click.Choice(list(NAMES), case_sensitive=False)
 
@@ -71,8 +69,6 @@ def uninstall(targets: Sequence[str], project: bool, dry_run: bool) -> None:
 @json_option
 def doctor() -> None:
     """Check that agents and editors are connected."""
-    from hutch_ls.agents.setup.doctor import diagnose
-
     diagnosis = diagnose(os.getcwd())
     report(diagnosis, _diagnosis_lines(diagnosis))
 
@@ -120,7 +116,7 @@ def _finish(plans: Sequence[Plan], dry_run: bool, phrases: tuple[str, str, str])
     report({"dryRun": dry_run, "targets": [to_json(plan) for plan in plans]}, lines)
 
 
-def _diagnosis_lines(diagnosis: "Diagnosis") -> Iterator[str]:
+def _diagnosis_lines(diagnosis: Diagnosis) -> Iterator[str]:
     yield from table(("agent", "state", "last heard"), map(_row, diagnosis.agents))
     yield ""
     yield from table(("editor", "state", "last heard"), map(_row, diagnosis.editors))
@@ -139,13 +135,13 @@ def _diagnosis_lines(diagnosis: "Diagnosis") -> Iterator[str]:
         yield from ("", f"Hooks have logged failures in {_short(diagnosis.log)}")
 
 
-def _row(connection: "Connection") -> list[Cell]:
+def _row(connection: Connection) -> list[Cell]:
     state = ("not connected", "warning") if connection.found else ("not found", "faint")
     heard = ago(connection.last_heard_at) if connection.last_heard_at else "never" * connection.found
     return [connection.title, ("connected", "good") if connection.connected else state, heard]
 
 
-def _problem_lines(title: str, problem: "Problem") -> list[str]:
+def _problem_lines(title: str, problem: Problem) -> list[str]:
     return [f"  {paint(title)}: {paint(problem.problem)}", f"    {paint(problem.mend, 'name')}"]
 
 

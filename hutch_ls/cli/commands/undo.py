@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
+from hutch_ls.agents.fork import resume
 from hutch_ls.cli.conversation import conversation_option
 from hutch_ls.cli.dialogue import Preview
 from hutch_ls.cli.opening import PATH, current_workspace, end_progress
 from hutch_ls.cli.render.outcome import exit_status, result_lines
 from hutch_ls.cli.render.output import can_ask, json_option, paged, report
-from hutch_ls.history.restore.options import RestoreOptions
-from hutch_ls.model.plans import Restored
+from hutch_ls.model.plans import Restored, RestoreOptions
 from hutch_ls.workspace import Workspace
 
 _POLICY = click.Choice(["abort", "skip", "markers", "overwrite"], case_sensitive=False)
@@ -138,8 +138,6 @@ def _perform(operation: Callable[..., Restored], *target: str, yes: bool, force:
 def _finish(workspace: Workspace, result: Restored, *, previewed: bool) -> None:
     end_progress()
     if result.cut:
-        from hutch_ls.agents.fork import resume
-
         resume(workspace, result)
     lines = result_lines(result, previewed=previewed)
     report(result, paged(lines) if result.outcome == "planned" else lines, exit_status(result))

@@ -17,6 +17,7 @@ from hutch_ls.history.capture.claims import Claimants
 from hutch_ls.history.capture.typed import Buffers
 from hutch_ls.history.capture.upstream import Upstreams
 from hutch_ls.history.versions.draft import Draft
+from hutch_ls.history.versions.merging import take_back
 from hutch_ls.history.work import Work
 from hutch_ls.model.entries import ABSENT, BUILT_IN, UNSEEN, Author, Entry, Kind, Step
 from hutch_ls.store.changes import Claim
@@ -71,8 +72,6 @@ class Authors:
         """The old file with the person's unsaved typing, if that typing has turned up in the new one."""
         if step.before.kind not in (Kind.FILE, Kind.ABSENT) or step.after.kind is not Kind.FILE:
             return None
-        from hutch_ls.history.versions.merging import take_back  # Events import no more than they need.
-
         like = step.before if step.before.content else step.after
         typed = self._draft.on_disk(self._draft.text(held.entry) or "", like)
         loaded = step.before

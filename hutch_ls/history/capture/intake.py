@@ -4,6 +4,7 @@ import os
 import stat
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 
 from hutch_ls.history.work import Work
 from hutch_ls.model.entries import ABSENT, Entry, Kind, Seen, parent_of
@@ -74,8 +75,6 @@ def _read_batches(work: Work, pending: dict[str, Pending]) -> Iterator[dict[str,
     if len(pending) < _BATCH_FILES:
         yield from ({path: _read(work, path, item) for path, item in batch} for batch in _batches(pending))
         return
-    from concurrent.futures import Future, ThreadPoolExecutor  # Only a large snapshot needs the import.
-
     workers = min(4, system.usable_cores())
     under_way: deque[tuple[_Load, Future[None]]] = deque()
     with ThreadPoolExecutor(workers) as pool:

@@ -27,7 +27,8 @@ from hutch_ls.store.contents import digest_of
 from hutch_ls.store.store import Store
 from hutch_ls.worktree.git import gitfiles
 from hutch_ls.worktree.ignore import is_version_control
-from hutch_ls.worktree.scan import Findings, Scan, Watching
+from hutch_ls.worktree.scan import Findings, Scan
+from hutch_ls.worktree.watch import Watcher
 
 
 def first_snapshot(work: Work) -> None:
@@ -88,7 +89,7 @@ def not_captured(store: Store) -> list[Skipped]:
 def _find(work: Work, named: Collection[str], only: Iterable[str] | None) -> Findings:
     store, watcher = work.store, work.context.watcher
 
-    def new_scan(watching: Watching | None) -> Scan:
+    def new_scan(watching: Watcher | None) -> Scan:
         return Scan(work.context.root, work.settings, store.present, watching)
 
     indexes: dict[str, str] = store.database.get("indexes", {})

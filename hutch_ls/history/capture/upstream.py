@@ -2,6 +2,7 @@
 
 import os
 
+from hutch_ls.history.capture.head_move import HeadMove
 from hutch_ls.history.versions.draft import Draft
 from hutch_ls.history.work import Work
 from hutch_ls.model.entries import Entry, Step, ancestors
@@ -21,10 +22,6 @@ class Upstreams:
         for folder, old in self._old.items():
             now = self._now[folder]
             if (old.commit, old.merging) != (now.commit, now.merging):
-                from hutch_ls.history.capture.head_move import (
-                    HeadMove,  # Events import no more than they need.
-                )
-
                 self._moved[folder] = HeadMove(os.path.join(self._root, folder), old, now, self.draft)
         self.any_moved = bool(self._moved)
 

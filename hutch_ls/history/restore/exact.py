@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 
 from hutch_ls.history.restore import selective
 from hutch_ls.history.restore.plan import Plan
@@ -50,7 +51,7 @@ def _unsee_what_was_ignored(plan: Plan, states: States) -> None:
         for (path, holder), entry in states.items()
         if not holder and path.rpartition("/")[2] in (".gitignore", ".hutchignore")
     }
-    rules = Rules.above(plan.work.settings.include)._replace(instead=old_texts)
+    rules = replace(Rules.above(plan.work.settings.include), instead=old_texts)
     for (path, holder), entry in states.items() if old_texts else ():
         now = plan.work.store.present.get(path) if entry == ABSENT and not holder else None
         if now and not now.pinned and rules.first_ignored(root, path, now.entry.kind is Kind.FOLDER):

@@ -1,14 +1,15 @@
 """The options that all restores share, checked once on entry."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypedDict, TypeVar
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from hutch_ls.history.context import Context
 from hutch_ls.history.limits import check_conversation
 from hutch_ls.model.checkpoints import Scope
 from hutch_ls.model.entries import is_within
 from hutch_ls.model.errors import HutchError
-from hutch_ls.values import Value
+from hutch_ls.model.plans import RestoreOptions
 
 _T = TypeVar("_T")
 _SCOPES: dict[str, Scope] = {
@@ -22,25 +23,8 @@ _SCOPES: dict[str, Scope] = {
 _POLICIES = {name: name for name in ("abort", "skip", "markers", "overwrite")}
 
 
-class RestoreOptions(TypedDict, total=False):
-    dry_run: bool
-    scope: str
-    paths: Sequence[str]
-    hunks: Sequence[int]
-    """`revert` only: hunk numbers in the diff of one file."""
-    on_conflict: str
-    """`abort`, `skip`, `markers` or `overwrite`."""
-    resolutions: Mapping[str, str]
-    """`on_conflict` for single paths."""
-    uncertain: str | None
-    """`undo` or `keep`; with neither, uncertain changes are conflicts."""
-    session: str | None
-    conversation: Sequence[Any] | None
-    """The present conversation, which this restore's redo returns."""
-    diffs: bool
-
-
-class Options(Value):
+@dataclass
+class Options:
     dry_run: bool
     scope: Scope
     paths: tuple[str, ...]
@@ -51,6 +35,7 @@ class Options(Value):
     session: str | None
     conversation: Sequence[Any] | None
     diffs: bool
+    expect: str | None
 
     @staticmethod
     def parse(context: Context, given: RestoreOptions) -> "Options":
@@ -72,6 +57,7 @@ class Options(Value):
             session=given.get("session"),
             conversation=given.get("conversation"),
             diffs=given.get("diffs", False),
+            expect=given.get("expect"),
         )
 
     @property

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from hutch_ls.history.restore.options import Options
 from hutch_ls.history.versions.draft import Draft
@@ -10,14 +11,14 @@ from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.entries import ABSENT, DISK, Entry, Kind, Step, ancestors, is_within, parent_of
 from hutch_ls.model.plans import Conflict, Restored
 from hutch_ls.store.restores import Mark, RestoreRow
-from hutch_ls.values import Value, field
 
 _LISTED = 5
 WHOLE = ""
 """Stands for a path in `Plan.marks`, for the marks that depend on no file."""
 
 
-class Plan(Value):
+@dataclass
+class Plan:
     work: Work
     options: Options
     result: Restored

@@ -1,6 +1,7 @@
 """Plans taking back some changes to one path, from wherever they have got to: disk, buffers or both."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from hutch_ls.history.restore.plan import Plan
 from hutch_ls.history.versions.draft import MAX_TEXT_BYTES
@@ -10,13 +11,13 @@ from hutch_ls.model.entries import ABSENT, DISK, IGNORED, Author, Change, Entry,
 from hutch_ls.model.plans import Conflict
 from hutch_ls.text import conflicts
 from hutch_ls.text.merge import Merged
-from hutch_ls.values import Value, field
 from hutch_ls.worktree.patterns import parse_patterns
 
 _EVERYTHING = 2**62
 
 
-class _Place(Value):
+@dataclass
+class _Place:
     """The disk or one buffer, with the changes that have reached it."""
 
     holder: str

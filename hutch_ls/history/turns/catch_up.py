@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 
 from hutch_ls.history.capture import snapshots, typed
 from hutch_ls.history.context import Context
+from hutch_ls.history.journal import finish_pending
 from hutch_ls.history.turns import failures, lifecycle
 from hutch_ls.history.work import Work
 from hutch_ls.model.errors import HutchError
@@ -20,8 +21,6 @@ def writing(context: Context, *, creating: bool = False, alive: str | None = Non
     """Commits at the end of the block. `alive` is a session that has just been heard from."""
     with locked_work(context, creating) as work:
         if work.store.restores.pending():
-            from hutch_ls.history.journal import finish_pending  # Events import no more than they need.
-
             work.recovered = finish_pending(work)
             work.editors = [*context.editors.collect()]
         typed.record_saves(work)

@@ -6,6 +6,7 @@ Open turns are pinned. A live session pins its active turns and redo entries, a 
 from collections import defaultdict
 
 from hutch_ls.history.turns import lifecycle
+from hutch_ls.history.versions import standing
 from hutch_ls.settings import Settings
 from hutch_ls.store.store import Store
 
@@ -17,8 +18,6 @@ def keep_to_count(store: Store, settings: Settings) -> list[int]:
     excess = store.turns.count() - settings.max_turns if settings.max_turns else 0
     if excess <= 0:
         return []
-    from hutch_ls.history.versions import standing  # Events import no more than they need.
-
     live = {session.family for session in store.turns.sessions() if lifecycle.is_live(session)}
     pinned: set[int] = set()
     for entry in store.restores.redoable():

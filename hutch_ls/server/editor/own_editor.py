@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pygls.exceptions import JsonRpcException
 
@@ -14,7 +14,7 @@ from hutch_ls.server.editor.client import Client
 from hutch_ls.server.editor.documents import Document, Documents, beside_disk, read_disk
 from hutch_ls.server.editor.news import News
 from hutch_ls.server.editor.updates import update_buffers
-from hutch_ls.server.rpc.uris import path_of
+from hutch_ls.server.rpc.uris import dirty_texts
 from hutch_ls.text.encoding import shows
 
 _ANSWER_SECONDS = 2.0
@@ -29,21 +29,6 @@ class Arrival:
     dirty: dict[str, str] | None
     """What a plugin sent with it, by real path."""
     is_event: bool
-
-
-def dirty_texts(buffers: object) -> dict[str, str] | None:
-    """A plugin's list of buffers by real path; None if it is malformed."""
-    if not isinstance(buffers, list):
-        return {} if buffers == {} else None
-    texts = {}
-    for buffer in buffers:
-        match buffer:
-            case {"uri": str(uri), "text": str(text)}:
-                if path := path_of(uri):
-                    texts[os.path.realpath(path)] = text
-            case _:
-                return None
-    return texts
 
 
 @dataclass
@@ -75,7 +60,7 @@ class OwnEditor:
             if file != self.root and is_under(file, self.root) and not shows(read_disk(file) or b"", text)
         ]
         saves = [
-            save._replace(path=self._relative(save.path)) for save in self.documents.take_saves(self.root)
+            replace(save, path=self._relative(save.path)) for save in self.documents.take_saves(self.root)
         ]
         return [EditorState(self.client.id, buffers, saves, reachable)]
 

@@ -3,6 +3,7 @@
 import threading
 import time
 from concurrent.futures import Future
+from dataclasses import replace
 
 from lsprotocol import types
 
@@ -159,4 +160,4 @@ class _Dialogue:
 
 
 def _gist(plan: Restored) -> Restored:
-    return plan._replace(warnings=[], kept=[], diffs=None, cut=None)
+    return replace(plan, warnings=[], kept=[], diffs=None, cut=None)

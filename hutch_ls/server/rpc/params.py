@@ -4,8 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from hutch_ls.model.errors import HutchError
-from hutch_ls.server.editor.own_editor import dirty_texts
-from hutch_ls.server.rpc.uris import given_path
+from hutch_ls.server.rpc.uris import dirty_texts, given_path
 
 Params = dict[str, Any]
 

@@ -60,3 +60,18 @@ def _is_path(path: str) -> bool:
         return 0 < len(path) <= _MAX_PATH and b"\0" not in os.fsencode(path)
     except UnicodeError:
         return False
+
+
+def dirty_texts(buffers: object) -> dict[str, str] | None:
+    """A plugin's list of buffers by real path; None if it is malformed."""
+    if not isinstance(buffers, list):
+        return {} if buffers == {} else None
+    texts = {}
+    for buffer in buffers:
+        match buffer:
+            case {"uri": str(uri), "text": str(text)}:
+                if path := path_of(uri):
+                    texts[os.path.realpath(path)] = text
+            case _:
+                return None
+    return texts

@@ -1,6 +1,8 @@
 """The few questions that need git itself. It only reads, and runs no program that a repository names."""
 
 import os
+import shutil
+import subprocess
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -134,9 +136,6 @@ def _tree_diff(root: str, old: str, new: str) -> Move | None:
 
 
 def _git(root: str, *arguments: str, config: dict[str, str] | None = None) -> bytes | None:
-    import shutil  # Most checkpoints never get here.
-    import subprocess
-
     # A relative entry in PATH would find a `git` that the workspace brought.
     search = os.pathsep.join(folder for folder in os.get_exec_path() if os.path.isabs(folder))
     program = shutil.which("git", path=search)

@@ -24,7 +24,7 @@ _EVENTS = (
 )
 
 
-class Watcher:
+class InotifyWatcher:
     """Linux only. Once inotify has failed it, it does nothing and never has an answer."""
 
     def __init__(self, root: str) -> None:
@@ -37,7 +37,6 @@ class Watcher:
         self._conditions: object = None
 
     def dirty_paths(self, conditions: object) -> set[str] | None:
-        """None also when `conditions`, whatever else decides what is captured, are not as they were."""
         if not self._enabled:
             return None
         conditions = (conditions, os.stat(self._root).st_ino)
@@ -49,7 +48,6 @@ class Watcher:
         return None if self._dirty is None else set(self._dirty)
 
     def watch(self, folder: str) -> None:
-        """Call before listing the folder, so that nothing falls between the listing and the events."""
         if self._inotify is None:
             return
         try:
@@ -60,7 +58,6 @@ class Watcher:
                 self.close()
 
     def caught_up(self) -> None:
-        """All that the last `dirty_paths` called for has been captured, durably."""
         self._dirty = set() if self._inotify else None
 
     def distrust(self) -> None:
