@@ -11,7 +11,6 @@ from typing import Any, BinaryIO
 
 from lsprotocol import types
 
-from hutch_ls import __version__
 from hutch_ls.agents.contact import note_contact
 from hutch_ls.model.errors import HutchError
 from hutch_ls.server.editor.client import Client, brief
@@ -21,7 +20,7 @@ from hutch_ls.server.features import offers, views
 from hutch_ls.server.features.commands import COMMANDS, execute
 from hutch_ls.server.features.turn_events import EVENTS, handle_event
 from hutch_ls.server.roots import Root, Roots
-from hutch_ls.server.rpc.connection import Connection, connect
+from hutch_ls.server.rpc.connection import Connection
 from hutch_ls.server.rpc.streams import Outbox, read_frames
 from hutch_ls.server.rpc.uris import path_of
 from hutch_ls.settings import DEFAULTS, load_settings
@@ -45,7 +44,7 @@ _CAPABILITIES = types.ServerCapabilities(
 def serve(incoming: BinaryIO, outgoing: BinaryIO) -> int:
     """Returns the exit status."""
     outbox = Outbox(outgoing)
-    server = Server(connect(outbox))
+    server = Server(Connection(outbox))
     # Otherwise collections walk all of lsprotocol's types and a snapshot's paths, and stall a lens request.
     gc.freeze()
     gc.set_threshold(50_000)
@@ -54,7 +53,7 @@ def serve(incoming: BinaryIO, outgoing: BinaryIO) -> int:
         for frame in read_frames(incoming):
             server.connection.receive(frame)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    server.connection.stop_asking()
+    server.connection.protocol.stop_asking()
     server.roots.close()
     remove_previews()
     outbox.close()
@@ -120,7 +119,7 @@ class Server:
         self.roots.listen()
         self.roots.change_folders(folders or ([params.root_path] if params.root_path else []))
         self.is_initialized = True
-        return types.InitializeResult(_CAPABILITIES, types.ServerInfo(name="hutch-ls", version=__version__))
+        return types.InitializeResult(_CAPABILITIES, self.connection.protocol.server_info)
 
     def _shut_down(self, _: object) -> Future[None]:
         """Answered once the events already received are recorded, which may take answers from the client."""

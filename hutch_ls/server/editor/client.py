@@ -50,7 +50,7 @@ class Client:
 
     def show(self, message: str, level: types.MessageType = types.MessageType.Info) -> None:
         params = types.ShowMessageParams(type=level, message=inert(f"Hutch: {message}"))
-        self.connection.notify(types.WINDOW_SHOW_MESSAGE, params)
+        self.connection.window_show_message(params)
 
     def complain(self, message: str) -> None:
         """Show an error, but not the same one at every tool call."""
@@ -72,7 +72,7 @@ class Client:
             actions=[types.MessageActionItem(title=title) for title in titles],
         )
         try:
-            answer = self.connection.request(types.WINDOW_SHOW_MESSAGE_REQUEST, params).result()
+            answer: object = self.connection.window_show_message_request(params).result()
         except JsonRpcMethodNotFound:
             raise CannotAskError from None
         except (CancelledError, JsonRpcException):

@@ -8,8 +8,6 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from lsprotocol import types
-
 from hutch_ls.link.explain import explain
 from hutch_ls.model.checkpoints import Failure
 from hutch_ls.model.errors import HutchError
@@ -65,12 +63,12 @@ class News:
             and self._client.can("workspace.code_lens.refresh_support")
         ):
             self._refresh_is_owed = False
-            self._refreshing = self._client.connection.request(types.WORKSPACE_CODE_LENS_REFRESH)
+            self._refreshing = self._client.connection.workspace_code_lens_refresh(None)
             self._refreshing.add_done_callback(lambda _: self._due.set())
 
     def _tell_of_change(self, root: str) -> None:
         if self._client.connection.outbox.backlog < _MAX_BACKLOG:
-            self._client.connection.notify("hutch/didChangeHistory", {"workspace": self._uri(root)})
+            self._client.connection.protocol.notify("hutch/didChangeHistory", {"workspace": self._uri(root)})
         with suppress(HutchError):  # Whoever met it has said so.
             self._tell_of_failures(root)
 

@@ -71,7 +71,9 @@ class OwnEditor:
         self.news.history_changed(self.root)
 
     def restored(self, result: dict[str, object]) -> None:
-        self.client.connection.notify("hutch/didRestore", {**result, "workspace": self.uri(self.root)})
+        self.client.connection.protocol.notify(
+            "hutch/didRestore", {**result, "workspace": self.uri(self.root)}
+        )
 
     def _documents(self) -> list[Document]:
         """As they arrived, but for those that an earlier restore has changed since."""
@@ -86,7 +88,9 @@ class OwnEditor:
     def _ask_plugin(self) -> dict[str, str] | None:
         if self.client.is_suspended:
             return None
-        future = self.client.connection.request("hutch/buffers", {"workspace": self.uri(self.root)})
+        future = self.client.connection.protocol.send_request(
+            "hutch/buffers", {"workspace": self.uri(self.root)}
+        )
         try:
             answer = future.result(_ANSWER_SECONDS)
         except TimeoutError:

@@ -36,9 +36,7 @@ def show_patch(client: Client, name: str, files: Sequence[FileDiff]) -> None:
     file = os.path.join(folder, f"{number}-{re.sub('[^A-Za-z0-9.]+', '-', name)[:40]}.diff")
     with open(file, "wb") as stream:
         stream.write(patch)
-    client.connection.request(
-        types.WINDOW_SHOW_DOCUMENT, types.ShowDocumentParams(uri=uri_of(file), take_focus=True)
-    )
+    client.connection.window_show_document(types.ShowDocumentParams(uri=uri_of(file), take_focus=True))
     if not client.can("window.show_document.support"):
         client.show(f"The diff is in {file}")
 

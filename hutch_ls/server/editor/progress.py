@@ -7,6 +7,7 @@ import uuid
 from lsprotocol import types
 
 from hutch_ls.server.editor.client import Client
+from hutch_ls.server.rpc.connection import answer_of
 
 _QUIET_SECONDS = 0.1
 _LONG_WORK = 1000
@@ -32,7 +33,7 @@ class Progress:
             if self._token is None:
                 self._token = str(uuid.uuid4())
                 params = types.WorkDoneProgressCreateParams(token=self._token)
-                self._client.connection.ask(types.WINDOW_WORK_DONE_PROGRESS_CREATE, params, _QUIET_SECONDS)
+                answer_of(self._client.connection.window_work_done_progress_create(params), _QUIET_SECONDS)
                 self._send(
                     types.WorkDoneProgressBegin(title="Hutch", message=message, percentage=percentage or 0)
                 )
@@ -41,9 +42,9 @@ class Progress:
 
     def end(self) -> None:
         with self._lock:
-            if self._token is not None:
-                self._send(types.WorkDoneProgressEnd())
+            self._send(types.WorkDoneProgressEnd())
             self._token = self._due = None
 
     def _send(self, value: object) -> None:
-        self._client.connection.notify(types.PROGRESS, {"token": self._token, "value": value})
+        if self._token is not None:
+            self._client.connection.progress(types.ProgressParams(self._token, value))

@@ -10,6 +10,7 @@ from lsprotocol import types
 from hutch_ls.model.editors import BufferUpdate
 from hutch_ls.server.editor.client import Client
 from hutch_ls.server.editor.documents import LINE_END, Document, Documents, read_disk
+from hutch_ls.server.rpc.connection import answer_of
 from hutch_ls.server.rpc.uris import path_of, uri_of
 from hutch_ls.text.encoding import as_buffer, decode, shows, text_bytes
 from hutch_ls.text.merge import merge_text
@@ -99,11 +100,9 @@ class _ThroughPlugin:
             }
             for goal in goals
         ]
-        answer = self.client.connection.ask(
-            "hutch/updateBuffers",
-            {"workspace": self.workspace, "updates": updates},
-            min(seconds, _ANSWER_SECONDS + len(goals)),
-        )
+        params = {"workspace": self.workspace, "updates": updates}
+        request = self.client.connection.protocol.send_request("hutch/updateBuffers", params)
+        answer = answer_of(request, min(seconds, _ANSWER_SECONDS + len(goals)))
         results = answer.get("results") if isinstance(answer, dict) else None
         by_path = {
             path_of(result["uri"]): result
@@ -154,7 +153,7 @@ class _ThroughEdits:
                 continue
             text = goal.wanted(document.text if document else "")
             wait = min(patience, deadline - time.monotonic())
-            answer = self.client.connection.ask(types.WORKSPACE_APPLY_EDIT, _edit(goal, document, text), wait)
+            answer = answer_of(self.client.connection.workspace_apply_edit(_edit(goal, document, text)), wait)
             if not isinstance(answer, dict):
                 patience = 0
             sent.append((goal, document, text, isinstance(answer, dict) and answer.get("applied") is True))

@@ -1,5 +1,6 @@
 """LSP's framing, with a limit on size and without ever waiting for the client to read."""
 
+import json
 import queue
 import re
 import threading
@@ -8,9 +9,11 @@ from contextlib import suppress
 from typing import BinaryIO, NamedTuple
 
 from hutch_ls.link import wire
+from hutch_ls.server.rpc.uris import without_lone_surrogates
 
 _PIECE_BYTES = 1 << 16
 _LENGTH = re.compile(rb"content-length:\s*(\d{1,18})\s*$", re.IGNORECASE)
+_SURROGATE = re.compile(rb"\\ud[89a-f]")
 
 
 class Frame(NamedTuple):
@@ -40,7 +43,7 @@ def _skim(stream: BinaryIO, size: int) -> bytes:
 
 
 class Outbox:
-    """A suspended editor reads nothing, and hooks must still be served meanwhile."""
+    """pygls's writer. A suspended editor reads nothing, and hooks must still be served meanwhile."""
 
     def __init__(self, stream: BinaryIO) -> None:
         self._stream = stream
@@ -52,8 +55,10 @@ class Outbox:
     def backlog(self) -> int:
         return self._bodies.qsize()
 
-    def put(self, body: bytes) -> None:
-        self._bodies.put(body)
+    def write(self, data: bytes) -> None:
+        if _SURROGATE.search(data):
+            data = json.dumps(without_lone_surrogates(json.loads(data))).encode()
+        self._bodies.put(data)
 
     def close(self) -> None:
         self._bodies.put(None)
