@@ -91,13 +91,13 @@ def test_hostile_prompts_and_names_show_as_text(root, start):
 
 def test_text_is_escaped_cut_and_dated(start):
     editor = start()
-    fit = "return require('hutch.text').fit(...)"
+    fit = "return require('hutch.ui.text').fit(...)"
     assert editor.lua(fit, "a\x1b[31m\u202e\x85\0\r\nb", 40) == "a<1b>[31m<202e><85><00> b"
     assert editor.lua(fit, "日本語" * 100_000, 6) == "日本…"
     ages = """
         vim.env.TZ = "Asia/Kolkata"
         return vim.tbl_map(function(seconds)
-          return require("hutch.text").age(os.date("!%Y-%m-%dT%H:%M:%S.000Z", os.time() - seconds))
+          return require("hutch.ui.text").age(os.date("!%Y-%m-%dT%H:%M:%S.000Z", os.time() - seconds))
         end, ...)
     """
     days = range(1, 1500, 7)

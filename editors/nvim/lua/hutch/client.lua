@@ -1,6 +1,6 @@
 --- The one language server of this Neovim: starting it, losing it, and asking it things.
 local config = require("hutch.config")
-local text = require("hutch.text")
+local text = require("hutch.ui.text")
 local M = {}
 
 ---@alias hutch.Callback fun(failure: hutch.Error?, result: any)
@@ -123,7 +123,7 @@ local handlers = {
     M.announce("HutchRestore", without_nulls(params))
   end,
   ["workspace/codeLens/refresh"] = function()
-    require("hutch.layers").refresh()
+    require("hutch.views.layers").refresh()
     return vim.NIL
   end,
   ["window/showMessage"] = function(_, params)
@@ -147,7 +147,7 @@ local function start()
       handlers = handlers,
       commands = {
         ["hutch.present"] = function(command)
-          require("hutch.lens").present(command)
+          require("hutch.views.lens").present(command)
         end,
       },
       on_init = function(client)

@@ -2,10 +2,10 @@
 local buffers = require("hutch.buffers")
 local client = require("hutch.client")
 local config = require("hutch.config")
-local diffs = require("hutch.diffs")
-local inline = require("hutch.inline")
+local diffs = require("hutch.views.diffs")
+local inline = require("hutch.views.inline")
 local restore = require("hutch.restore")
-local text = require("hutch.text")
+local text = require("hutch.ui.text")
 local watch = require("hutch.watch")
 local M = {}
 
@@ -78,7 +78,7 @@ end
 local function switch(option)
   return function(call)
     config.options[option] = call.argument == "on" or (not call.argument and not config.options[option])
-    require("hutch.layers").redraw()
+    require("hutch.views.layers").redraw()
     text.notify(("%s %s."):format(option, config.options[option] and "on" or "off"))
   end
 end
@@ -172,7 +172,7 @@ local COMMANDS = {
       diffs.turn(call.argument)
     end,
   },
-  actions = { in_file = true, run = require("hutch.lens").choose },
+  actions = { in_file = true, run = require("hutch.views.lens").choose },
   lens = { takes = "switch", run = switch("lens") },
   blame = { takes = "switch", run = switch("blame") },
   restart = { run = watch.restart },

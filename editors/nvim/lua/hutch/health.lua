@@ -1,7 +1,7 @@
 --- `:checkhealth hutch`.
 local client = require("hutch.client")
 local config = require("hutch.config")
-local text = require("hutch.text")
+local text = require("hutch.ui.text")
 local health = vim.health
 local M = {}
 

@@ -11,14 +11,14 @@ function M.setup(options)
   config.set(options)
   for _, problem in ipairs(config.problems) do
     -- Later, as an error during start-up stops Neovim at a prompt.
-    vim.schedule_wrap(require("hutch.text").notify)(problem, vim.log.levels.ERROR)
+    vim.schedule_wrap(require("hutch.ui.text").notify)(problem, vim.log.levels.ERROR)
   end
   if package.loaded["hutch.client"] and require("hutch.client").wanted() then
     local now = config.options
     if not vim.deep_equal({ before.cmd, before.settings }, { now.cmd, now.settings }) then
       require("hutch.watch").restart()
     end
-    require("hutch.layers").refresh()
+    require("hutch.views.layers").refresh()
   end
 end
 

@@ -1,7 +1,7 @@
 --- Keeps the server told of buffers, and the screen in step with the server.
 local buffers = require("hutch.buffers")
 local client = require("hutch.client")
-local layers = require("hutch.layers")
+local layers = require("hutch.views.layers")
 local status = require("hutch.status")
 local M = {}
 
@@ -103,9 +103,13 @@ on("User", "HutchHistory", function()
   layers.refresh()
 end)
 
-require("hutch.highlights").define()
-on("ColorScheme", "*", require("hutch.highlights").define)
-on("OptionSet", "background", require("hutch.highlights").define)
-layers.add(require("hutch.lens").layer, require("hutch.blame").layer, require("hutch.inline").layer)
+require("hutch.ui.highlights").define()
+on("ColorScheme", "*", require("hutch.ui.highlights").define)
+on("OptionSet", "background", require("hutch.ui.highlights").define)
+layers.add(
+  require("hutch.views.lens").layer,
+  require("hutch.views.blame").layer,
+  require("hutch.views.inline").layer
+)
 
 return M

@@ -1,7 +1,7 @@
 --- A restore under review: plan it, show the plan, take the person's choices, plan again.
 local client = require("hutch.client")
-local plan = require("hutch.plan")
-local text = require("hutch.text")
+local plan = require("hutch.restore.plan")
+local text = require("hutch.ui.text")
 
 local NEXT_SCOPE = { both = "code", code = "conversation", conversation = "both" }
 local SCOPED = { "hutch.rewind", "hutch.undo", "hutch.restore" }

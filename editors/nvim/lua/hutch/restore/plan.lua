@@ -1,6 +1,6 @@
 --- Turns, plans and results, put into words.
-local patch = require("hutch.patch")
-local text = require("hutch.text")
+local patch = require("hutch.ui.patch")
+local text = require("hutch.ui.text")
 local M = {}
 
 local MAX_DIFF_LINES = 2000

@@ -1,6 +1,6 @@
 --- Turn blame: at the right edge, the turn that wrote each run of lines.
 local config = require("hutch.config")
-local text = require("hutch.text")
+local text = require("hutch.ui.text")
 local M = {}
 
 local WIDTH = 40

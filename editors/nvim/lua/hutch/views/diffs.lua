@@ -1,9 +1,9 @@
 --- Diffs in a tab of their own: all files of a turn, or one file side by side.
 local buffers = require("hutch.buffers")
 local client = require("hutch.client")
-local panel = require("hutch.panel")
-local patch = require("hutch.patch")
-local text = require("hutch.text")
+local panel = require("hutch.ui.panel")
+local patch = require("hutch.ui.patch")
+local text = require("hutch.ui.text")
 local api = vim.api
 local M = {}
 

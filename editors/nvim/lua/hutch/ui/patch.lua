@@ -1,5 +1,5 @@
 --- The server's diffs as highlighted lines.
-local text = require("hutch.text")
+local text = require("hutch.ui.text")
 local M = {}
 
 local CONTEXT = 2

@@ -1,5 +1,5 @@
 --- The floating window that shows a plan, under a list to pick from if there is one.
-local panel = require("hutch.panel")
+local panel = require("hutch.ui.panel")
 local api = vim.api
 
 local MAX_WIDTH, MAX_LIST_HEIGHT = 120, 8

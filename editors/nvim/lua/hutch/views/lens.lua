@@ -1,7 +1,7 @@
 --- Code lenses, and running what they and the code actions offer.
 local client = require("hutch.client")
 local config = require("hutch.config")
-local text = require("hutch.text")
+local text = require("hutch.ui.text")
 local M = {}
 
 local namespace = vim.api.nvim_create_namespace("hutch.lens")
@@ -40,7 +40,7 @@ M.layer = {
 function M.present(command)
   local wanted = command.arguments[1] --[[@as { command: string, options: table }]]
   if wanted.command == "hutch.diff" then
-    require("hutch.inline").show(wanted.options.turn)
+    require("hutch.views.inline").show(wanted.options.turn)
   else
     require("hutch.restore").review(wanted.command, wanted.options)
   end

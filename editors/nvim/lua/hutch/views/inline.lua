@@ -1,9 +1,9 @@
 --- A turn's hunks in the file itself.
 local client = require("hutch.client")
-local layers = require("hutch.layers")
-local panel = require("hutch.panel")
-local patch = require("hutch.patch")
-local text = require("hutch.text")
+local layers = require("hutch.views.layers")
+local panel = require("hutch.ui.panel")
+local patch = require("hutch.ui.patch")
+local text = require("hutch.ui.text")
 local api = vim.api
 local M = {}
 

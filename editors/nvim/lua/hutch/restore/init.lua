@@ -1,11 +1,11 @@
 --- Restores from start to end: picking a target, the review, and saying how it went.
-local Dialog = require("hutch.dialog")
-local Review = require("hutch.review")
+local Dialog = require("hutch.restore.dialog")
+local Review = require("hutch.restore.review")
 local buffers = require("hutch.buffers")
 local client = require("hutch.client")
 local config = require("hutch.config")
-local plan = require("hutch.plan")
-local text = require("hutch.text")
+local plan = require("hutch.restore.plan")
+local text = require("hutch.ui.text")
 local M = {}
 
 local LISTED_TURNS = 100
