@@ -13,30 +13,11 @@ import {
 
 import { HutchError, log, showError } from "../errors";
 import type { Presented } from "../protocol";
-import type { Roots } from "../roots";
 import { findOnPath, isProgram, programIn } from "../server/find";
 import type { Server } from "../server/server";
-import type { InlineDiff } from "../views/inline";
-import type { Preview } from "../views/preview";
-import type { SideBySide } from "../views/sideBySide";
-import type { Timeline } from "../views/timeline";
 import { fileCommands } from "./fileCommands";
 import { historyCommands } from "./historyCommands";
-import type { HistoryPicker } from "./historyPicker";
-import type { Restores } from "./restores";
-
-export interface Hutch {
-  server: Server;
-  roots: Roots;
-  timeline: Timeline;
-  inline: InlineDiff;
-  preview: Preview;
-  sideBySide: SideBySide;
-  picker: HistoryPicker;
-  restores: Restores;
-}
-
-export type Command = (...args: never[]) => unknown;
+import type { Command, Hutch } from "./hutch";
 
 /** The ids are `hutch.ui.*`, since the language client registers the server's own as `hutch.*`. */
 export function registerCommands(context: ExtensionContext, hutch: Hutch): void {

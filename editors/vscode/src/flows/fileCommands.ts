@@ -8,7 +8,7 @@ import { age } from "../text";
 import { goTo, rangeOf } from "../views/inline";
 import { promptOf } from "../views/labels";
 import { shownIn } from "../views/sideBySide";
-import type { Command, Hutch } from "./commands";
+import type { Command, Hutch } from "./hutch";
 import { pick } from "./pick";
 
 type FileTarget = Required<Omit<Target, "checkpoint">>;

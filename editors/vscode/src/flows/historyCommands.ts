@@ -2,7 +2,7 @@ import { window } from "vscode";
 
 import type { Target } from "../target";
 import { plain } from "../text";
-import type { Command, Hutch } from "./commands";
+import type { Command, Hutch } from "./hutch";
 
 /** The commands that act on a root's history. */
 export function historyCommands({
