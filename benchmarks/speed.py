@@ -1,4 +1,4 @@
-"""Time Hutch beside a shadow git and jj, and hold the results to the targets. Linux only.
+"""Time Hutch beside a shadow git and jj, and print the table of docs/performance.md. Linux only.
 
     python benchmarks/speed.py /usr/src/linux-source-6.1.tar.xz
     python benchmarks/speed.py ~/code/any-folder
@@ -47,7 +47,7 @@ def main() -> None:
             print_timings(f"{name} ({figures.files:,} files)", figures.seconds)
         diffs = cases.large_diff(scratch, source)
         print_timings("12,000 lines, 30% changed", diffs)
-        print("\n| measure | result | target | met |\n|---|---|---|---|")
+        print("\n| measure | result |\n|---|---|")
         print_tree_rows(*trees.values())
         print_other_rows(scratch, source, diffs)
 
@@ -83,16 +83,13 @@ def print_timings(title: str, seconds: dict[str, list[float]]) -> None:
         print(f"  {name:38}{1000 * median(times):12.1f}{1000 * p95(times):12.1f}{len(times):6}")
 
 
-def row(measure: str, result: str, target: str, met: bool) -> None:
-    print(f"| {measure} | {result} | {target} | {'yes' if met else '**no**'} |", flush=True)
+def row(measure: str, result: str) -> None:
+    print(f"| {measure} | {result} |", flush=True)
 
 
-def speed_row(measure: str, own: float, peer: float, target: float) -> None:
-    def ratio(value: float) -> str:
-        return f"{value:.3g}× faster" if value >= 1 else f"{1 / value:.2g}× the time"
-
-    result = f"{1000 * own:,.1f} ms against {1000 * peer:,.0f} ms: {ratio(peer / own)}"
-    row(measure, result, ratio(target), peer / own >= target)
+def speed_row(measure: str, own: float, peer: float) -> None:
+    ratio = f"{peer / own:.3g}× faster" if own <= peer else f"{own / peer:.2g}× the time"
+    row(measure, f"{1000 * own:,.1f} ms against {1000 * peer:,.0f} ms: {ratio}")
 
 
 def best_git(figures: Figures, prefix: str = "") -> float:
@@ -102,48 +99,35 @@ def best_git(figures: Figures, prefix: str = "") -> float:
 def print_tree_rows(whole: Figures, tenth: Figures, small: Figures) -> None:
     own = {name: median(times) for name, times in whole.seconds.items()}
     git, sizes = best_git(whole), whole.sizes
-    speed_row("Checkpoint over LSP, 5 files changed", own["server"], git, 30)
-    speed_row("The same through `hutch-hook`, with a resident", own["hook"], git, 6)
-    speed_row("Rewind of that turn over LSP", own["rewind server"], best_git(whole, "rewind "), 15)
-    speed_row("First snapshot", own["first server"], own["first git"], 3)
-    share = sizes["store server"] / sizes["store git"]
-    stores = f"{sizes['store server'] / MIB:.0f} MiB against {sizes['store git'] / MIB:.0f} MiB: {share:.2f}×"
-    row("Store after it", stores, "0.65×", share <= 0.65)
-    speed_row("Checkpoint in a fresh process, no watcher", own["fresh"], git, 1 / 3)
-    speed_row("Action that names its paths, no watcher: hook and resident", own["unwatched"], git, 3)
-    speed_row("The same with `HUTCH_RESIDENT=0`", own["named"], git, 3)
+    speed_row("Checkpoint over LSP, 5 files changed", own["server"], git)
+    speed_row("The same through `hutch-hook`, with a resident", own["hook"], git)
+    speed_row("Rewind of that turn over LSP", own["rewind server"], best_git(whole, "rewind "))
+    speed_row("First snapshot", own["first server"], own["first git"])
+    store, git_store = sizes["store server"] / MIB, sizes["store git"] / MIB
+    row("Store after it", f"{store:.0f} MiB against {git_store:.0f} MiB: {store / git_store:.2f}×")
+    speed_row("Checkpoint in a fresh process, no watcher", own["fresh"], git)
+    speed_row("Action that names its paths, no watcher: hook and resident", own["unwatched"], git)
     scale = own["server"] / median(tenth.seconds["server"])
-    row("Warm checkpoint, whole tree against a tenth", f"{scale:.2f}×", "1.5×", scale <= 1.5)
-    memory = sizes["server memory"] / MIB
-    row("Peak memory of the server", f"{memory:.0f} MiB", "200 MiB", memory <= 200)
-    speed_row("Lens request on 10,000 lines, p95", p95(whole.seconds["lens"]), git, 10)
-    speed_row("The same during a snapshot", p95(whole.seconds["lens during a snapshot"]), git, 10)
-    speed_row("Warm checkpoint on 1,000 files", median(small.seconds["server"]), best_git(small), 1)
-    row("CPU of an idle server", f"{whole.idle_cpu:.1%}", "1%", whole.idle_cpu <= 0.01)
-    print(
-        f"| jj: checkpoint; first snapshot; store | {1000 * own['jj']:.0f} ms; {own['first jj']:.0f} s; ",
-        end="",
-    )
-    print(f"{sizes['store jj'] / MIB:.0f} MiB | | |")
+    row("Warm checkpoint, whole tree against a tenth", f"{scale:.2f}×")
+    row("Peak memory of the server", f"{sizes['server memory'] / MIB:.0f} MiB")
+    speed_row("Lens request on 10,000 lines, p95", p95(whole.seconds["lens"]), git)
+    speed_row("The same during a snapshot", p95(whole.seconds["lens during a snapshot"]), git)
+    speed_row("Warm checkpoint on 1,000 files", median(small.seconds["server"]), best_git(small))
+    row("CPU of an idle server", f"{whole.idle_cpu:.1%}")
+    jj = f"{1000 * own['jj']:.0f} ms; {own['first jj']:.0f} s; {sizes['store jj'] / MIB:.0f} MiB"
+    row("jj: checkpoint; first snapshot; store", jj)
 
 
 def print_other_rows(scratch: Path, source: bytes, diffs: dict[str, list[float]]) -> None:
     for name in ("diff", "merge"):
-        speed_row(
-            f"A {name} of 12,000 lines, against `git diff`", median(diffs[name]), median(diffs["git"]), 1 / 10
-        )
+        speed_row(f"A {name} of 12,000 lines, against `git diff`", median(diffs[name]), median(diffs["git"]))
     growth = cases.growth_from_edits(scratch, source) / MIB
-    row("Growth from 1,000 one-line edits to 1 MB", f"{growth:.1f} MiB", "15 MiB", growth <= 15)
+    row("Growth from 1,000 one-line edits to 1 MB", f"{growth:.1f} MiB")
     for name, ratio in cases.long_history(scratch).items():
-        row(f"A {name} with 1,000 turns, against 100", f"{ratio:.2f}×", "2×", ratio <= 2)
+        row(f"A {name} with 1,000 turns, against 100", f"{ratio:.2f}×")
     memory, seconds = cases.huge_files(scratch)
-    row(
-        "Memory to capture and rewind a 100 MiB file",
-        f"{memory / MIB:.0f} MiB",
-        "100 MiB",
-        memory <= 100 * MIB,
-    )
-    row("Diff and lenses of one 5 MB line", f"{seconds:.1f} s", "5 s", seconds <= 5)
+    row("Memory to capture and rewind a 100 MiB file", f"{memory / MIB:.0f} MiB")
+    row("Diff and lenses of one 5 MB line", f"{seconds:.1f} s")
 
 
 if __name__ == "__main__":

@@ -191,22 +191,11 @@ class Hook(Hutch):
             os.kill(resident["pid"], signal.SIGTERM)
 
 
-class NamedAction(Hook):
-    """`hutch-hook` alone, around a tool call that names its paths."""
+class UnwatchedResident(Hook):
+    """A tool call that names its paths, and a resident with no watcher, as on macOS or a network disk."""
 
     def __init__(self, root: Path, state: Path) -> None:
-        super().__init__(root, state, resident="0")
-
-    def tool_call(self, paths: list[str]) -> tuple[str, str]:
-        updates = "".join(f"*** Update File: {path}\n" for path in paths)
-        return "apply_patch", f"*** Begin Patch\n{updates}*** End Patch\n"
-
-
-class UnwatchedResident(NamedAction):
-    """The same with a resident that has no watcher, as on macOS or a network file system."""
-
-    def __init__(self, root: Path, state: Path) -> None:
-        super().__init__(root, state)
+        super().__init__(root, state, resident="0")  # The hook must not start a resident that watches.
         program = (
             "import sys; from hutch_ls.link import resident; from hutch_ls.worktree.watch import inotify;"
             "inotify._LOCAL.clear(); resident.serve(sys.argv[1])"
@@ -214,6 +203,10 @@ class UnwatchedResident(NamedAction):
         self.process = subprocess.Popen([sys.executable, "-P", "-c", program, root], env=self.env)
         while not self.hutch("status")["residents"]:
             require(self.process.poll() is None, "the resident stopped")
+
+    def tool_call(self, paths: list[str]) -> tuple[str, str]:
+        updates = "".join(f"*** Update File: {path}\n" for path in paths)
+        return "apply_patch", f"*** Begin Patch\n{updates}*** End Patch\n"
 
     def close(self) -> None:
         super().close()

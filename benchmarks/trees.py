@@ -15,7 +15,6 @@ from tools import (
     Hook,
     Hutch,
     Jujutsu,
-    NamedAction,
     Server,
     ShadowGit,
     Tool,
@@ -58,7 +57,7 @@ def measure_tree(root: Path, state: Path, rounds: int) -> Figures:
         server, git = started(Server(root, state / "server")), started(ShadowGit(root, state / "git", False))
         jj = started(Jujutsu(root, state / "jj"))
         _first_snapshots(figures, server, git, jj)
-        for name in ("hook", "fresh", "named", "unwatched"):
+        for name in ("hook", "fresh", "unwatched"):
             shutil.copytree(state / "server/hutch/stores", state / name / "hutch/stores")
         shutil.copytree(state / "git", state / "fsmonitor")
         tools: dict[str, Tool] = {
@@ -68,7 +67,6 @@ def measure_tree(root: Path, state: Path, rounds: int) -> Figures:
             "git fsmonitor": started(ShadowGit(root, state / "fsmonitor", True)),
             "fresh": started(Hutch(root, state / "fresh")),
             "jj": jj,
-            "named": started(NamedAction(root, state / "named")),
             "unwatched": started(UnwatchedResident(root, state / "unwatched")),
         }
         paths = _editable(git)

@@ -1,6 +1,7 @@
 """The manual says what the code does."""
 
 import re
+import subprocess
 import tomllib
 from pathlib import Path
 
@@ -30,3 +31,17 @@ def test_links_between_pages_lead_somewhere():
         (page, link) for page in pages for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
     ]
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_tutorial_prints_what_it_shows(root):
+    page = (CHECKOUT / "docs/tutorial.md").read_text(encoding="utf-8")
+    transcript = "".join(re.findall(r"```console\n(.*?)```", page, re.S))
+    steps = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", transcript, re.M)
+    script = "exec 2>&1\n" + "".join(f"{command}\nprintf '\\0'\n" for command, _ in steps)
+    done = subprocess.run(
+        ["sh", "-c", script], cwd=root, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, encoding="utf-8"
+    )
+    assert steps
+    for (command, shown), printed in zip(steps, done.stdout.split("\0")[:-1], strict=True):
+        pattern = ".+".join(map(re.escape, shown.split("…\n")))
+        assert re.fullmatch(pattern, printed, re.S), f"$ {command}\n{printed}"
