@@ -8,7 +8,8 @@ from importlib import import_module
 
 from hutch_ls.agents import TITLES
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.plans import Cut, Restored
+from hutch_ls.model.plans import Caution, Cut, Restored
+from hutch_ls.present.cautions import caution
 from hutch_ls.text.printable import printable
 from hutch_ls.workspace import Workspace
 
@@ -28,20 +29,16 @@ def resume(workspace: Workspace, restored: Restored) -> None:
         return
     try:
         if cut.agent in _BY_HAND:
-            restored.warnings.append(_directions(workspace, cut, cut.agent))
+            restored.warn(_directions(workspace, cut, cut.agent))
             return
         restored.resume = _fork(workspace, cut, cut.agent)
     except Exception as error:  # The files are restored, and that result must reach the person.
         reason = printable(str(error) or type(error).__name__)[:300].rstrip(".")
-        restored.warnings.append(
-            f"Could not fork the conversation of {TITLES[cut.agent]}: {reason}. "
-            "The files are not affected, and the conversation is as it was."
-        )
+        restored.warn(caution("fork-failed", agent=TITLES[cut.agent], reason=reason))
         return
     if cut.action is not None and cut.action > 1:
-        restored.warnings.append(
-            f"{TITLES[cut.agent]} forks between turns, so the fork ends before turn {cut.turn}'s prompt, "
-            f"while the files keep its actions before {cut.turn}.{cut.action}."
+        restored.warn(
+            caution("fork-between-turns", agent=TITLES[cut.agent], turn=cut.turn, action=cut.action)
         )
 
 
@@ -61,7 +58,7 @@ def _fork(workspace: Workspace, cut: Cut, agent: str) -> str:
     return f"{join(['cd', folder])} && {join(words)}"
 
 
-def _directions(workspace: Workspace, cut: Cut, agent: str) -> str:
+def _directions(workspace: Workspace, cut: Cut, agent: str) -> Caution:
     title = TITLES[agent]
     turns = workspace.list(all=True, session=cut.session).turns
     text = printable(cut.prompt[:100]) + ("…" if len(cut.prompt) > 100 else "")
@@ -70,6 +67,6 @@ def _directions(workspace: Workspace, cut: Cut, agent: str) -> str:
     if len(alike) > 1 and cut.turn in alike:
         prompt += f" (number {alike.index(cut.turn) + 1} of the {len(alike)} that read so)"
     if cut.at_end:
-        return f"Hutch cannot fork {title}'s conversation. The files are as after its answer to {prompt}."
+        return caution("cannot-fork", agent=title, prompt=prompt)
     steps = _BY_HAND[agent].format(prompt=prompt)
-    return f"To take the conversation back too, in {title} {steps}."
+    return caution("rewind-by-hand", agent=title, steps=steps)

@@ -1,7 +1,7 @@
-"""The dialogue at a terminal before a restore. All of it goes to standard error."""
+"""Draws a plan and its questions at a terminal. All of it goes to standard error."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from typing import Any
 
 import click
 
@@ -11,51 +11,47 @@ from hutch_ls.cli.render.outcome import plan_lines
 from hutch_ls.cli.render.output import Cell, paged, paint, say, table
 from hutch_ls.cli.render.phrases import ago, gist
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.plans import Restored, RestoreOptions
+from hutch_ls.model.plans import Question, Restored, RestoreOptions
+from hutch_ls.present.words import some
 from hutch_ls.workspace import Workspace
 
-_CONFLICT_CHOICES = {
-    "abort": "write nothing",
-    "skip": "leave the conflicting files as they are",
-    "markers": "write both sides, between conflict markers",
-    "overwrite": "take the old side of the conflicting lines; redo brings yours back",
-}
-_UNCERTAIN_CHOICES = {
-    "abort": "write nothing",
-    "keep": "leave the uncertain changes as they are",
-    "undo": "take them back too",
-}
+_ABORT = {"abort": "write nothing"}
+_DIFF = {"diff": "see what taking it all back would change"}
 
 
-class Preview:
-    """Plans, asks and plans again, until `options` describe a restore that the person has seen and wants."""
+class Dialogue:
+    """Plans, asks and plans again, until the person has seen a plan and wants it."""
 
     def __init__(
         self, workspace: Workspace, restore: Callable[[RestoreOptions], Restored], options: RestoreOptions
     ) -> None:
         self._workspace = workspace
         self._restore = restore
-        self._options = options
+        self._options: Any = options
 
     def run(self) -> Restored:
-        """The restore's result, or else the plan whose conflicts the person left."""
+        """The restore's result, or else the plan whose questions the person left."""
         plan = self._first_plan()
-        while plan.outcome != "nothing":
-            say(*plan_lines(plan), "", err=True)
-            if plan.outcome == "conflict":
-                if not self._settle(plan):
+        self._options.pop("expect", None)
+        while plan.outcome != "stale":
+            unanswered = [question for question in plan.questions if question.answer is None]
+            if plan.outcome != "nothing" or unanswered:
+                say(*plan_lines(plan), "", err=True)
+            if unanswered:
+                if not self._settle(unanswered):
                     return plan
                 say("", err=True)
-                plan = self._plan()
-                continue
-            self._confirm()
-            # The question may have stood for an hour, and `undo` may by now mean another turn.
-            agreed, plan = plan, self._plan()
-            if _effect(plan) == _effect(agreed):
-                break
-            say("", paint("The workspace has changed since that preview.", "warning"), err=True)
-        # Even with nothing to write: a redo with no effect still has to leave the stack.
-        return self._restore(self._options)
+            else:
+                if plan.outcome != "nothing":
+                    self._confirm()
+                # Even with nothing to write: a redo with no effect still has to leave the stack.
+                result = self._restore(self._options | {"expect": plan.plan_id})
+                if result.outcome != "stale":
+                    return result
+                say("", paint(f"{result.summary}.", "warning"), err=True)
+            plan = self._plan()
+        say(*plan_lines(plan), err=True)
+        return plan
 
     def _first_plan(self) -> Restored:
         try:
@@ -66,9 +62,9 @@ class Preview:
             self._options["session"] = self._pick_session(error.choices)
         return self._plan()
 
-    def _plan(self, extra: RestoreOptions | None = None) -> Restored:
+    def _plan(self, **extra: object) -> Restored:
         try:
-            return self._restore({**self._options, **(extra or {}), "dry_run": True})
+            return self._restore(self._options | extra | {"dry_run": True})
         finally:
             end_progress()
 
@@ -86,53 +82,67 @@ class Preview:
         )
         return sessions[chosen - 1]
 
-    def _settle(self, plan: Restored) -> bool:
-        """Ask about the uncertain changes, or else the conflicts. False if the person gives up."""
-        if plan.uncertain and not self._options.get("uncertain"):
-            answer = self._choose(_UNCERTAIN_CHOICES, {"uncertain": "undo"})
-            self._options["uncertain"] = answer
-            return answer != "abort"
+    def _settle(self, questions: list[Question]) -> bool:
+        """Ask the first question, or all those about files together. False if the person gives up."""
+        if questions[0].path is None:
+            return self._answer(questions[:1], _choices(questions[:1]))
         if self._options.get("on_conflict") == "abort":
             return False
-        paths = list(dict.fromkeys(conflict.path for conflict in plan.conflicts))
-        each = {"each": "choose file by file"} if len(paths) > 1 else {}
-        answer = self._choose({**_CONFLICT_CHOICES, **each}, {})
-        answers = {}
-        for path in paths:
-            if answer == "each":
-                say(paint(path, "strong"), err=True)
-            answers[path] = self._choose(_CONFLICT_CHOICES, {}, path) if answer == "each" else answer
-            if answers[path] == "abort":
-                return False
-        # By path, so that a conflict which appears later is asked about too.
-        self._options["resolutions"] = {**self._options.get("resolutions", {}), **answers}
-        return True
+        about_files = [question for question in questions if question.path]
+        each = {"each": "choose file by file"} if len(about_files) > 1 else {}
+        return self._answer(about_files, _choices(about_files) | each)
 
-    def _choose(self, choices: dict[str, str], at_stake: RestoreOptions, path: str | None = None) -> str:
-        choices = {**choices, "diff": "see what taking it all back would change"}
-        say(
-            *table((), [[(f"{word[0]}) {word}", "name"), text] for word, text in choices.items()], "  "),
-            err=True,
-        )
-        while (answer := _ask("What now?", list(choices))) == "diff":
-            self._show_diff({**at_stake, "on_conflict": "overwrite", "resolutions": {}}, path)
-        return answer
+    def _answer(self, questions: list[Question], choices: dict[str, str]) -> bool:
+        offered = _ABORT | choices | _DIFF
+        if len(questions) == 1:
+            say(paint(questions[0].text, "strong"), err=True)
+        rows: list[list[Cell]] = [[(f"{word[0]}) {word}", "name"), text] for word, text in offered.items()]
+        say(*table((), rows, "  "), err=True)
+        while (word := _ask("What now?", list(offered))) == "diff":
+            self._show_diff(_taking_all(questions), [each.path for each in questions if each.path])
+        if word == "each":
+            return all(self._answer([question], _choices([question])) for question in questions)
+        if word != "abort":
+            self._options = _answered(self._options, questions, word)
+        return word != "abort"
 
     def _confirm(self) -> None:
         while (answer := _ask("Go ahead? (yes, no, diff)", ["no", "yes", "diff"])) == "diff":
-            self._show_diff({})
+            self._show_diff({}, [])
         if answer == "no":
             raise HutchError("cancelled", "Cancelled; nothing was written.")
 
-    def _show_diff(self, extra: RestoreOptions, path: str | None = None) -> None:
-        files = [
-            file for file in self._plan({**extra, "diffs": True}).diffs or () if path in (None, file.path)
-        ]
+    def _show_diff(self, extra: Any, paths: list[str]) -> None:
+        diffs = self._plan(**extra, diffs=True).diffs or []
+        files = [file for file in diffs if not paths or file.path in paths]
         say(*paged(["", *diff_lines(files), ""] if files else ["No file would change."]), err=True)
 
 
-def _effect(plan: Restored) -> Restored:
-    return replace(plan, warnings=[])
+def _choices(questions: list[Question]) -> dict[str, str]:
+    """Those that apply to all of them, each with what it does."""
+    effects: dict[str, list[str]] = {}
+    for question in questions:
+        for choice in question.choices:
+            effects.setdefault(str(choice.value), []).append(choice.effect)
+    return {
+        word: some(dict.fromkeys(each), 2) for word, each in effects.items() if len(each) == len(questions)
+    }
+
+
+def _answered(options: Any, questions: list[Question], word: str) -> Any:
+    """Conflicts are answered by path, so that one which appears later is asked about too."""
+    option = questions[0].option
+    by_path = {question.path: word for question in questions if question.path}
+    return {**options, option: {**options.get(option, {}), **by_path} if by_path else word}
+
+
+def _taking_all(questions: list[Question]) -> Any:
+    overwriting = {"on_conflict": "overwrite", "resolutions": {}}
+    return (
+        overwriting
+        if questions[0].path
+        else _answered(overwriting, questions, str(questions[0].choices[-1].value))
+    )
 
 
 def _ask(question: str, words: list[str]) -> str:

@@ -15,6 +15,7 @@ from hutch_ls.model.editors import BufferUpdate
 from hutch_ls.model.entries import Author, Entry, Kind, Seen, Step, parent_of
 from hutch_ls.model.errors import HutchError
 from hutch_ls.model.plans import Restored
+from hutch_ls.present import titles
 from hutch_ls.store.database import damaged
 from hutch_ls.store.present import HeldBuffer
 from hutch_ls.store.restores import Mark, RestoreRow, Undone
@@ -59,6 +60,7 @@ def finish_pending(work: Work) -> Restored | None:
     work.store.database.set("recovered", time.time())
     work.commit()
     result = Restored("applied", "recover", restore.id, scope=restore.scope)
+    result.title = titles.title(result)
     carry_out(work, restore, journal, result)
     work.context.editors.restored(to_json(result))
     return result
@@ -114,6 +116,7 @@ def carry_out(work: Work, restore: RestoreRow, journal: Journal, result: Restore
         store.restores.drop_redo([journal.reverses])
     work.commit()
     result.outcome, result.checkpoint, result.files = "applied", restore.id, files_of_steps(written)
+    result.summary = titles.summary(result)
     result.skipped += [Skipped(path, reason) for path, reason in sorted(left.items())]
 
 
@@ -132,7 +135,7 @@ def _update_editors(work: Work, steps: list[Step]) -> dict[tuple[str, str], str]
             before, after = (draft.text(side) if side.kind is Kind.UNSAVED else None for side in step[2:])
             updates[step.path] = BufferUpdate(step.path, before, after)
             # A buffer that never had what the disk now has should keep its editor's warning about saving.
-            buffer = work.buffer(state.editor, step.path)
+            buffer = state.buffer(step.path)
             loaded = buffer.loaded if buffer else None
             disk = on_disk.get(step.path)
             has_loaded_it = disk and loaded is not None and draft.shows(disk.after, loaded)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from hutch_ls.history.context import Context
 from hutch_ls.model.checkpoints import Skipped
-from hutch_ls.model.editors import Buffer, EditorState
+from hutch_ls.model.editors import EditorState
 from hutch_ls.model.plans import Restored
 from hutch_ls.settings import Settings
 from hutch_ls.store.store import Store
@@ -25,10 +25,6 @@ class Work:
     """Folders with a file that was not recorded as its scan listed it. Their stamps must not vouch for it."""
     recovered: Restored | None = None
     began_ns: int = field(default_factory=time.time_ns)
-
-    def buffer(self, editor: str, path: str) -> Buffer | None:
-        buffers = (buffer for state in self.editors if state.editor == editor for buffer in state.buffers)
-        return next((buffer for buffer in buffers if buffer.path == path), None)
 
     def prepare_for_watching(self) -> None:
         """After a whole scan, beside which this costs little."""

@@ -34,6 +34,9 @@ class EditorState:
     reachable: bool = True
     """False for an editor that is running but did not answer in time."""
 
+    def buffer(self, path: str) -> Buffer | None:
+        return next((buffer for buffer in self.buffers if buffer.path == path), None)
+
 
 @dataclass
 class BufferUpdate:

@@ -35,7 +35,7 @@ def test_rewind_keeps_the_persons_edit_and_redo_returns(hutch, root):
     assert "- agent" in planned
     assert "nothing was written" in planned
     assert hutch("rewind", 1).out.splitlines() == [
-        "Rewound to before turn 1 (session cli; 2 files)",
+        "Rewound to before turn 1 (2 files)",
         "  modified  a    other edits in it stay",
         "  deleted   new",
         "The state before this is saved as r1; `hutch redo` reverses it.",
@@ -206,3 +206,24 @@ def test_the_session_is_asked_for(root, two_sessions, terminal):
     screen.answer("Go ahead?", "y")
     assert screen.wait() == 0
     assert [path.name for path in root.iterdir()] == ["b"]
+
+
+def test_a_plan_id_lets_through_only_its_plan(hutch, root, clash):
+    previewed = hutch.json("undo", "--force", "--dry-run")["planId"]
+    write(root, {"a": "typed since\n"})
+    stale = hutch.json("undo", "--force", "--expect", previewed, status=3)
+    assert (stale["outcome"], contents(root)) == ("stale", ["typed since\n", "person\n", "agent\n"])
+    write(root, {"unrelated": "1"})
+    assert f"--expect {stale['planId']}" in hutch("undo", "--force", "--dry-run").out
+    hutch("undo", "--force", "--expect", stale["planId"])
+    assert contents(root) == ["old\n"] * 3
+
+
+def test_overwriting_at_a_terminal_takes_only_what_was_shown(hutch, root, clash, terminal):
+    screen = terminal("undo")
+    screen.answer("What now?", "overwrite")
+    screen.expect("Go ahead?")
+    write(root, {"a": "typed since\n"})
+    screen.type("y\n")
+    assert "has changed since the preview" in screen.answer("Go ahead?", "n")
+    assert (screen.wait(), contents(root)[0]) == (1, "typed since\n")

@@ -9,9 +9,9 @@ import click
 from hutch_ls.cli.conversation import conversation_option
 from hutch_ls.cli.opening import PATH, current_workspace, end_progress
 from hutch_ls.cli.render.output import json_option, paint, report, warn
-from hutch_ls.cli.render.phrases import count
 from hutch_ls.model.checkpoints import Recorded
 from hutch_ls.model.errors import HutchError
+from hutch_ls.present.words import count
 from hutch_ls.workspace import Workspace
 
 session_option = click.option(

@@ -11,8 +11,8 @@ from hutch_ls.cli.child import Child, exit_like
 from hutch_ls.cli.commands.record import agent_option, noting_failure, session_option, tidy, warn_of_skipped
 from hutch_ls.cli.opening import current_workspace
 from hutch_ls.cli.render.output import complain, paint, say, warn
-from hutch_ls.cli.render.phrases import count
 from hutch_ls.model.errors import HutchError
+from hutch_ls.present.words import count
 from hutch_ls.workspace import Workspace
 
 # The statuses that shells give.

@@ -7,10 +7,11 @@ import click
 
 from hutch_ls.cli.opening import current_workspace
 from hutch_ls.cli.render.output import Cell, json_option, paint, report, table
-from hutch_ls.cli.render.phrases import ago, change_lines, count, numbered, section, size, skipped_lines
+from hutch_ls.cli.render.phrases import ago, change_lines, numbered, section, size, skipped_lines
 from hutch_ls.link.client import residents
 from hutch_ls.model.as_json import to_json
 from hutch_ls.model.turns import Status
+from hutch_ls.present.words import count
 
 _LONGEST_LIST = 20
 

@@ -8,8 +8,9 @@ import click
 from hutch_ls.cli.opening import current_workspace
 from hutch_ls.cli.render import branches
 from hutch_ls.cli.render.output import Cell, clip, json_option, paged, paint, report, table, wants_json
-from hutch_ls.cli.render.phrases import ago, change_lines, clock, count, gist, section, skipped_lines
+from hutch_ls.cli.render.phrases import ago, change_lines, clock, gist, section, skipped_lines
 from hutch_ls.model.turns import History, PastRestore, Turn
+from hutch_ls.present.words import count
 
 _PAGE = 20
 _SESSION_WIDTH = 14

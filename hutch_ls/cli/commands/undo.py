@@ -8,7 +8,7 @@ import click
 
 from hutch_ls.agents.fork import resume
 from hutch_ls.cli.conversation import conversation_option
-from hutch_ls.cli.dialogue import Preview
+from hutch_ls.cli.dialogue import Dialogue
 from hutch_ls.cli.opening import PATH, current_workspace, end_progress
 from hutch_ls.cli.render.outcome import exit_status, result_lines
 from hutch_ls.cli.render.output import can_ask, json_option, paged, report
@@ -34,6 +34,7 @@ def _restore_options(command: Callable[..., None]) -> Callable[..., None]:
     options = [
         click.option("--dry-run", is_flag=True, help="Show the plan and write nothing."),
         click.option("--diff", "diffs", is_flag=True, help="Also show how each file changes."),
+        click.option("--expect", metavar="ID", help="Write nothing unless the plan is the one with this id."),
         click.option("--yes", "-y", is_flag=True, help="Ask nothing, even at a terminal."),
         click.option("--on-conflict", type=_POLICY, help="What to do where others' edits overlap."),
         click.option("--force", is_flag=True, help="The same as --on-conflict overwrite."),
@@ -131,7 +132,7 @@ def _perform(operation: Callable[..., Restored], *target: str, yes: bool, force:
             return operation(workspace, *target, **options)
 
         previewed = can_ask() and not yes and not given["dry_run"]
-        result = Preview(workspace, attempt, chosen).run() if previewed else attempt(chosen)
+        result = Dialogue(workspace, attempt, chosen).run() if previewed else attempt(chosen)
         _finish(workspace, result, previewed=previewed)
 
 

@@ -6,9 +6,10 @@ import click
 
 from hutch_ls.cli.opening import current_workspace, end_progress
 from hutch_ls.cli.render.output import Cell, Exit, can_ask, json_option, paint, report, say, table
-from hutch_ls.cli.render.phrases import count, numbered, section, size
+from hutch_ls.cli.render.phrases import numbered, section, size
 from hutch_ls.model.as_json import to_json
 from hutch_ls.model.stores import Checked, Pruned, StoreInfo
+from hutch_ls.present.words import count
 
 
 @click.command()

@@ -4,75 +4,64 @@ from collections.abc import Iterator
 
 from hutch_ls.cli.render.hunks import diff_lines
 from hutch_ls.cli.render.output import Cell, Exit, paint, table
-from hutch_ls.cli.render.phrases import change_lines, count, numbered, section, skipped_lines, spans
+from hutch_ls.cli.render.phrases import change_lines, numbered, section, skipped_lines
 from hutch_ls.model.plans import Conflict, Restored
 from hutch_ls.model.turns import FileChange
+from hutch_ls.present.words import count, spans
 
 _LONGEST_LIST = 40
-_DONE = {
-    "rewind": "Rewound to before {}",
-    "undo": "Rewound to before {}",
-    "revert": "Reverted {}",
-    "restore": "Restored {}",
-    "redo": "Redone: reversed restore {}",
-    "recover": "Finished the interrupted restore",
-}
-_PLANNED = {
-    "rewind": "Rewind to before {}",
-    "undo": "Rewind to before {}",
-    "revert": "Revert {}",
-    "restore": "Restore {} exactly",
-    "redo": "Redo: reverse restore {}",
-    "recover": "Finish the interrupted restore",
-}
 
 
 def exit_status(result: Restored) -> Exit:
-    if result.outcome == "conflict":
+    if result.outcome in ("conflict", "stale"):
         return Exit.CONFLICT
     return Exit.LEFT_OUT if result.skipped else Exit.DONE
 
 
 def plan_lines(plan: Restored, *, whole: bool = False) -> Iterator[str]:
     """What a restore would do. Unless `whole`, a long list of files is cut short."""
-    yield _title(plan, _PLANNED)
+    yield _title(plan, plan.title)
     yield from _details(plan, whole)
 
 
 def result_lines(result: Restored, *, previewed: bool) -> Iterator[str]:
     if result.outcome == "nothing":
-        yield f"Nothing to {result.operation}."
+        yield paint(f"{result.summary}.")
         yield from _details(result, whole=True)
     elif result.outcome == "applied":
-        yield _title(result, _DONE)
+        yield _title(result, result.summary)
         yield from _cautions(result) if previewed else _details(result, whole=False)
         yield from _next_steps(result)
     else:
         yield from () if previewed else plan_lines(result, whole=True)
         yield ""
-        yield "Nothing was written." if result.outcome == "conflict" else "A dry run: nothing was written."
-        if any(conflict.uncertain for conflict in result.conflicts) and result.outcome == "conflict":
-            yield "For the uncertain changes, add `--uncertain undo` or `--uncertain keep`."
-        if not all(conflict.uncertain for conflict in result.conflicts) and result.outcome == "conflict":
-            yield "For the conflicts, add `--on-conflict` with `skip`, `markers` or `overwrite`."
+        yield paint(f"{result.summary}.")
+        yield from _ways_on(result)
 
 
-def _title(result: Restored, wordings: dict[str, str]) -> str:
-    target = result.target
-    if result.operation != "restore" and target[:1].isdigit():
-        target = f"{'action' if '.' in target else 'turn'} {target}"
+def _ways_on(plan: Restored) -> Iterator[str]:
+    blocking = [question for question in plan.questions if question.blocks]
+    if any(question.option == "uncertain" for question in blocking):
+        yield "For the uncertain changes, add `--uncertain undo` or `--uncertain keep`."
+    if policies := {f"`{choice.value}`": 0 for each in blocking if each.path for choice in each.choices}:
+        yield f"For the conflicts, add `--on-conflict` with {' or '.join(policies)}."
+    if not blocking:
+        yield paint(f"`--expect {plan.plan_id}` carries out this plan and no other.", "faint")
+
+
+def _title(result: Restored, words: str) -> str:
     facts = []
     if len(result.turns) > 1 or (result.turns and result.operation == "redo"):
         facts.append(numbered("turn", result.turns))
-    if result.session:
-        facts.append(f"session {result.session}")
-    if result.scope != "both":
-        facts.append(f"{result.scope} only")
     paths = {file.path for file in result.files}
-    if result.outcome == "conflict":
+    if _is_blocked(result):
         paths.update(conflict.path for conflict in result.conflicts)
     facts.append(count(len(paths), "file"))
-    return paint(wordings[result.operation].format(target), "strong") + paint(f" ({'; '.join(facts)})")
+    return paint(words, "strong") + paint(f" ({'; '.join(facts)})")
+
+
+def _is_blocked(plan: Restored) -> bool:
+    return any(question.blocks for question in plan.questions)
 
 
 def _details(result: Restored, whole: bool) -> Iterator[str]:
@@ -80,7 +69,7 @@ def _details(result: Restored, whole: bool) -> Iterator[str]:
     uncertain = change_lines([FileChange(file.path, file.change) for file in result.uncertain])
     yield from section("Uncertain: the agent's changes, or someone else's", uncertain, "warning")
     conflicts = table((), [_conflict_row(item) for item in result.conflicts if not item.uncertain], "  ")
-    if result.outcome == "conflict":
+    if _is_blocked(result):
         yield from section("Conflicts", conflicts, "alarm")
     else:
         yield from section("Conflicts, settled as asked", conflicts, "warning")
@@ -106,7 +95,7 @@ def _cautions(result: Restored) -> Iterator[str]:
 
 
 def _conflict_row(conflict: Conflict) -> list[Cell]:
-    where = f"{conflict.path}:{spans(conflict.lines).replace(' ', '')}" if conflict.lines else conflict.path
+    where = f"{conflict.path}:{','.join(spans(conflict.lines))}" if conflict.lines else conflict.path
     return [where, conflict.reason]
 
 

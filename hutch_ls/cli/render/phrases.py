@@ -1,4 +1,4 @@
-"""Times, sizes and counts as people say them, and the lists that several commands print."""
+"""Times and sizes as people say them, and the lists that several commands print."""
 
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
@@ -6,12 +6,9 @@ from datetime import UTC, datetime
 from hutch_ls.cli.render.output import Cell, paint, table
 from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.turns import FileChange
+from hutch_ls.present.words import brief, spans
 
 CHANGE_LOOKS = {"added": "good", "modified": "warning", "deleted": "bad"}
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def size(number: int) -> str:
@@ -35,8 +32,7 @@ def clock(moment: datetime) -> str:
 
 def gist(prompt: str) -> str:
     """The start of a prompt, on one line."""
-    words = " ".join(prompt[:1000].split())
-    return words if len(words) <= 200 else words[:199] + "…"
+    return brief(prompt, 200)
 
 
 def numbered(noun: str, numbers: Collection[int]) -> str:
@@ -47,11 +43,7 @@ def numbered(noun: str, numbers: Collection[int]) -> str:
             runs[-1][1] = number
         else:
             runs.append([number, number])
-    return f"{noun}{'' if len(numbers) == 1 else 's'} {spans(runs)}"
-
-
-def spans(runs: Sequence[Sequence[int]]) -> str:
-    return ", ".join(f"{first}-{last}" if last > first else str(first) for first, last in runs)
+    return f"{noun}{'' if len(numbers) == 1 else 's'} {', '.join(spans(runs))}"
 
 
 def section(title: str, lines: Sequence[str], look: str = "strong") -> list[str]:

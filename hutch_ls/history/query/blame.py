@@ -43,7 +43,7 @@ def _present_text(context: Context, path: str) -> str:
     if context.has_store:
         with trying(context) as work:
             for state in work.editors:
-                if buffer := work.buffer(state.editor, path):
+                if buffer := state.buffer(path):
                     return buffer.text
     data = read_file(context.root, path, MAX_TEXT_BYTES)
     text = None if data is None else decode(data)

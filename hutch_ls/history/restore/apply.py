@@ -5,23 +5,26 @@
 3. The disk is written and synced, each path only while it is as the plan saw it. Then the buffers.
 4. The restore's changes and marks are committed, and the journal is cleared with them.
 
-`finish_pending` repeats all but the snapshot from the journal.
+`journal.finish_pending` repeats all but the snapshot from the journal.
 """
 
 import time
+from collections.abc import Sequence
+from typing import Any
 
 from hutch_ls.history.journal import (
     Journal,
     carry_out,
     verify_contents,
 )
-from hutch_ls.history.restore.plan import Plan
-from hutch_ls.store.restores import RestoreRow
+from hutch_ls.history.restore import talk
+from hutch_ls.history.restore.plan import WHOLE, Plan
+from hutch_ls.history.work import Work
+from hutch_ls.store.restores import RestoreRow, Undone
 
 
-def apply_plan(plan: Plan, conversation_now: int | None) -> None:
-    work, store, result = plan.work, plan.work.store, plan.result
-    steps = [step for path in sorted(plan.steps) for step in plan.steps[path]]
+def apply_plan(work: Work, plan: Plan) -> None:
+    store, result, steps = work.store, plan.result, plan.all_steps()
     for step in steps:
         plan.draft.keep(step.before, step.after)
         plan.draft.keep(step.after, step.before)
@@ -33,8 +36,15 @@ def apply_plan(plan: Plan, conversation_now: int | None) -> None:
         post=None,
         time=time.time(),
         redoable=False,
-        conversation=conversation_now,
+        conversation=store.conversations.put(_conversation_now(plan)),
     )
     store.restores.begin(restore, journal.to_json())
     work.commit()
     carry_out(work, restore, journal, result)
+
+
+def _conversation_now(plan: Plan) -> Sequence[Any] | None:
+    """What this restore's redo is to return."""
+    talks = any(mark.kind is Undone.TALK for mark in plan.marks.get(WHOLE, ()))
+    given = plan.options.conversation
+    return talk.conversation_now(plan.view.store, plan.family) if given is None and talks else given

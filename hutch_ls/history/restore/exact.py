@@ -15,7 +15,7 @@ from hutch_ls.worktree.ignore import Rules
 
 
 def plan_snapshot(plan: Plan, snapshot: int) -> None:
-    store = plan.work.store
+    store = plan.view.store
     later = store.changes.after(snapshot)
     marks = store.restores.marks_before(snapshot + 1)
     marks |= {Mark(Undone.CHANGE, change): True for change in store.changes.claims(later)}
@@ -34,8 +34,8 @@ def plan_snapshot(plan: Plan, snapshot: int) -> None:
 
 def plan_version(plan: Plan, change: Change, entry: Entry) -> None:
     selective.look_again(plan, [change])
-    if change.holder and not plan.work.editors:
-        disk = plan.work.store.present.state(change.path)
+    if change.holder and not plan.view.editors:
+        disk = plan.view.store.present.state(change.path)
         _plan_path(
             plan, change.path, {DISK: plan.draft.on_disk(plan.draft.text(entry) or "", disk)}, [change]
         )
@@ -45,21 +45,21 @@ def plan_version(plan: Plan, change: Change, entry: Entry) -> None:
 
 def _unsee_what_was_ignored(plan: Plan, states: States) -> None:
     """No file is deleted because an ignore rule has gone since."""
-    root = plan.work.context.root
+    root = plan.view.root
     old_texts = {
         os.path.join(root, path): os.fsdecode(plan.draft.data(entry))
         for (path, holder), entry in states.items()
         if not holder and path.rpartition("/")[2] in (".gitignore", ".hutchignore")
     }
-    rules = replace(Rules.above(plan.work.settings.include), instead=old_texts)
+    rules = replace(Rules.above(plan.view.settings.include), instead=old_texts)
     for (path, holder), entry in states.items() if old_texts else ():
-        now = plan.work.store.present.get(path) if entry == ABSENT and not holder else None
+        now = plan.view.store.present.get(path) if entry == ABSENT and not holder else None
         if now and not now.pinned and rules.first_ignored(root, path, now.entry.kind is Kind.FOLDER):
             states[path, holder] = UNSEEN
 
 
 def _plan_path(plan: Plan, path: str, wanted: dict[str, Entry], changes: Sequence[Change]) -> None:
-    present = plan.work.store.present.state(path)
+    present = plan.view.store.present.state(path)
     disk = wanted.pop(DISK, present)
     if not disk.known:
         seen_to_change = any(change.before.content and change.after.known for change in changes)
@@ -83,7 +83,7 @@ def _buffer_steps(
     plan: Plan, path: str, wanted: dict[str, Entry], old_disk: Entry, disk: Entry
 ) -> list[Step]:
     draft = plan.draft
-    editors = [state.editor for state in plan.work.editors if state.reachable]
+    editors = [state.editor for state in plan.view.editors if state.reachable]
     for holder in sorted(wanted.keys() - editors):
         if (entry := wanted.pop(holder)).kind is not Kind.UNSAVED:
             continue
@@ -93,7 +93,7 @@ def _buffer_steps(
             plan.result.skipped.append(Skipped(path, "its unsaved text needs an open editor"))
     steps = []
     for editor in editors:
-        buffer = plan.work.buffer(editor, path)
+        buffer = plan.view.buffer(editor, path)
         before = draft.buffer(buffer.text) if buffer else draft.buffer(draft.text(old_disk) or "", Kind.CLEAN)
         after = wanted.get(editor, before)
         if after.kind is Kind.CLEAN:

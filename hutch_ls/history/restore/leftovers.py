@@ -16,18 +16,16 @@ def name_all(plan: Plan, turns: Sequence[TurnRow]) -> None:
     _name_unignored(plan, turns)
     _name_hidden_folders(plan, turns)
     name_what_git_did(plan, turns)
-    plan.result.warnings += [
-        f"A checkpoint of turn {turn.number} failed, so not all of its work may be known."
-        for turn in turns
-        if turn.failure
-    ]
+    for turn in turns:
+        if turn.failure:
+            plan.warn("checkpoint-failed", turn=turn.number)
 
 
 def name_what_git_did(plan: Plan, turns: Sequence[TurnRow]) -> None:
-    store, root = plan.work.store, plan.work.context.root
+    store, root = plan.view.store, plan.view.root
     head = queries.head_of(root).commit
     if head and (moved := next((turn for turn in turns if turn.head != head), None)):
-        plan.result.warnings.append(f"HEAD has moved since turn {moved.number}. Commits stay.")
+        plan.warn("head-moved", turn=moved.number)
     changes = (c for t in turns for c in store.changes.brought_by_git(t.pre, t.post or store.snapshot))
     brought = [
         path
@@ -35,18 +33,15 @@ def name_what_git_did(plan: Plan, turns: Sequence[TurnRow]) -> None:
         if plan.options.covers(path)
         and any(old.content != new.content for old, new in joined([(c.before, c.after) for c in group]))
     ]
-    plan.warn("What a checkout, merge or rebase brought stays: {}.", brought)
+    plan.warn("brought-by-git", brought)
     stashes = {turn.stash: turn.number for turn in reversed(turns) if turn.stash}
-    plan.result.warnings += [
-        f"A stash from before turn {stashes[stash]} has been popped or dropped since."
-        f" `git stash apply {stash[:12]}` brings its work back."
-        for stash in sorted(stashes.keys() - gitfiles.stashes(root), key=stashes.__getitem__)
-    ]
+    for stash in sorted(stashes.keys() - gitfiles.stashes(root), key=stashes.__getitem__):
+        plan.warn("stash-gone", turn=stashes[stash], commit=stash[:12])
 
 
 def name_unrecorded(plan: Plan, actions: Sequence[ActionRow]) -> None:
     """List what the actions named and Hutch could not record."""
-    present = plan.work.store.present
+    present = plan.view.store.present
     named = {skipped.path for skipped in plan.result.skipped}
     outside = {path for action in actions for path in action.outside}
     hidden = {path for action in actions for path in action.paths if not present.state(path).known}
@@ -58,7 +53,7 @@ def name_unrecorded(plan: Plan, actions: Sequence[ActionRow]) -> None:
 
 def _name_ignored_leftovers(plan: Plan, turns: Sequence[TurnRow]) -> None:
     """What the turns made in ignored places was never saved, so it stays."""
-    store = plan.work.store
+    store = plan.view.store
     changes = (
         c for turn in turns for c in store.changes.ignored_from_nothing(turn.pre, turn.post or store.snapshot)
     )
@@ -66,7 +61,7 @@ def _name_ignored_leftovers(plan: Plan, turns: Sequence[TurnRow]) -> None:
         change.path for change in changes if change.after != BUILT_IN and plan.options.covers(change.path)
     }
     left = sorted(path for path in made if store.present.state(path).kind is Kind.IGNORED)
-    plan.warn("New, but ignored, and so left in place: {}.", left)
+    plan.warn("new-ignored", left)
     # What they made and then removed needs no bringing back.
     gone = {path for path in made if store.present.state(path) == ABSENT and path not in plan.unfinished}
     gone = {
@@ -79,18 +74,16 @@ def _name_ignored_leftovers(plan: Plan, turns: Sequence[TurnRow]) -> None:
 
 def _name_unignored(plan: Plan, turns: Sequence[TurnRow]) -> None:
     """What stopped being ignored during the turns has no earlier version, whatever they did to it."""
-    store = plan.work.store
+    store = plan.view.store
     named = {path for turn in turns for action in store.turns.actions(turn.number) for path in action.paths}
     changes = (c for turn in turns for c in store.changes.unignored(turn.pre, turn.post or store.snapshot))
     paths = {c.path for c in changes if c.path not in named or c.after.kind is Kind.FOLDER}
-    plan.warn(
-        "Ignored until then, and so left as first seen: {}.", sorted(filter(plan.options.covers, paths))
-    )
+    plan.warn("was-ignored", sorted(filter(plan.options.covers, paths)))
 
 
 def _name_hidden_folders(plan: Plan, turns: Sequence[TurnRow]) -> None:
     """A new rule or a `pyvenv.cfg` leaves a folder's known files followed, and its new ones unseen."""
-    store = plan.work.store
+    store = plan.view.store
     changes = (c for t in turns for c in store.changes.hidden_folders(t.pre, t.post or store.snapshot))
     paths = {c.path for c in changes if plan.options.covers(c.path) and store.present.state(c.path) != ABSENT}
-    plan.warn("Came to be ignored, so anything new inside stays: {}.", sorted(paths))
+    plan.warn("now-ignored", sorted(paths))

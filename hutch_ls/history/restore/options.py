@@ -69,6 +69,10 @@ class Options:
         """Taking back only some files leaves the conversation alone."""
         return self.scope == "conversation" or (self.scope == "both" and not self.paths)
 
+    @property
+    def is_whole(self) -> bool:
+        return self.scope == "both" and not self.paths
+
     def covers(self, path: str) -> bool:
         return not self.paths or any(is_within(path, chosen) for chosen in self.paths)
 

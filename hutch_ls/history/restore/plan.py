@@ -5,30 +5,41 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from hutch_ls.history.restore.options import Options
+from hutch_ls.history.restore.view import View
 from hutch_ls.history.versions.draft import Draft
-from hutch_ls.history.work import Work
 from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.entries import ABSENT, DISK, Entry, Kind, Step, ancestors, is_within, parent_of
-from hutch_ls.model.plans import Conflict, Restored
+from hutch_ls.model.plans import Choice, Conflict, Restored
+from hutch_ls.present.cautions import caution
+from hutch_ls.present.questions import clash
 from hutch_ls.store.restores import Mark, RestoreRow
+from hutch_ls.store.turns import TurnRow
 
-_LISTED = 5
 WHOLE = ""
 """Stands for a path in `Plan.marks`, for the marks that depend on no file."""
 
 
 @dataclass
 class Plan:
-    work: Work
+    view: View
     options: Options
     result: Restored
     draft: Draft
     family: str | None = None
     reverses: RestoreRow | None = None
+    about: str = ""
+    """For the title: the turn's prompt, or what the restore that is reversed did."""
+    stops: list[TurnRow] = field(default_factory=list)
+    """Open turns that must be closed before the plan holds."""
+    unseen: set[str] = field(default_factory=set)
+    """Paths that have been ignored since, and must be captured before the plan holds."""
     steps: dict[str, list[Step]] = field(default_factory=dict)
     marks: dict[str, dict[Mark, bool]] = field(default_factory=lambda: defaultdict(dict))
     """What counts as undone, or no longer does, once each path is written."""
-    blocked: bool = False
+    blocked: set[str] = field(default_factory=set)
+    """Paths whose conflicts stop everything."""
+    choices: dict[str, list[Choice]] = field(default_factory=dict)
+    """For each conflicting path, what would settle all of its conflicts."""
     absent: list[str] = field(default_factory=list)
     """Paths where the changes to take back are not to be found."""
     moved: list[str] = field(default_factory=list)
@@ -36,25 +47,30 @@ class Plan:
     unfinished: set[str] = field(default_factory=set)
     """Paths with changes that stay for a later restore."""
 
+    def all_steps(self) -> list[Step]:
+        return [step for path in sorted(self.steps) for step in self.steps[path]]
+
     def leave(self, path: str, reason: str) -> None:
         """Leave a path out, for now."""
         self.result.skipped.append(Skipped(path, reason))
         self._drop(path)
 
-    def warn(self, text: str, paths: Sequence[str]) -> None:
-        """`text` has a place for the paths. With none, there is no warning."""
-        more = f" and {len(paths) - _LISTED} more" if len(paths) > _LISTED else ""
-        if paths:
-            self.result.warnings.append(text.format(", ".join(paths[:_LISTED]) + more))
+    def warn(self, code: str, paths: Sequence[str] | None = None, **facts: object) -> None:
+        """With an empty list of paths there is nothing to warn of."""
+        if paths is None or paths:
+            self.result.warn(caution(code, paths or (), **facts))
 
-    def conflict(self, conflict: Conflict, *, settled: bool = False) -> None:
+    def conflict(self, conflict: Conflict, choices: list[Choice], *, settled: bool = False) -> None:
         """Unless it is `settled` as the caller asked, a conflict leaves its path out or stops everything."""
         self.result.conflicts.append(conflict)
+        if not conflict.uncertain:
+            shared = {choice.value for choice in self.choices.get(conflict.path, choices)}
+            self.choices[conflict.path] = [choice for choice in choices if choice.value in shared]
         if settled:
             return
         policy = self.options.policy(conflict.path)
         if policy == "abort" or (conflict.uncertain and policy != "skip"):
-            self.blocked = True
+            self.blocked.add(conflict.path)
             self._drop(conflict.path)
         else:
             self.leave(conflict.path, conflict.reason)
@@ -71,26 +87,27 @@ class Plan:
                 self._provide_folders(path)
 
     def _check_emptied(self, step: Step) -> None:
-        children = self.work.store.present.children(step.path)
+        children = self.view.store.present.children(step.path)
         if all(self._final(f"{step.path}/{name}") == ABSENT for name in children):
             return
         if step.after != ABSENT:
-            self.conflict(Conflict(step.path, "it is now a folder with other files in it"))
+            self.conflict(*clash(step.path, "filled"))
         elif any(is_within(path, step.path) for path in self.unfinished):
             self._drop(step.path)
         else:
             del self.steps[step.path]
-            if not any(warning.startswith(step.path + "/") for warning in self.result.warnings):
-                self.result.warnings.append(f"{step.path}/ stays, since other files are in it.")
+            named = (each.paths[0] for each in self.result.cautions if each.code == "folder-stays")
+            if not any(is_within(folder, step.path) for folder in named):
+                self.warn("folder-stays", [step.path])
 
     def _provide_folders(self, path: str) -> None:
         for folder in reversed(list(ancestors(path))):
-            now, final = self.work.store.present.state(folder), self._final(folder)
+            now, final = self.view.store.present.state(folder), self._final(folder)
             if final.kind is Kind.FOLDER or not final.known:
                 continue
             if final != ABSENT:
                 overwrites = self.options.policy(path) == "overwrite"
-                self.conflict(Conflict(path, f"{folder} is no longer a folder"), settled=overwrites)
+                self.conflict(*clash(path, "no-folder", folder), settled=overwrites)
                 if not overwrites:
                     return
             like = self._final(parent_of(folder))
@@ -99,7 +116,7 @@ class Plan:
 
     def _final(self, path: str) -> Entry:
         step = self._disk_step(path)
-        return step.after if step else self.work.store.present.state(path)
+        return step.after if step else self.view.store.present.state(path)
 
     def _disk_step(self, path: str) -> Step | None:
         return next((step for step in self.steps.get(path, ()) if not step.holder), None)

@@ -8,7 +8,7 @@ from hutch_ls.history.versions.draft import MAX_TEXT_BYTES
 from hutch_ls.history.versions.merging import Pair, Undone, for_buffer, for_disk, joined, take_back, tells_of
 from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.entries import ABSENT, DISK, IGNORED, Author, Change, Entry, Kind, Step
-from hutch_ls.model.plans import Conflict
+from hutch_ls.present.questions import MARKERS, clash, clash_of_lines
 from hutch_ls.text import conflicts
 from hutch_ls.text.merge import Merged
 from hutch_ls.worktree.patterns import parse_patterns
@@ -37,8 +37,8 @@ class Reversal:
         self._draft = plan.draft
         self._changes = changes
         self._path = changes[0].path
-        self._disk = _Place(DISK, plan.work.store.present.state(self._path))
-        self._editors = [state.editor for state in plan.work.editors if state.reachable]
+        self._disk = _Place(DISK, plan.view.store.present.state(self._path))
+        self._editors = [state.editor for state in plan.view.editors if state.reachable]
         self._buffers = {
             state.editor: _Place(
                 state.editor,
@@ -46,7 +46,7 @@ class Reversal:
                 buffer.text,
                 self._loaded_through(buffer.loaded),
             )
-            for state in plan.work.editors
+            for state in plan.view.editors
             for buffer in state.buffers
             if buffer.path == self._path and state.reachable
         }
@@ -97,7 +97,7 @@ class Reversal:
         for change in self._changes:
             if change.before == change.after and change.holder in self._buffers:
                 self._buffers[change.holder].may_lag = True
-        saves = self._plan.work.store.changes.saves_after(self._path, in_buffers[0].id) if in_buffers else []
+        saves = self._plan.view.store.changes.saves_after(self._path, in_buffers[0].id) if in_buffers else []
         saved_by = {
             change.id: next((save for save in saves if save > change.id and save not in ids), None)
             for change in in_buffers
@@ -142,7 +142,7 @@ class Reversal:
     def _was_saved_unseen(self, change: Change) -> bool:
         """Unsaved text that is gone was thrown away, unless a later version on disk plainly has it."""
         present = self._disk.present
-        if present.kind is not Kind.FILE or not self._plan.work.store.changes.on_disk_from(
+        if present.kind is not Kind.FILE or not self._plan.view.store.changes.on_disk_from(
             self._path, change.id
         ):
             return False
@@ -150,7 +150,7 @@ class Reversal:
         return kept == taken != present
 
     def _loaded_through(self, loaded: str | None) -> int:
-        history = self._plan.work.store.changes.on_disk_from(self._path, self._changes[0].id)
+        history = self._plan.view.store.changes.on_disk_from(self._path, self._changes[0].id)
         if loaded is None or not history:
             return _EVERYTHING
         for change in reversed(history):
@@ -166,8 +166,7 @@ class Reversal:
             if lost.kind is not Kind.UNSEEN:
                 skipped.append(Skipped(self._path, f"it was not captured: {lost.note}"))
             elif present != ABSENT:
-                reason = f"{lost.note}, and this is the only copy; move it back yourself"
-                self._plan.conflict(Conflict(self._path, reason))
+                self._plan.conflict(*clash(self._path, "only-copy", lost.note))
             return True
         if not runs:
             return False
@@ -182,11 +181,12 @@ class Reversal:
     def _settle(self, place: _Place, undone: Undone) -> Entry | None:
         """What the place is to hold; None if a conflict leaves the path as it is."""
         kept, taken = undone
-        if kept == taken or parse_patterns("\n".join(self._plan.work.settings.generated)).covers(self._path):
+        if kept == taken or parse_patterns("\n".join(self._plan.view.settings.generated)).covers(self._path):
             return taken
         if place.may_lag:
             return place.present
-        conflict = Conflict(self._path, _reason(place, kept, taken), unsaved=bool(place.holder))
+        conflict, choices = clash(self._path, _clash_code(place, kept, taken))
+        conflict.unsaved = bool(place.holder)
         policy = self._plan.options.policy(self._path)
         final = taken if policy == "overwrite" else None
         if (
@@ -201,15 +201,16 @@ class Reversal:
                 for _, after in place.pairs[-1:]
             )
             if conflict.lines:
-                conflict.reason = _lines_reason(conflict)
-            if policy == "markers" and (marked := conflicts.with_markers(merged)) is not None:
-                final = self._draft.make(kept.kind, kept.mode, marked)
-        self._plan.conflict(conflict, settled=final is not None)
+                conflict, choices = clash_of_lines(conflict)
+            if (marked := conflicts.with_markers(merged)) is not None:
+                choices.insert(0, MARKERS)
+                final = self._draft.make(kept.kind, kept.mode, marked) if policy == "markers" else final
+        self._plan.conflict(conflict, choices, settled=final is not None)
         return final
 
     def _buffer_step(self, place: _Place, final: Entry, disk: Entry) -> Step:
         before = place.present
-        if self._plan.work.buffer(place.holder, self._path) is None:
+        if self._plan.view.buffer(place.holder, self._path) is None:
             before = before._replace(kind=Kind.CLEAN)
         if final == ABSENT or self._draft.shows(disk, self._draft.text(final) or ""):
             final = self._draft.buffer(self._draft.text(disk, place.text) or "", Kind.CLEAN)
@@ -220,9 +221,7 @@ class Reversal:
         if self._changes[-1].author is Author.RESTORE or disk.kind is not Kind.FILE:
             self._plan.result.skipped.append(Skipped(self._path, "its unsaved text needs an open editor"))
             return disk
-        self._plan.result.warnings.append(
-            f"{self._path} had unsaved text then; with no editor open, it goes to disk."
-        )
+        self._plan.warn("unsaved-to-disk", [self._path])
         return self._draft.on_disk(self._draft.text(unsaved) or "", disk)
 
     def _has_own_lines(self, place: _Place, final: Entry) -> bool:
@@ -244,19 +243,9 @@ class Reversal:
         return final.content != place.pairs[0][0].content if place.pairs else bool(place.holder)
 
 
-def _reason(place: _Place, kept: Entry, taken: Entry) -> str:
+def _clash_code(place: _Place, kept: Entry, taken: Entry) -> str:
     if kept == ABSENT:
-        return "it has been deleted since"
+        return "deleted"
     if taken == ABSENT:
-        return f"it would be deleted, and has {'unsaved edits' if place.holder else 'been edited since'}"
-    if kept.kind != taken.kind:
-        return "something else has taken its place"
-    return "it has been changed since, and cannot be merged by lines"
-
-
-def _lines_reason(conflict: Conflict) -> str:
-    spans = [str(first) if first == last else f"{first}-{last}" for first, last in conflict.lines]
-    where = ", ".join(spans[:5]) + (f" and {len(spans) - 5} more" if len(spans) > 5 else "")
-    lines = "line" if where.isdecimal() else "lines"
-    how = " in the unsaved text" * conflict.unsaved + " (white space only)" * conflict.whitespace_only
-    return f"{lines} {where} changed since{how}"
+        return "unsaved" if place.holder else "edited"
+    return "whole" if kept.kind == taken.kind else "replaced"

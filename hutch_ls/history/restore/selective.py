@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-from hutch_ls.history.capture.snapshots import capture
 from hutch_ls.history.restore.plan import WHOLE, Plan
 from hutch_ls.history.restore.reversal import Reversal
 from hutch_ls.history.versions import standing
@@ -10,8 +9,8 @@ from hutch_ls.history.versions.merging import is_tangled, net_step, take_back
 from hutch_ls.history.versions.summaries import change_kind
 from hutch_ls.model.entries import ABSENT, Change, Kind, Step, is_within
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.plans import Conflict
 from hutch_ls.model.turns import FileChange
+from hutch_ls.present.questions import clash
 from hutch_ls.store.changes import Claim
 from hutch_ls.store.restores import Mark, RestoreRow, Undone
 from hutch_ls.text.hunks import line_runs
@@ -19,7 +18,7 @@ from hutch_ls.text.hunks import line_runs
 
 def plan_turns(plan: Plan, turns: Sequence[int], is_chosen: Callable[[Claim, Change], bool]) -> None:
     """Take back those changes of the turns whose claims are chosen. One with other claims is uncertain."""
-    store = plan.work.store
+    store = plan.view.store
     changes = store.changes.of_turns(turns)
     claims = store.changes.claims(changes)
     chosen = [change for change in changes if any(is_chosen(claim, change) for claim in claims[change.id])]
@@ -33,7 +32,7 @@ def plan_turns(plan: Plan, turns: Sequence[int], is_chosen: Callable[[Claim, Cha
 
 def plan_reverse(plan: Plan, restore: RestoreRow) -> None:
     """Take back what a restore wrote, and what it counted as undone."""
-    store = plan.work.store
+    store = plan.view.store
     plan.reverses = restore
     marks = store.restores.marks_before(restore.post or 0, restore.post or 0)
     add_marks(plan, marks)
@@ -53,10 +52,10 @@ def plan_reverse(plan: Plan, restore: RestoreRow) -> None:
 def add_marks(plan: Plan, marks: dict[Mark, bool]) -> None:
     """File each mark under the path that it depends on, as far as the options cover it."""
     subjects = (mark.subject for mark in marks if mark.kind is not Undone.TALK)
-    changes = {change.id: change for change in plan.work.store.changes.by_ids(subjects)}
+    changes = {change.id: change for change in plan.view.store.changes.by_ids(subjects)}
     for mark, undone in marks.items():
         if mark.kind is Undone.TALK:
-            turn = plan.work.store.turns.get(mark.subject)
+            turn = plan.view.store.turns.get(mark.subject)
             # A turn with no conversation has only its files to go by.
             silent = turn and not turn.has_conversation
             if (
@@ -77,18 +76,17 @@ def covers(plan: Plan, change: Change) -> bool:
 
 def look_again(plan: Plan, changes: Sequence[Change]) -> None:
     """Paths that have been ignored since must be captured before they can be written."""
-    present = plan.work.store.present
+    present = plan.view.store.present
     paths = {
         change.path
         for change in changes
         if change.before.content or change.after.content or change.before.kind is Kind.FOLDER
     }
-    if hidden := [path for path in paths if present.state(path).kind in (Kind.IGNORED, Kind.UNSEEN)]:
-        capture(plan.work, hidden)
+    plan.unseen.update(path for path in paths if present.state(path).kind in (Kind.IGNORED, Kind.UNSEEN))
 
 
 def _plan_changes(plan: Plan, changes: Sequence[Change], uncertain: set[int]) -> None:
-    store = plan.work.store
+    store = plan.view.store
     if plan.options.hunks:
         _plan_hunks(plan, [change for change in changes if plan.options.covers(change.path)], uncertain)
         return
@@ -110,7 +108,7 @@ def _weigh_doubts(plan: Plan, group: list[Change], uncertain: set[int]) -> list[
     path = group[0].path
     plan.result.uncertain.append(FileChange(path, change_kind(doubted[0].before, doubted[-1].after), True))
     if plan.options.uncertain is None:
-        plan.conflict(Conflict(path, "it is uncertain whether the agent made this change", uncertain=True))
+        plan.conflict(*clash(path, "uncertain"))
         return []
     if plan.options.uncertain == "keep":
         plan.unfinished.add(path)
@@ -119,7 +117,7 @@ def _weigh_doubts(plan: Plan, group: list[Change], uncertain: set[int]) -> list[
 
 
 def _plan_hunks(plan: Plan, changes: list[Change], uncertain: set[int]) -> None:
-    store, draft = plan.work.store, plan.draft
+    store, draft = plan.view.store, plan.draft
     groups = standing.by_path(change for change in changes if change.before.content or change.after.content)
     if len(groups) != 1:
         message = f"Hunks are numbered within one file, and {len(groups)} were chosen."
@@ -135,9 +133,7 @@ def _plan_hunks(plan: Plan, changes: list[Change], uncertain: set[int]) -> None:
     if not chosen or _weigh_doubts(plan, group, uncertain) != group:
         return
     if is_tangled(draft, group):
-        plan.conflict(
-            Conflict(path, "its lines were also edited by hand during the turn; revert the whole file")
-        )
+        plan.conflict(*clash(path, "tangled"))
         return
     if chosen | gone == every and (
         step.before.mode == step.after.mode or ABSENT in (step.before, step.after)
@@ -152,7 +148,7 @@ def _plan_hunks(plan: Plan, changes: list[Change], uncertain: set[int]) -> None:
 
 def _undone_with_changes(plan: Plan, group: list[Change], step: Step) -> set[int]:
     """Those of the chosen hunks that went when one of the turn's actions was taken back."""
-    left = standing.not_undone(plan.work.store, group)
+    left = standing.not_undone(plan.view.store, group)
     undone = [(change.before, change.after) for change in group if change not in left]
     if not left or any(change.holder for change in group):
         return set() if left else set(plan.options.hunks)

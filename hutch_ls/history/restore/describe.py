@@ -1,0 +1,61 @@
+"""Fills in a plan's result: all that a front end draws, and the id that holds the plan to what was drawn."""
+
+import hashlib
+
+from hutch_ls.history.restore.plan import Plan
+from hutch_ls.history.versions import comparing, standing
+from hutch_ls.history.versions.summaries import files_of_steps
+from hutch_ls.model.checkpoints import Skipped
+from hutch_ls.model.plans import Question
+from hutch_ls.present import questions, titles
+
+
+def describe(plan: Plan) -> None:
+    store, result, options, steps = plan.view.store, plan.result, plan.options, plan.all_steps()
+    marks = {
+        m for due in plan.marks.values() for m, undone in due.items() if store.restores.is_marked(m) != undone
+    }
+    result.outcome = "conflict" if plan.blocked else "planned" if steps or marks else "nothing"
+    result.files, result.turns = files_of_steps(steps), sorted(standing.turns_behind(store, marks))
+    result.kept = [path for path in result.kept if path in plan.steps]
+    plan.warn("change-absent", plan.absent)
+    plan.warn("lines-moved", plan.moved)
+    if result.outcome == "nothing" and not result.skipped:
+        plan.warn("nothing-there", options.paths)
+    if options.diffs:
+        result.diffs = comparing.of_steps(plan.draft, steps).files
+    if steps and any(not state.reachable for state in plan.view.editors):
+        reason = "an open editor did not answer, so its unsaved buffers were left out"
+        result.skipped.append(Skipped(".", reason))
+    result.questions = _questions(plan)
+    result.plan_id = _id(plan)
+    if options.expect not in (None, result.plan_id):
+        result.outcome = "stale"
+    if result.outcome != "planned":
+        result.conversation = result.cut = None
+    result.title = titles.title(result, plan.about, options.paths, options.hunks)
+    result.summary = titles.summary(result)
+
+
+def _questions(plan: Plan) -> list[Question]:
+    result, asked = plan.result, []
+    if paths := [file.path for file in result.uncertain]:
+        blocks = any(each.uncertain and each.path in plan.blocked for each in result.conflicts)
+        asked.append(questions.about_uncertain(paths, plan.options.uncertain, blocks))
+    conflicts = {each.path: each for each in result.conflicts if not each.uncertain}
+    return asked + [
+        questions.about_conflict(conflict, plan.choices[path], plan.options.policy(path))
+        for path, conflict in conflicts.items()
+    ]
+
+
+def _id(plan: Plan) -> str:
+    """Covers both sides of every step, and what stands at each path that is asked about."""
+    result, view = plan.result, plan.view
+    asked = [
+        (each.path, view.store.present.state(each.path), [state.buffer(each.path) for state in view.editors])
+        for each in result.conflicts
+    ]
+    stake = [(path, entry, [buffer.text for buffer in held if buffer]) for path, entry, held in asked]
+    facts = (result.outcome, result.target, result.scope, result.turns, plan.all_steps(), stake)
+    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]

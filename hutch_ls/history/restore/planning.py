@@ -1,0 +1,143 @@
+"""Works out each kind of restore from a view. Nothing here writes, to the workspace or to the store."""
+
+from hutch_ls.history import refs
+from hutch_ls.history.refs import Part
+from hutch_ls.history.restore import exact, leftovers, selective, talk, targets
+from hutch_ls.history.restore.plan import WHOLE, Plan
+from hutch_ls.history.turns import lifecycle
+from hutch_ls.model.entries import Author, Change
+from hutch_ls.model.errors import HutchError
+from hutch_ls.store.changes import Claim
+from hutch_ls.store.restores import Mark, RestoreRow, Undone
+from hutch_ls.store.turns import ActionRow, TurnRow
+
+
+def rewind(plan: Plan, ref: int | str) -> None:
+    _rewind(plan, refs.find_part(plan.view.store, ref))
+
+
+def undo(plan: Plan) -> None:
+    if turn := targets.turn_to_undo(plan):
+        _rewind(plan, Part(turn))
+    else:
+        leftovers.name_what_git_did(plan, plan.view.store.turns.newest(1, active_only=True))
+
+
+def revert(plan: Plan, ref: int | str) -> None:
+    if refs.is_restore(ref):
+        _reverse(plan, refs.find_restore(plan.view.store, ref))
+    else:
+        _revert(plan, refs.find_part(plan.view.store, ref))
+
+
+def redo(plan: Plan) -> None:
+    if entry := targets.restore_to_redo(plan):
+        _reverse(plan, entry)
+
+
+def restore(plan: Plan, ref: int | str) -> None:
+    store, result = plan.view.store, plan.result
+    result.target = str(ref)
+    if version := refs.find_version(store, ref):
+        exact.plan_version(plan, *version)
+        return
+    point = refs.find_point(store, ref)
+    plan.stops = [] if plan.options.paths else store.turns.open()
+    exact.plan_snapshot(plan, point.snapshot)
+    if point.part:
+        plan.family, result.session = point.part.turn.family, point.part.turn.session
+        plan.about = point.part.turn.prompt
+        if point.part.action:
+            _warn_of_partial_snapshot(plan, point.part.turn, point.part.action)
+            selective.add_marks(
+                plan, {Mark(Undone.TALK, point.part.turn.number, point.part.action.number): True}
+            )
+        if plan.options.with_conversation:
+            _cut(plan, point.part, point.at_end)
+    elif point.restore:
+        plan.family = result.session = point.restore.family
+        if plan.options.with_conversation:
+            result.conversation = store.conversations.get(point.restore.conversation)
+
+
+def _rewind(plan: Plan, part: Part) -> None:
+    store, first, action = plan.view.store, *part
+    _aim(plan, part)
+    turns = store.turns.active_from(first.family, first.number)
+    if turns and not first.active:
+        plan.warn("already-undone", turn=first.number, instead=turns[0].number)
+        first, action = turns[0], None
+    numbers = {turn.number for turn in turns}
+    cuts = {Mark(Undone.TALK, n, action.number if action and n == first.number else 0): True for n in numbers}
+    selective.add_marks(plan, cuts)
+
+    def is_chosen(claim: Claim, change: Change) -> bool:
+        if action is None or claim.turn != first.number:
+            return claim.turn in numbers
+        return claim.action >= action.number if claim.action else change.snapshot > action.pre
+
+    if plan.options.with_files:
+        selective.plan_turns(plan, sorted(numbers), is_chosen)
+        actions = [a for n in numbers for a in store.turns.actions(n)]
+        leftovers.name_unrecorded(plan, [a for a in actions if not action or a.pre >= action.pre])
+        leftovers.name_all(plan, turns)
+    if plan.options.with_conversation and turns:
+        _cut(plan, Part(first, action), at_end=False)
+
+
+def _revert(plan: Plan, part: Part) -> None:
+    turn, action = part
+    _aim(plan, part)
+    if plan.options.with_files:
+        selective.plan_turns(
+            plan,
+            [turn.number],
+            lambda claim, _: claim.turn == turn.number and (not action or claim.action == action.number),
+        )
+        leftovers.name_unrecorded(plan, [action] if action else plan.view.store.turns.actions(turn.number))
+        leftovers.name_all(plan, [turn])
+
+
+def _reverse(plan: Plan, restore: RestoreRow) -> None:
+    store = plan.view.store
+    plan.family, plan.result.target, plan.result.session = restore.family, restore.id, restore.family
+    plan.about = f"{restore.operation} {restore.target}"
+    selective.plan_reverse(plan, restore)
+    if plan.options.with_conversation and restore.scope != "code":
+        plan.result.conversation = store.conversations.get(restore.conversation)
+        back = [mark.subject for mark, undone in plan.marks[WHOLE].items() if not undone]
+        if turns := store.turns.by_numbers(back):
+            plan.result.cut = talk.cut_at(Part(turns[-1]), at_end=True)
+
+
+def _aim(plan: Plan, part: Part) -> None:
+    """Settle which session a restore concerns, and which of its turns must stop."""
+    store, turn = plan.view.store, part.turn
+    if plan.options.session and lifecycle.find_session(store, plan.options.session).family != turn.family:
+        message = f"Turn {turn.number} belongs to session {turn.session}, not {plan.options.session}."
+        raise HutchError("wrong-session", message, "`hutch list` shows each turn's session.")
+    if turn.failure and plan.options.with_files and plan.options.uncertain is None:
+        message = f"Turn {turn.number} is not rewindable, since a checkpoint failed: {turn.failure}"
+        hint = f"`hutch diff {turn.number}` shows what was seen of it; --uncertain undo takes that back."
+        raise HutchError("not-rewindable", message, hint)
+    plan.family, plan.result.session, plan.result.target = turn.family, turn.session, part.label
+    plan.about = turn.prompt
+    reverts = plan.result.operation == "revert"
+    open_turns = [other for other in store.turns.open() if other.family == turn.family]
+    plan.stops = [other for other in open_turns if not reverts or other.number == turn.number]
+
+
+def _cut(plan: Plan, part: Part, at_end: bool) -> None:
+    present = None if plan.options.conversation is None else list(plan.options.conversation)
+    plan.result.conversation = talk.conversation_at(plan.view.store, part, at_end, present)
+    plan.result.cut = talk.cut_at(part, at_end)
+
+
+def _warn_of_partial_snapshot(plan: Plan, turn: TurnRow, action: ActionRow) -> None:
+    """Around an action that names its paths, the rest of the disk may not have been looked at."""
+    if turn.reports_actions and not action.writes_anywhere:
+        later = plan.view.store.changes.after(action.pre)
+        by_hand = {
+            c.path for c in later if c.author is Author.PERSON and c.snapshot <= (turn.post or c.snapshot)
+        }
+        plan.warn("hand-edits-go", sorted(by_hand & set(plan.steps)))

@@ -1,0 +1,47 @@
+"""A restore's warnings. The codes are public."""
+
+from collections.abc import Sequence
+
+from hutch_ls.model.plans import Caution
+from hutch_ls.present.words import some
+
+_TEXTS = {
+    # History, and the agent.
+    "already-undone": "Turn {turn} is already undone; this rewinds to before turn {instead}.",
+    "turn-open": "Turn {turn} has not ended: its agent may still be at work.",
+    "checkpoint-failed": "A checkpoint of turn {turn} failed, so not all of its work may be known.",
+    "recovered": "The interrupted restore {restore} was finished first.",
+    "restore-pending": "Restore {restore} was interrupted. It will be finished first, which may change this.",
+    # Files.
+    "nothing-there": "There is nothing to do at {paths}.",
+    "change-absent": "The change is not there now, and counts as taken back: {paths}.",
+    "lines-moved": "Some of the lines to take back have been moved or copied since, and stay: {paths}.",
+    "folder-stays": "{paths}/ stays, since other files are in it.",
+    "unsaved-to-disk": "{paths} had unsaved text then; with no editor open, it goes to disk.",
+    "hand-edits-go": "Your edits during the turn go too, though some may be older: {paths}.",
+    "new-ignored": "New, but ignored, and so left in place: {paths}.",
+    "was-ignored": "Ignored until then, and so left as first seen: {paths}.",
+    "now-ignored": "Came to be ignored, so anything new inside stays: {paths}.",
+    # Git.
+    "head-moved": "HEAD has moved since turn {turn}. Commits stay.",
+    "brought-by-git": "What a checkout, merge or rebase brought stays: {paths}.",
+    "stash-gone": (
+        "A stash from before turn {turn} has been popped or dropped since."
+        " `git stash apply {commit}` brings its work back."
+    ),
+    # The agent's conversation.
+    "fork-failed": (
+        "Could not fork the conversation of {agent}: {reason}."
+        " The files are not affected, and the conversation is as it was."
+    ),
+    "fork-between-turns": (
+        "{agent} forks between turns, so the fork ends before turn {turn}'s prompt,"
+        " while the files keep its actions before {turn}.{action}."
+    ),
+    "cannot-fork": "Hutch cannot fork {agent}'s conversation. The files are as after its answer to {prompt}.",
+    "rewind-by-hand": "To take the conversation back too, in {agent} {steps}.",
+}
+
+
+def caution(code: str, paths: Sequence[str] = (), **facts: object) -> Caution:
+    return Caution(code, _TEXTS[code].format(paths=some(paths), **facts), list(paths))

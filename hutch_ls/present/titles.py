@@ -1,0 +1,66 @@
+"""What a restore is called, before and after."""
+
+from collections.abc import Sequence
+
+from hutch_ls.model.plans import Restored
+from hutch_ls.present.words import brief, some
+
+_PAST = {"Rewind": "Rewound", "Revert": "Reverted", "Restore": "Restored"}
+
+
+def title(plan: Restored, about: str = "", paths: Sequence[str] = (), hunks: Sequence[int] = ()) -> str:
+    """`about` is the prompt of the plan's turn, or what the restore that it reverses did."""
+    if not plan.target:
+        return plan.operation.capitalize()
+    chosen = _chosen(plan, paths, hunks)
+    target = _target(plan)
+    if about.strip():
+        target += f", '{brief(about)}'" if plan.target[0].isdigit() else f" ({about})"
+    match plan.operation:
+        case "rewind" | "undo":
+            return f"Rewind {chosen} to before {target}" if chosen else f"Rewind to before {target}"
+        case "revert":
+            return f"Revert {chosen} from {target}" if chosen else f"Revert {target}"
+        case "restore":
+            return f"Restore {chosen or 'everything'} exactly as at {target}"
+        case "redo":
+            return f"Redo {chosen}: reverse {target}" if chosen else f"Redo: reverse {target}"
+    return f"Finish the interrupted {target}"
+
+
+def summary(result: Restored) -> str:
+    match result.outcome:
+        case "nothing":
+            return f"Nothing to {result.operation}"
+        case "conflict":
+            return "Nothing was written"
+        case "stale":
+            return "The workspace has changed since the preview, so nothing was written"
+        case "planned":
+            return "A dry run: nothing was written"
+    verb, _, rest = result.title.partition(" ")
+    if verb.startswith("Redo"):
+        return result.title.replace("Redo", "Redone", 1).replace(": reverse ", ": reversed ", 1)
+    return f"{_PAST.get(verb, 'Finished')} {rest}"
+
+
+def _chosen(plan: Restored, paths: Sequence[str], hunks: Sequence[int]) -> str:
+    files = some((path or "." for path in paths), 3)
+    if hunks:
+        numbers = f"hunk{'s' * (len(hunks) > 1)} {some(map(str, hunks))}"
+        return f"{numbers} of {files}" if files else numbers
+    if plan.scope == "conversation":
+        return "the conversation"
+    return files or ("the code" if plan.scope == "code" else "")
+
+
+def _target(plan: Restored) -> str:
+    target = plan.target
+    number, _, part = target.partition(".")
+    is_exact = plan.operation == "restore"
+    if number.isdecimal() and (part.isdecimal() or part in ("", "end")):
+        name = f"action {target}" if part.isdecimal() else f"turn {number}"
+        return f"the {'end' if part == 'end' else 'start'} of {name}" if is_exact else name
+    if target[0] == "r" and target[1:].isdecimal():
+        return f"the start of restore {target}" if is_exact else f"restore {target}"
+    return f"'{brief(target)}'"
