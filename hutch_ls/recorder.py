@@ -10,6 +10,7 @@ from hutch_ls.history.context import Context
 from hutch_ls.history.turns import events, failures, notices
 from hutch_ls.model.checkpoints import Failure, Recorded
 from hutch_ls.model.editors import Editors, NoEditors
+from hutch_ls.operations import event
 from hutch_ls.settings import Settings
 from hutch_ls.worktree.root import find_root
 
@@ -56,6 +57,7 @@ class Recorder:
 
     # Events. Each returns once its checkpoint is durable.
 
+    @event("hutch/turnBegin", lsp_omits="pid supervised anchor")
     def begin_turn(
         self,
         session: str = "cli",
@@ -70,8 +72,9 @@ class Recorder:
         supervised: bool = False,
         anchor: Mapping[str, Any] | None = None,
     ) -> Recorded:
-        """`id` is the agent's own name for the turn, and `anchor` whatever a fork of its conversation needs.
+        """The agent begins to work on a prompt.
 
+        `id` is the agent's own name for the turn, and `anchor` whatever a fork of its conversation needs.
         The death of process `pid` interrupts the turn. While a `supervised` one lives, rewinds are refused.
         """
         start = events.TurnStart(
@@ -79,6 +82,7 @@ class Recorder:
         )
         return events.begin_turn(self._context, start)
 
+    @event("hutch/turnEnd", lsp_omits="anchor")
     def end_turn(
         self,
         session: str = "cli",
@@ -88,7 +92,10 @@ class Recorder:
         id: str | None = None,
         anchor: Mapping[str, Any] | None = None,
     ) -> Recorded:
-        """`interrupted` says that the agent has stopped early, just now. An `id` ends no other turn."""
+        """The agent has finished its turn.
+
+        `interrupted` says that it has stopped early, just now. An `id` ends no other turn.
+        """
         return events.end_turn(self._context, session, conversation, interrupted, id, anchor)
 
     @contextmanager
@@ -111,6 +118,7 @@ class Recorder:
         finally:
             self.end_turn(session, conversation=conversation, interrupted=interrupted)
 
+    @event("hutch/actionBegin", lsp_omits="agent")
     def begin_action(
         self,
         session: str = "cli",
@@ -121,9 +129,13 @@ class Recorder:
         message_count: int | None = None,
         agent: str | None = None,
     ) -> Recorded:
-        """With no `paths`, the tool may write anywhere. With no open turn, one is begun for `agent`."""
+        """The agent is about to run a tool.
+
+        With no `paths`, the tool may write anywhere. With no open turn, one is begun for `agent`.
+        """
         return events.begin_action(self._context, session, tool, id, paths, message_count, agent)
 
+    @event("hutch/actionEnd", lsp_omits="tool paths")
     def end_action(
         self,
         session: str = "cli",
@@ -132,12 +144,15 @@ class Recorder:
         tool: str | None = None,
         paths: Sequence[str] | None = None,
     ) -> Recorded:
-        """Ends the newest open action that fits all that is given."""
+        """A tool has finished. This ends the newest open action that fits all that is given."""
         return events.end_action(self._context, session, id, tool, paths)
 
+    @event("hutch/sessionEnd")
     def end_session(self, session: str) -> Recorded:
+        """The agent has gone. Its open turn counts as interrupted."""
         return events.end_session(self._context, session)
 
+    @event()
     def continue_session(self, session: str, parent: str) -> None:
         """Say that `session` is a fork of `parent`, so that rewinds treat the two as one."""
         events.continue_session(self._context, session, parent)
@@ -156,6 +171,7 @@ class Recorder:
         """As in `status`, but also while the settings or the store are what fails. Never waits."""
         return failures.recent(self._context)
 
+    @event()
     def take_notices(self, session: str) -> list[str]:
         """What the session's agent has yet to be told, once: restores it missed, or a dead session's work."""
         return notices.take(self._context, session)

@@ -15,6 +15,7 @@ from hutch_ls.model.diffs import Annotations, Blame, Diff, FileLog
 from hutch_ls.model.plans import Restored, RestoreOptions
 from hutch_ls.model.stores import Checked, Pruned
 from hutch_ls.model.turns import Handoff, History, Session, Status, Turn
+from hutch_ls.operations import command
 from hutch_ls.recorder import Recorder
 
 
@@ -27,82 +28,113 @@ class Workspace(Recorder):
 
     # Checkpoints by hand.
 
+    @command()
     def init(self) -> Status:
+        """Make the store and take the first checkpoint."""
         checkpoints.init(self._context)
         return self.status(scan=False)
 
+    @command()
     def save(self, name: str) -> Checkpoint:
+        """Take a checkpoint and give it a name."""
         return checkpoints.save(self._context, name)
 
+    @command()
     def forget(self, name: str) -> Checkpoint:
+        """Remove a saved name."""
         return checkpoints.forget(self._context, name)
 
     # Reading history.
 
+    @command()
     def list(
         self, *, all: bool = False, session: str | None = None, limit: int | None = None, stats: bool = False
     ) -> History:
         """The newest `limit` turns, oldest first. Never waits."""
         return listing.history(self._context, all, session, limit, stats)
 
+    @command()
     def show(self, turn: int | str) -> Turn:
-        """Never waits."""
+        """One turn, with its actions. Never waits."""
         return listing.show(self._context, turn)
 
+    @command()
     def sessions(self) -> builtins.list[Session]:
-        """Never waits."""
+        """Every session that has been heard from. Never waits."""
         return listing.sessions(self._context)
 
+    @command()
     def status(self, *, scan: bool = True) -> Status:
-        """Without `scan`, it never waits, and leaves `changes`, `unsaved` and `unprotected` empty."""
+        """The present, and what is not protected.
+
+        Without `scan`, it never waits, and leaves `changes`, `unsaved` and `unprotected` empty.
+        """
         return status.status(self._context) if scan else status.quick_status(self._context)
 
+    @command()
     def diff(self, turn: int | str, *, to: str | None = None, paths: Sequence[str] = ()) -> Diff:
         """What turn `7`, action `7.2` or restore `r3` did; with `to`, from a checkpoint to one or `now`."""
         return diffs.diff(self._context, turn, to, paths)
 
+    @command(lsp_omits="text")
     def blame(self, path: str, *, text: str | None = None) -> Blame:
-        """Of `text` if given, and then it never waits; else of the unsaved buffer, or the disk."""
+        """The turn behind each line of a file.
+
+        It reads `text` if given, and then never waits; else the unsaved buffer, or the disk.
+        """
         return blame.blame(self._context, path, text)
 
     def annotate(self, path: str, text: str, *, turn: int | None = None, limit: int = 5) -> Annotations:
         """Where the hunks of `turn`, or of the file's newest `limit` turns, stand in `text`. Never waits."""
         return annotate.annotate(self._context, path, text, turn, limit)
 
+    @command()
     def log(self, path: str) -> FileLog:
-        """Oldest first. Never waits."""
+        """Every recorded version of a file, oldest first. Never waits."""
         return file_log.log(self._context, path)
 
+    @command()
     def export(self, session: str) -> builtins.list[dict[str, Any]]:
         """The session's active turns, as the lines of a `checkpoints.jsonl`."""
         return listing.export(self._context, session)
 
     # Restores. A conflict is a result, not an exception.
 
+    @command()
     def rewind(self, turn: int | str, **options: Unpack[RestoreOptions]) -> Restored:
         """Back to just before turn `7` or action `"7.2"`."""
         return run.rewind(self._context, turn, self._checked(options))
 
+    @command()
     def undo(self, **options: Unpack[RestoreOptions]) -> Restored:
+        """Take back the newest turn."""
         return run.undo(self._context, self._checked(options))
 
+    @command()
     def revert(self, turn: int | str, **options: Unpack[RestoreOptions]) -> Restored:
         """Take back turn `7`, action `"7.2"` or restore `"r3"` alone."""
         return run.revert(self._context, turn, self._checked(options))
 
+    @command()
     def restore(self, checkpoint: int | str, **options: Unpack[RestoreOptions]) -> Restored:
         """Exactly as at `7`, `"7.2"`, `"7.end"`, `"r3"`, a saved name, or an id from `log`."""
         return run.restore(self._context, checkpoint, self._checked(options))
 
+    @command()
     def redo(self, **options: Unpack[RestoreOptions]) -> Restored:
+        """Reverse the newest restore that has not been redone."""
         return run.redo(self._context, self._checked(options))
 
+    @command()
     def recover(self) -> Restored:
+        """Finish a restore that was interrupted."""
         return run.recover(self._context)
 
     # Handoff. `session` defaults to the newest.
 
+    @command()
     def handoff(self, session: str | None = None) -> Handoff | None:
+        """What a session has left for the next one."""
         return handoff.show(self._context, session)
 
     def set_handoff(self, session: str | None = None, **fields: str) -> Handoff:
@@ -121,14 +153,18 @@ class Workspace(Recorder):
 
     # Upkeep.
 
+    @command()
     def prune(self, *, dry_run: bool = False) -> Pruned:
+        """Drop the history that the retention settings no longer keep."""
         return retention.prune(self._context, dry_run)
 
     def tidy(self) -> None:
         """Upkeep for an idle moment: prune if it is due, and let a watcher's next checkpoint be exact."""
         retention.tidy(self._context)
 
+    @command()
     def check(self, *, full: bool = False) -> Checked:
+        """Look for damage in the store."""
         return integrity.check(self._context, full)
 
     def set_aside(self) -> str:

@@ -1,33 +1,15 @@
-"""The calls that may be made through the link."""
+"""Checking the calls made through the link, which are the events that `Recorder` declares."""
 
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, get_args, get_origin
 
 from hutch_ls.model.errors import HutchError
+from hutch_ls.operations import alternatives, table
+from hutch_ls.recorder import Recorder
 
 Call = tuple[str, dict[str, Any]]
 
-_METHODS = {
-    "begin_turn": "session prompt agent conversation reports_actions edits_buffers id pid supervised anchor",
-    "end_turn": "session conversation interrupted id anchor",
-    "begin_action": "session tool! id paths message_count agent",
-    "end_action": "session id tool paths",
-    "end_session": "session!",
-    "continue_session": "session! parent!",
-    "take_notices": "session!",
-}
-"""Each method's arguments; `!` marks one that is required."""
-
-_NOT_STRINGS = {
-    "anchor": dict,
-    "conversation": list,
-    "edits_buffers": bool,
-    "interrupted": bool,
-    "message_count": int,
-    "paths": list,
-    "pid": int,
-    "reports_actions": bool,
-    "supervised": bool,
-}
+_EVENTS = {event.name: event.options for event in table(Recorder)}
 
 
 def check_calls(calls: object) -> list[Call]:
@@ -39,28 +21,31 @@ def check_calls(calls: object) -> list[Call]:
 
 def _check_call(call: object) -> Call:
     match call:
-        case [str(method), dict(given)] if method in _METHODS:
+        case [str(method), dict(given)] if method in _EVENTS:
             arguments = {name: value for name, value in given.items() if value is not None}
         case _:
             raise _bad("a call does not name an event and its arguments")
-    known = _METHODS[method].split()
-    for name in known:
-        if name.endswith("!") and name[:-1] not in arguments:
-            raise _bad(f"{method} needs `{name[:-1]}`")
+    options = _EVENTS[method]
+    for name, option in options.items():
+        if option.required and name not in arguments:
+            raise _bad(f"{method} needs `{name}`")
     for name, value in arguments.items():
-        if name not in [each.rstrip("!") for each in known]:
+        if name not in options:
             raise _bad(f"{method} takes no {name!r:.80}")
-        if (
-            type(value) is not _NOT_STRINGS.get(name, str)
-            or (
-                name == "paths"
-                and isinstance(value, list)
-                and not all(isinstance(path, str) for path in value)
-            )
-            or (type(value) is int and not 0 <= value < 2**31)
-        ):
+        if not any(_fits(value, kind) for kind in alternatives(options[name].type)):
             raise _bad(f"the `{name}` of {method} has the wrong type")
     return method, arguments
+
+
+def _fits(value: object, kind: Any) -> bool:
+    origin, inner = get_origin(kind), get_args(kind)
+    if origin is Sequence:
+        return type(value) is list and (inner[0] is Any or all(_fits(item, inner[0]) for item in value))
+    if origin is Mapping:
+        return type(value) is dict and (inner[1] is Any or all(_fits(v, inner[1]) for v in value.values()))
+    if origin is Literal:
+        return value in inner
+    return type(value) is kind and (type(value) is not int or 0 <= value < 2**31)
 
 
 def _bad(what: str) -> HutchError:

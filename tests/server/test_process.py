@@ -18,6 +18,7 @@ from hutch_ls.link.client import residents, send
 from hutch_ls.server.features.commands import COMMANDS
 from hutch_ls.server.features.turn_events import EVENTS
 from hutch_ls.server.features.views import REQUESTS
+from hutch_ls.server.rpc.params import synopsis
 from tests.link.fuzz import mangle, odd_value
 from tests.server.editor import Refused
 from tests.support import eventually, tree, write
@@ -194,10 +195,14 @@ def test_fuzzed_messages_are_all_answered_and_touch_nothing_outside(launch, root
 
     answers = []
     for _ in range(25):
-        for command, declared in COMMANDS.items():
-            answers.append(editor.start_command(command.removeprefix("hutch."), **params(declared)))
-        for method, declared in [*REQUESTS.items(), *((name, each[1]) for name, each in EVENTS.items())]:
-            answers.append(editor.start(method, params(declared + " buffers?")))
+        # A wrong `workspace` would stop these before they reach the engine.
+        for name, command in COMMANDS.items():
+            declared = synopsis(command.options).replace("workspace?", "")
+            answers.append(editor.start_command(name.removeprefix("hutch."), **params(declared)))
+        for method, event in EVENTS.items():
+            answers.append(editor.start(method, params(synopsis(event.options).replace("workspace?", ""))))
+        for method, request in REQUESTS.items():
+            answers.append(editor.start(method, params(synopsis(request.options) + " buffers?")))
         document = {"textDocument": {"uri": chance.choice([uri, odd_value(chance)]), "version": 1}}
         for method in ("codeLens", "codeAction", "hover"):
             answers.append(

@@ -8,6 +8,8 @@ from hutch_ls.history import limits
 from hutch_ls.link import wire
 from hutch_ls.model import checkpoints, diffs, plans, stores, turns
 from hutch_ls.server.features import commands, offers, turn_events, views
+from hutch_ls.server.rpc.params import ROUTING, synopsis
+from scripts import generate_types
 
 PAGE = (Path(__file__).parents[2] / "docs/protocol.md").read_text(encoding="utf-8")
 SOURCE = "".join(file.read_text(encoding="utf-8") for file in Path(server.__file__).parent.rglob("*.py"))
@@ -20,30 +22,36 @@ def table(heading):
     return {name: set(re.findall("`([^`]+)`", cell)) for name, cell in rows}
 
 
+def own_options(operation, *shared):
+    return set(synopsis(operation.options).split()) - {f"{name}?" for name in shared}
+
+
 def test_events():
-    assert table("Events") == {
-        name: set(declared.split()) for name, (_, declared) in turn_events.EVENTS.items()
-    }
+    assert table("Events") == {name: own_options(each, *ROUTING) for name, each in turn_events.EVENTS.items()}
 
 
 def test_commands(plain):
-    assert {f"{name}?" for name in table("Restore options")} == set(commands.RESTORE_OPTIONS.split())
-    declared = {
-        name: options.replace(commands.RESTORE_OPTIONS, "…") for name, options in commands.COMMANDS.items()
+    restore_options = table("Restore options").keys()
+    assert own_options(commands.COMMANDS["hutch.undo"], *ROUTING) == {f"{name}?" for name in restore_options}
+    assert table("Commands") == {
+        name: own_options(each, *ROUTING, *restore_options) | {"…"}
+        if commands.is_restore(each)
+        else own_options(each, *ROUTING, "confirm")
+        for name, each in commands.COMMANDS.items()
     }
-    assert table("Commands") == {name: set(options.split()) for name, options in declared.items()}
     assert list(table("Commands")) == plain.capabilities["executeCommandProvider"]["commands"]
 
 
 def test_requests_from_a_plugin():
     assert table("Requests from a plugin") == {
-        name: set(each.split()) for name, each in views.REQUESTS.items()
+        name: own_options(each) for name, each in views.REQUESTS.items()
     }
 
 
 def test_every_name_in_one_is_in_the_other():
     name = r"hutch[/.][a-z][A-Za-z]+"
-    assert set(re.findall(f'"({name})"', SOURCE)) == set(re.findall(f"`({name})`", PAGE))
+    declared = commands.COMMANDS.keys() | turn_events.EVENTS.keys()
+    assert declared | set(re.findall(f'"({name})"', SOURCE)) == set(re.findall(f"`({name})`", PAGE))
 
 
 def test_what_the_server_sends(plugin, root, turn):
@@ -67,6 +75,7 @@ def test_what_the_server_sends(plugin, root, turn):
 
 def test_records_and_limits():
     records = {name for module in (checkpoints, diffs, plans, stores, turns) for name in vars(module)}
+    records |= {record.name for record in generate_types.records()}
     assert [name for name in re.findall(r"`([A-Z][a-z]\w+)`", PAGE) if name not in records] == []
     assert (
         f"{wire.MAX_BYTES >> 20} MiB, {wire.MAX_DEPTH} levels of nesting, {wire.MAX_VALUES:,} values" in PAGE

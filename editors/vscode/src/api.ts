@@ -49,7 +49,7 @@ export function createApi(server: Server, buffers: Buffers): HutchApi {
         // A copy, since the caller may append to its conversation before this is sent.
         const params = JSON.parse(
           JSON.stringify({ ...event, workspace: event.workspace?.toString() }),
-        ) as object;
+        ) as Requests[typeof method][0];
         return await Promise.race([
           server.request(method, { ...params, buffers: buffers.unsaved() }),
           pause(EVENT_LIMIT_MS, undefined, { signal: answered.signal }).then(() => {

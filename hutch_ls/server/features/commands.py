@@ -1,83 +1,87 @@
-"""`workspace/executeCommand`: the command line's operations."""
+"""`workspace/executeCommand`: the commands that `Workspace` declares."""
 
 from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import dataclass, replace
+from typing import Any, TypedDict, Unpack
 
 from lsprotocol import types
 
 from hutch_ls.model.as_json import to_json
+from hutch_ls.model.diffs import Diff
 from hutch_ls.model.errors import HutchError
+from hutch_ls.model.plans import Restored, RestoreOptions
+from hutch_ls.model.turns import Handoff, Session
+from hutch_ls.operations import Operation, Option, describe, table
 from hutch_ls.server.editor.previews import show_patch
 from hutch_ls.server.features import dialogue
 from hutch_ls.server.roots import Root, Roots
-from hutch_ls.server.rpc.params import Params, keywords, parse, paths_in, with_local_paths
-
-RESTORE_OPTIONS = (
-    "dryRun? diffs? scope? paths? hunks? session? conversation? "
-    "onConflict? force? resolutions? uncertain? confirm?"
-)
-_HANDOFF_FIELDS = "task? step? stepTitle? workItem? notes?"
-
-COMMANDS = {
-    "hutch.list": "all? session? limit? stats?",
-    "hutch.show": "turn",
-    "hutch.status": "scan?",
-    "hutch.sessions": "",
-    "hutch.save": "name",
-    "hutch.forget": "name",
-    "hutch.diff": "turn to? paths? show?",
-    "hutch.blame": "path",
-    "hutch.log": "path",
-    "hutch.rewind": f"turn {RESTORE_OPTIONS}",
-    "hutch.undo": RESTORE_OPTIONS,
-    "hutch.revert": f"turn {RESTORE_OPTIONS}",
-    "hutch.restore": f"checkpoint {RESTORE_OPTIONS}",
-    "hutch.redo": RESTORE_OPTIONS,
-    "hutch.recover": "",
-    "hutch.handoff": f"action? session? file? {_HANDOFF_FIELDS}",
-    "hutch.export": "session",
-    "hutch.init": "",
-    "hutch.check": "full?",
-    "hutch.prune": "dryRun?",
-}
-"""Each command's options. Unless it has a function below, it is the method of `Workspace` with its name."""
+from hutch_ls.server.rpc.params import ROUTING, keywords, parse, paths_in, with_local_paths
+from hutch_ls.workspace import Workspace
 
 
 def execute(roots: Roots, request: types.ExecuteCommandParams) -> Future[object]:
     if request.command not in COMMANDS:
         hint = f"The commands are: {', '.join(COMMANDS)}."
         raise HutchError("usage", f"There is no command {request.command!r:.80}.", hint)
+    command = COMMANDS[request.command]
     arguments = list(request.arguments or [None])
-    declared = f"{COMMANDS[request.command]} workspace? buffers? confirm?"
-    params = parse(request.command, arguments[0] if len(arguments) == 1 else arguments, declared, strict=True)
+    given = arguments[0] if len(arguments) == 1 else arguments
+    params = parse(request.command, given, command.options, strict=True)
     root = roots.named(params.get("workspace"), paths_in(params))
     params = with_local_paths(params, root.path)
-    name = request.command.removeprefix("hutch.")
-    if name in dialogue.OPERATIONS:
-        return dialogue.start(root, name, params)
+    if is_restore(command):
+        return dialogue.start(root, command.name, params)
 
     def run() -> object:
-        if name in _SPECIAL:
-            return to_json(_SPECIAL[name](root, params))
-        return to_json(getattr(root.workspace, name)(**keywords(params)))
+        if command.name in _WRAPPERS:
+            result = _WRAPPERS[command.name](root, **keywords(params))
+        else:
+            result = getattr(root.workspace, command.name)(**keywords(params))
+        return dialogue.announce(root, result) if isinstance(result, Restored) else to_json(result)
 
     return root.submit(run, params.get("buffers"))
 
 
-def _sessions(root: Root, _: Params) -> object:
-    return {"sessions": to_json(root.workspace.sessions())}
+def is_restore(command: Operation) -> bool:
+    return command.options.keys() >= RestoreOptions.__optional_keys__
 
 
-def _diff(root: Root, params: Params) -> object:
-    diff = root.workspace.diff(**keywords(params, "show"))
-    if params.get("show"):
-        show_patch(root.editor.client, f"turn-{params['turn']}", diff.files)
+@dataclass
+class Sessions:
+    sessions: list[Session]
+
+
+def _sessions(root: Root) -> Sessions:
+    return Sessions(root.workspace.sessions())
+
+
+def _diff(root: Root, *, show: bool = False, **options: Any) -> Diff:
+    diff = root.workspace.diff(**options)
+    if show:
+        show_patch(root.editor.client, f"turn-{options['turn']}", diff.files)
     return diff
 
 
-def _handoff(root: Root, params: Params) -> object:
-    session, fields = params.get("session"), keywords(params, "action", "session", "file")
-    match params.get("action", "set" if fields else "show"):
+class _HandoffFields(TypedDict, total=False):
+    task: str
+    step: str
+    step_title: str
+    work_item: str
+    notes: str
+
+
+def _handoff(
+    root: Root,
+    *,
+    action: str | None = None,
+    session: str | None = None,
+    file: str | None = None,
+    **fields: Unpack[_HandoffFields],
+) -> Handoff | dict[str, Any] | None:
+    if action is None:
+        action = "set" if fields else "show"
+    match action:
         case "show":
             return root.workspace.handoff(session)
         case "set":
@@ -87,16 +91,25 @@ def _handoff(root: Root, params: Params) -> object:
             return None
         case "export":
             return root.workspace.export_handoff(session)
-        case "import" if "file" in params:
-            return root.workspace.import_handoff(root.workspace.root / params["file"], session)
+        case "import" if file is not None:
+            return root.workspace.import_handoff(root.workspace.root / file, session)
     raise HutchError(
         "usage", "Bad `action` for hutch.handoff.", "Use show, set, clear, export, or import with `file`."
     )
 
 
-_SPECIAL: dict[str, Callable[[Root, Params], object]] = {
-    "sessions": _sessions,
-    "diff": _diff,
-    "handoff": _handoff,
-    "recover": lambda root, _: dialogue.announce(root, root.workspace.recover()),
-}
+_WRAPPERS: dict[str, Callable[..., object]] = {"sessions": _sessions, "diff": _diff, "handoff": _handoff}
+"""For commands that differ from their methods. A wrapper's signature adds options and gives the result."""
+
+
+def _over_lsp(command: Operation) -> Operation:
+    options, result = command.lsp_options, command.result
+    if command.name in _WRAPPERS:
+        wrapper = describe(_WRAPPERS[command.name])
+        options, result = options | wrapper.options, wrapper.result
+    if is_restore(command):
+        options["force"] = Option(bool)
+    return replace(command, options=options | ROUTING | {"confirm": Option(bool)}, result=result)
+
+
+COMMANDS = {command.lsp_name: _over_lsp(command) for command in table(Workspace)}

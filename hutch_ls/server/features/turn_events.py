@@ -1,28 +1,28 @@
 """Turn and action events from an agent."""
 
 from concurrent.futures import Future
+from dataclasses import replace
 
 from hutch_ls.link.explain import explain
 from hutch_ls.model.as_json import to_json
+from hutch_ls.operations import Option, table
+from hutch_ls.recorder import Recorder
 from hutch_ls.server.roots import Roots
-from hutch_ls.server.rpc.params import keywords, parse, paths_in, with_local_paths
+from hutch_ls.server.rpc.params import ROUTING, keywords, parse, paths_in, with_local_paths
 
 EVENTS = {
-    "hutch/turnBegin": (
-        "begin_turn",
-        "session prompt? agent? conversation? reportsActions? editsBuffers? id?",
-    ),
-    "hutch/turnEnd": ("end_turn", "session conversation? interrupted? id?"),
-    "hutch/sessionEnd": ("end_session", "session"),
-    "hutch/actionBegin": ("begin_action", "session tool id? paths? messageCount?"),
-    "hutch/actionEnd": ("end_action", "session id?"),
+    event.lsp_name: replace(
+        event, options=event.lsp_options | {"session": Option(str, required=True)} | ROUTING
+    )
+    for event in table(Recorder)
+    if event.lsp_name
 }
-"""Each event's method of `Workspace`, and its params."""
+"""The events that `Recorder` declares. Over LSP, `session` has no default."""
 
 
 def handle_event(roots: Roots, event: str, given: object) -> Future[object]:
-    method, declared = EVENTS[event]
-    params = parse(event, given, f"{declared} workspace? buffers?")
+    method = EVENTS[event].name
+    params = parse(event, given, EVENTS[event].options)
     root = roots.named(params.get("workspace"), paths_in(params))
     arguments = keywords(with_local_paths(params, root.path))
     if method == "begin_turn":

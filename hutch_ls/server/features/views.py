@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from lsprotocol import types
@@ -13,21 +13,55 @@ from hutch_ls.model.as_json import to_json
 from hutch_ls.model.diffs import Annotations, Blame
 from hutch_ls.model.errors import HutchError
 from hutch_ls.model.turns import Status
+from hutch_ls.operations import Operation, Option, describe
 from hutch_ls.server.editor.documents import Document, read_disk
 from hutch_ls.server.features import phrases
 from hutch_ls.server.roots import Root, Roots
-from hutch_ls.server.rpc.params import Params, parse
+from hutch_ls.server.rpc.params import keywords, parse
 from hutch_ls.server.rpc.uris import given_path
 from hutch_ls.text.diff import split_lines
 from hutch_ls.text.encoding import decode, line_end
 from hutch_ls.text.printable import printable
 
-REQUESTS = {
-    "hutch/state": "workspace?",
-    "hutch/hunks": "uri turn? text?",
-    "hutch/baseText": "uri turn? text?",
-    "hutch/blame": "uri text?",
-}
+
+@dataclass(kw_only=True)
+class RootStatus(Status):
+    workspace: str
+
+
+@dataclass
+class Problem:
+    kind: str
+    message: str
+    hint: str
+
+
+@dataclass(kw_only=True)
+class UnreadableRoot(RootStatus):
+    """The fields of its status are empty."""
+
+    error: Problem
+
+
+@dataclass
+class State:
+    workspaces: list[RootStatus | UnreadableRoot]
+
+
+@dataclass(kw_only=True)
+class FileHunks(Annotations):
+    workspace: str | None
+
+
+@dataclass
+class FileBlame(Blame):
+    workspace: str | None
+
+
+@dataclass
+class BaseText:
+    text: str | None = None
+    turn: int | None = None
 
 
 @dataclass(frozen=True)
@@ -62,25 +96,16 @@ class Views:
         return self._pool.submit(run)
 
     def request(self, method: str, given: object) -> Future[object]:
-        params = parse(method, given, REQUESTS[method])
-        if method == "hutch/state":
-            return self._pool.submit(self._state, params)
+        params = parse(method, given, REQUESTS[method].options)
+        if method not in _OF_A_FILE:
+            return self._pool.submit(lambda: to_json(_state(self._roots, **params)))
         document = self._roots.documents.get(params["uri"])
-        answer = {"hutch/hunks": _hunks, "hutch/baseText": _base_text, "hutch/blame": _blame}[method]
-        return self._pool.submit(
-            lambda: answer(self._open(params["uri"], document, params.get("text")), params)
-        )
 
-    def _state(self, params: Params) -> object:
-        if "workspace" in params:
-            return {"workspaces": [_state_of(self._roots.named(params["workspace"]))]}
-        states = []
-        for root in self._roots.all():
-            try:
-                states.append(_state_of(root))
-            except HutchError as error:
-                states.append({**to_json(Status(root.path)), "workspace": root.uri, **error.to_json()})
-        return {"workspaces": states}
+        def run() -> object:
+            file = self._open(params["uri"], document, params.get("text"))
+            return to_json(_OF_A_FILE[method](file, **keywords(params, "uri", "text")))
+
+        return self._pool.submit(run)
 
     def _open(self, uri: str, document: Document | None, text: str | None) -> OpenFile | None:
         """None for a file that can have no history."""
@@ -118,12 +143,26 @@ def _literally(text: str, capabilities: types.ClientCapabilities) -> types.Marku
     return types.MarkupContent(kind=types.MarkupKind.Markdown, value=f"{fence}text\n{text}\n{fence}")
 
 
-def _state_of(root: Root) -> object:
-    return {**to_json(root.workspace.status(scan=False)), "workspace": root.uri}
+def _state(roots: Roots, workspace: str | None = None) -> State:
+    """The status of every root, or of the one asked for. Nothing is scanned."""
+    if workspace is not None:
+        return State([_status_of(roots.named(workspace))])
+    state = State([])
+    for root in roots.all():
+        try:
+            state.workspaces.append(_status_of(root))
+        except HutchError as error:
+            problem = Problem(error.kind, error.message, error.hint)
+            state.workspaces.append(UnreadableRoot(root.path, workspace=root.uri, error=problem))
+    return state
 
 
-def _annotations(file: OpenFile | None, params: Params, limit: int = 5) -> Annotations:
-    turn = params.get("turn")
+def _status_of(root: Root) -> RootStatus:
+    return RootStatus(**vars(root.workspace.status(scan=False)), workspace=root.uri)
+
+
+def _annotations(file: OpenFile | None, given: int | str | None, limit: int = 5) -> Annotations:
+    turn = None if given is None else str(given)
     if turn is not None and not (turn.isdecimal() and len(turn) < 10):
         raise HutchError("usage", f"{turn!r:.80} is not a turn.", "Give its number.")
     if file is None:
@@ -133,22 +172,43 @@ def _annotations(file: OpenFile | None, params: Params, limit: int = 5) -> Annot
     )
 
 
-def _hunks(file: OpenFile | None, params: Params) -> object:
-    return {**to_json(_annotations(file, params)), "workspace": file and file.workspace}
+def _hunks(file: OpenFile | None, turn: int | str | None = None) -> FileHunks:
+    """Where the hunks of `turn`, or of the file's five newest turns, stand now."""
+    return FileHunks(**vars(_annotations(file, turn)), workspace=file.workspace if file else None)
 
 
-def _blame(file: OpenFile | None, _: Params) -> object:
-    blame = file.root.workspace.blame(file.path, text=file.text) if file else Blame([], [])
-    return {**to_json(blame), "workspace": file and file.workspace}
+def _blame(file: OpenFile | None) -> FileBlame:
+    """The turn behind each line of a file."""
+    if file is None:
+        return FileBlame([], [], None)
+    return FileBlame(**vars(file.root.workspace.blame(file.path, text=file.text)), workspace=file.workspace)
 
 
-def _base_text(file: OpenFile | None, params: Params) -> object:
-    hunks = _annotations(file, params, limit=1).hunks
+def _base_text(file: OpenFile | None, turn: int | str | None = None) -> BaseText:
+    """The present text without the hunks of `turn`, by default the file's newest."""
+    hunks = _annotations(file, turn, limit=1).hunks
     if file is None or not hunks:
-        return {"text": None, "turn": None}
+        return BaseText()
     end = line_end(file.text)
     is_open_ended = bool(file.text) and not file.text.endswith("\n")
     lines = split_lines(file.text + end * is_open_ended)
     for hunk in sorted(hunks, key=lambda hunk: (hunk.line, hunk.hunk), reverse=True):
         lines[hunk.line - 1 : hunk.line - 1 + hunk.lines] = [line + end for line in hunk.old_lines]
-    return {"text": "".join(lines).removesuffix(end * is_open_ended), "turn": hunks[0].turn}
+    return BaseText("".join(lines).removesuffix(end * is_open_ended), hunks[0].turn)
+
+
+def _of_a_file(request: Operation) -> Operation:
+    return replace(
+        request, options={"uri": Option(str, required=True), **request.options, "text": Option(str)}
+    )
+
+
+_OF_A_FILE: dict[str, Callable[..., object]] = {
+    "hutch/hunks": _hunks,
+    "hutch/baseText": _base_text,
+    "hutch/blame": _blame,
+}
+REQUESTS = {
+    "hutch/state": describe(_state),
+    **{method: _of_a_file(describe(answer)) for method, answer in _OF_A_FILE.items()},
+}

@@ -1,42 +1,80 @@
-"""Checking the params of Hutch's own messages against their declared names."""
+"""Reading the params of Hutch's own messages as the options that an operation declares."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, get_args, get_origin
 
+from hutch_ls.model.as_json import camel_case
 from hutch_ls.model.errors import HutchError
+from hutch_ls.operations import Option, Options
 from hutch_ls.server.rpc.uris import dirty_texts, given_path
 
 Params = dict[str, Any]
+"""By their names in a message, which are in camelCase."""
+_Reader = Callable[[object], object]
 
-_SPELLINGS = {"path": "paths", "hunk": "hunks", "paths": "path"}
+
+@dataclass
+class DirtyBuffer:
+    uri: str
+    text: str
 
 
-def parse(what: str, given: object, declared: str, *, strict: bool = False) -> Params:
-    """`declared` lists the names, with `?` after an optional one. `strict` refuses any other."""
+@dataclass
+class PathChoice:
+    path: str
+    choice: str
+
+
+ROUTING = {"workspace": Option(str), "buffers": Option(Sequence[DirtyBuffer])}
+"""What every command and event takes beside its own options."""
+SPELLINGS = {"path": "paths", "hunk": "hunks", "paths": "path"}
+OTHER_FORMS = {"resolutions": Sequence[PathChoice]}
+"""Documented forms that an option takes in a message only."""
+
+
+def parse(what: str, given: object, options: Options, *, strict: bool = False) -> Params:
+    """`strict` refuses a key that is no option."""
     if given in (None, []):
         given = {}
     if not isinstance(given, dict):
-        raise HutchError("usage", f"{what} takes one object.", f"Its keys are: {declared}.")
-    names = [name.rstrip("?") for name in declared.split()]
+        raise HutchError("usage", f"{what} takes one object.", f"Its keys are: {synopsis(options)}.")
+    known = {camel_case(name): option for name, option in options.items()}
     params: Params = {}
     for key, value in given.items():
-        name = key if key in names else _SPELLINGS.get(key)
-        if value is None or (name not in names and not strict):
+        name = key if key in known else SPELLINGS.get(key)
+        if value is None or (name not in known and not strict):
             continue
-        if name is None or name not in names:
+        if name is None or name not in known:
             raise HutchError(
-                "usage", f"{what} has no option {key!r:.80}.", f"Its options are: {', '.join(names)}."
+                "usage", f"{what} has no option {key!r:.80}.", f"Its options are: {', '.join(known)}."
             )
         if name in params:
             raise HutchError("usage", f"{what} was given `{name}` in two spellings.", "Give one.")
         try:
-            params[name] = _READERS.get(name, _string)(value)
+            params[name] = reader(name, known[name].type)(value)
         except ValueError as wanted:
             raise HutchError("usage", f"Bad `{key}` for {what}.", f"It must be {wanted}.") from None
-    for name in declared.split():
-        if not name.endswith("?") and name not in params:
+    for name, option in known.items():
+        if option.required and name not in params:
             raise HutchError("usage", f"{what} needs `{name}`.", "Add it.")
     return params
+
+
+def synopsis(options: Options) -> str:
+    """The names, with `?` after an optional one."""
+    return " ".join(camel_case(name) + "?" * (not option.required) for name, option in options.items())
+
+
+def reader(name: str, kind: Any) -> _Reader:
+    """What checks an option's value. It raises `ValueError` with what the value should have been."""
+    if known := _READERS_BY_NAME.get(name) or _READERS_BY_TYPE.get(kind):
+        return known
+    if get_origin(kind) is Literal:
+        return _one_of(get_args(kind))
+    if get_origin(kind) is Sequence:
+        return _some(reader("", get_args(kind)[0]))
+    raise TypeError(f"the option `{name}` has the type {kind}, which needs a reader in {__name__}")
 
 
 def paths_in(params: Params) -> list[str]:
@@ -93,11 +131,26 @@ def _array(value: object) -> list[Any]:
     return value
 
 
+def _object(value: object) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise ValueError("an object")
+    return value
+
+
+def _one_of(choices: Sequence[str]) -> _Reader:
+    def read(value: object) -> object:
+        if value not in choices:
+            raise ValueError(f"one of: {', '.join(choices)}")
+        return value
+
+    return read
+
+
 def _one_path(value: object) -> str:
     return _string(value[0] if isinstance(value, list) and len(value) == 1 else value)
 
 
-def _some(read: Callable[[object], object]) -> Callable[[object], object]:
+def _some(read: _Reader) -> _Reader:
     return lambda value: [read(item) for item in (value if isinstance(value, list) else [value])]
 
 
@@ -117,16 +170,18 @@ def _buffers(value: object) -> dict[str, str]:
     return texts
 
 
-_FLAGS = "all confirm diffs dryRun editsBuffers force full interrupted reportsActions scan show stats"
-_READERS: dict[str, Callable[[object], object]] = {
-    **dict.fromkeys(_FLAGS.split(), _flag),
-    **dict.fromkeys(("checkpoint", "id", "step", "to", "turn"), _name),
-    **dict.fromkeys(("limit", "messageCount"), _count),
+_READERS_BY_TYPE: dict[Any, _Reader] = {
+    str: _string,
+    bool: _flag,
+    int: _count,
+    int | str: _name,
+    Sequence[Any]: _array,
+    Mapping[str, Any]: _object,
+}
+_READERS_BY_NAME: dict[str, _Reader] = {
+    **dict.fromkeys(("id", "step", "to"), _name),
     "buffers": _buffers,
-    "conversation": _array,
-    "hunks": _some(_count),
     "path": _one_path,
-    "paths": _some(_string),
     "resolutions": _resolutions,
 }
-"""Any other name is a string."""
+"""These take more forms in a message than in Python."""

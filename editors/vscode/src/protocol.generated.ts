@@ -1,0 +1,748 @@
+// Written by `python scripts/generate_types.py`. Do not edit. Lines, turns and hunks count from 1.
+
+export interface Action {
+  action: number;
+  tool: string;
+  paths: string[];
+  open: boolean;
+  files: FileChange[];
+}
+
+export interface BaseText {
+  text: string | null;
+  turn: number | null;
+}
+
+export interface Blame {
+  lines: BlamedLine[];
+  /** Each turn that `lines` names, without its files. */
+  turns: Turn[];
+}
+
+export interface BlamedLine {
+  line: number;
+  turn: number | null;
+  uncertain: boolean;
+}
+
+/** A warning, with a `code` for programs. */
+export interface Caution {
+  code: string;
+  text: string;
+  paths: string[];
+}
+
+export interface Checked {
+  ok: boolean;
+  problems: string[];
+  /** Those that the problems affect. */
+  checkpoints: string[];
+}
+
+export interface Checkpoint {
+  name: string;
+  createdAt: string;
+}
+
+export interface Choice {
+  /** The answer to send. */
+  value: string | boolean;
+  /** A word or two, for a button. */
+  label: string;
+  /** What it will really do here. */
+  effect: string;
+}
+
+export interface Conflict {
+  path: string;
+  reason: string;
+  /** First and last line of each conflict in the present text. */
+  lines: [number, number][];
+  whitespaceOnly: boolean;
+  unsaved: boolean;
+  uncertain: boolean;
+}
+
+export interface Diff {
+  files: FileDiff[];
+  skipped: Skipped[];
+}
+
+export interface DirtyBuffer {
+  uri: string;
+  text: string;
+}
+
+export interface Failure {
+  session: string;
+  event: string;
+  message: string;
+  at: string;
+}
+
+export interface FileBlame {
+  lines: BlamedLine[];
+  /** Each turn that `lines` names, without its files. */
+  turns: Turn[];
+  workspace: string | null;
+}
+
+export interface FileChange {
+  path: string;
+  change: "added" | "modified" | "deleted";
+  uncertain: boolean;
+}
+
+export interface FileDiff {
+  path: string;
+  change: "added" | "modified" | "deleted";
+  binary: boolean;
+  /** The new side is a buffer's text. */
+  unsaved: boolean;
+  oldMode: string | null;
+  /** Type and permissions in octal, such as `100644` or `120777`; None where the file is absent. */
+  newMode: string | null;
+  oldText: string | null;
+  /** None where the file is absent or binary. */
+  newText: string | null;
+  hunks: Hunk[];
+}
+
+export interface FileHunks {
+  /** The active turns whose changes to the file stand, newest first, without their files. */
+  turns: Turn[];
+  hunks: PlacedHunk[];
+  /** The next redo, if it would change this file. */
+  redo: PastRestore | null;
+  workspace: string | null;
+}
+
+export interface FileLog {
+  path: string;
+  versions: Version[];
+}
+
+export interface Handoff {
+  session: string;
+  updatedAt: string;
+  ageSeconds: number;
+  stale: boolean;
+  /** The session's last turn had no proper end. */
+  died: boolean;
+  task: string;
+  step: string;
+  stepTitle: string;
+  workItem: string;
+  notes: string;
+  lastPrompt: string;
+  modifiedFiles: string[];
+  lastCommit: string;
+  branch: string;
+}
+
+export interface History {
+  turns: Turn[];
+  checkpoints: Checkpoint[];
+  restores: PastRestore[];
+  /** How many older turns `limit` left out. */
+  earlier: number;
+}
+
+/** One run of changed lines, without context or line ends. An empty side lies before its start. */
+export interface Hunk {
+  hunk: number;
+  oldStart: number;
+  oldLines: string[];
+  newStart: number;
+  newLines: string[];
+  oldWords: Words[];
+  newWords: Words[];
+}
+
+export interface PastRestore {
+  checkpoint: string;
+  operation: string;
+  target: string;
+  session: string | null;
+  createdAt: string;
+  redoable: boolean;
+}
+
+export interface PathChoice {
+  path: string;
+  choice: string;
+}
+
+/** A turn's hunk where it stands in the present text. With no lines, it lies before `line`. */
+export interface PlacedHunk {
+  turn: number;
+  hunk: number;
+  line: number;
+  lines: number;
+  oldLines: string[];
+  words: Words[];
+}
+
+export interface Problem {
+  kind: string;
+  message: string;
+  hint: string;
+}
+
+export interface Pruned {
+  dryRun: boolean;
+  turns: number[];
+  restores: string[];
+  freedBytes: number;
+  stores: StoreInfo[];
+  totalBytes: number;
+}
+
+/** To answer, plan again with `option` set to a choice's value, or `option[path]` if it has a path. */
+export interface Question {
+  option: string;
+  path: string | null;
+  text: string;
+  choices: Choice[];
+  /** What the options have already said. */
+  answer: string | boolean | null;
+  /** Nothing can be written until it is answered. If it is not so, the first choice is the default. */
+  blocks: boolean;
+}
+
+/** The answer to an event. `turn` is None if the event belonged to no turn, or checkpoints are off. */
+export interface Recorded {
+  turn: number | null;
+  action: number | null;
+  /** Paths that this checkpoint could not capture. */
+  skipped: Skipped[];
+}
+
+export interface Restored {
+  outcome: "applied" | "planned" | "conflict" | "nothing" | "stale";
+  operation: string;
+  target: string;
+  /** The state just before this restore; only once applied. */
+  checkpoint: string | null;
+  session: string | null;
+  scope: "code" | "conversation" | "both";
+  /** The turns taken back or brought back, wholly or in part. */
+  turns: number[];
+  /** What the restore does to each file (on a conflict, would do to the others). */
+  files: FileChange[];
+  /** Those of `files` in which someone else's edits stay. */
+  kept: string[];
+  uncertain: FileChange[];
+  /** With the outcome `conflict`, what stopped it; otherwise what was settled as asked. */
+  conflicts: Conflict[];
+  skipped: Skipped[];
+  warnings: string[];
+  conversation: unknown[] | null;
+  resume: string | null;
+  /** From the present to the result, if asked for. */
+  diffs: FileDiff[] | null;
+  /** What it would do, on one line: "Revert hunk 2 of cart.py from turn 4, 'Add coupons'". */
+  title: string;
+  /** The same for the outcome: "Reverted hunk 2 of …", or "Nothing to undo". */
+  summary: string;
+  questions: Question[];
+  /** `warnings`, with their codes. */
+  cautions: Caution[];
+  /** Given as `expect`, it lets through this very plan and no other. */
+  planId: string;
+}
+
+export interface RootStatus {
+  root: string;
+  /** The store's folder; None before the first checkpoint. */
+  store: string | null;
+  enabled: boolean;
+  storeBytes: number;
+  capturedFiles: number;
+  /** The newest active turn. */
+  turn: number | null;
+  openTurns: number[];
+  /** The redo stack, next first. */
+  redo: PastRestore[];
+  pendingRestore: string | null;
+  /** Since the last checkpoint. */
+  changes: FileChange[];
+  unsaved: string[];
+  unprotected: Skipped[];
+  /** Checkpoints that failed in the last day. */
+  failures: Failure[];
+  workspace: string;
+}
+
+export interface Session {
+  session: string;
+  agent: string | null;
+  live: boolean;
+  turns: number;
+  openTurn: number | null;
+  lastSeenAt: string;
+  continues: string | null;
+}
+
+export interface Sessions {
+  sessions: Session[];
+}
+
+export interface Skipped {
+  path: string;
+  reason: string;
+}
+
+export interface State {
+  workspaces: (RootStatus | UnreadableRoot)[];
+}
+
+export interface Status {
+  root: string;
+  /** The store's folder; None before the first checkpoint. */
+  store: string | null;
+  enabled: boolean;
+  storeBytes: number;
+  capturedFiles: number;
+  /** The newest active turn. */
+  turn: number | null;
+  openTurns: number[];
+  /** The redo stack, next first. */
+  redo: PastRestore[];
+  pendingRestore: string | null;
+  /** Since the last checkpoint. */
+  changes: FileChange[];
+  unsaved: string[];
+  unprotected: Skipped[];
+  /** Checkpoints that failed in the last day. */
+  failures: Failure[];
+}
+
+export interface StoreInfo {
+  root: string | null;
+  store: string;
+  bytes: number;
+  /** Its workspace is gone. */
+  orphaned: boolean;
+  removed: boolean;
+}
+
+export interface Turn {
+  turn: number;
+  session: string;
+  agent: string | null;
+  prompt: string;
+  state: "open" | "done" | "interrupted";
+  active: boolean;
+  startedAt: string;
+  finishedAt: string | null;
+  touchedVia: "structured" | "shell-diff";
+  files: FileChange[];
+  /** The session's newest active turn when this one began. */
+  parent: number | null;
+  /** Why the turn cannot be rewound, if one of its checkpoints failed. */
+  failure: string | null;
+  /** Given by `show` only. */
+  actions: Action[] | null;
+  /** What a rewind would have to leave out. Given by `show` only. */
+  skipped: Skipped[] | null;
+  addedLines: number | null;
+  /** Line counts are given by `show`, and by `list` with `stats`. */
+  removedLines: number | null;
+}
+
+/** The fields of its status are empty. */
+export interface UnreadableRoot {
+  root: string;
+  /** The store's folder; None before the first checkpoint. */
+  store: string | null;
+  enabled: boolean;
+  storeBytes: number;
+  capturedFiles: number;
+  /** The newest active turn. */
+  turn: number | null;
+  openTurns: number[];
+  /** The redo stack, next first. */
+  redo: PastRestore[];
+  pendingRestore: string | null;
+  /** Since the last checkpoint. */
+  changes: FileChange[];
+  unsaved: string[];
+  unprotected: Skipped[];
+  /** Checkpoints that failed in the last day. */
+  failures: Failure[];
+  workspace: string;
+  error: Problem;
+}
+
+export interface Version {
+  /** `restore` with this and the path brings the version back. */
+  checkpoint: string;
+  change: "added" | "modified" | "deleted";
+  /** `first` is the file as Hutch first saw it. */
+  author: "first" | "person" | "agent" | "uncertain" | "git" | "restore";
+  turn: number | null;
+  at: string;
+  size: number | null;
+  unsaved: boolean;
+}
+
+/** A changed run of characters: `line` of the file, code points `start` (from 0) up to `end`. */
+export interface Words {
+  line: number;
+  start: number;
+  end: number;
+}
+
+export interface InitParams {
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
+export interface SaveParams {
+  name: string;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
+export interface ForgetParams {
+  name: string;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
+export interface ListParams {
+  all?: boolean;
+  session?: string;
+  limit?: number;
+  stats?: boolean;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
+export interface ShowParams {
+  turn: number | string;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
+export interface SessionsParams {
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
+export interface StatusParams {
+  scan?: boolean;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
+export interface DiffParams {
+  turn: number | string;
+  to?: string;
+  paths?: string[];
+  path?: string;
+  show?: boolean;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
+export interface BlameParams {
+  path: string;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
+export interface LogParams {
+  path: string;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
+export interface ExportParams {
+  session: string;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
+export interface RewindParams {
+  turn: number | string;
+  dryRun?: boolean;
+  scope?: string;
+  paths?: string[];
+  path?: string;
+  hunks?: number[];
+  hunk?: number;
+  onConflict?: string;
+  resolutions?: Record<string, string> | PathChoice[];
+  uncertain?: string;
+  session?: string;
+  conversation?: unknown[];
+  diffs?: boolean;
+  expect?: string;
+  force?: boolean;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
+export interface UndoParams {
+  dryRun?: boolean;
+  scope?: string;
+  paths?: string[];
+  path?: string;
+  hunks?: number[];
+  hunk?: number;
+  onConflict?: string;
+  resolutions?: Record<string, string> | PathChoice[];
+  uncertain?: string;
+  session?: string;
+  conversation?: unknown[];
+  diffs?: boolean;
+  expect?: string;
+  force?: boolean;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
+export interface RevertParams {
+  turn: number | string;
+  dryRun?: boolean;
+  scope?: string;
+  paths?: string[];
+  path?: string;
+  hunks?: number[];
+  hunk?: number;
+  onConflict?: string;
+  resolutions?: Record<string, string> | PathChoice[];
+  uncertain?: string;
+  session?: string;
+  conversation?: unknown[];
+  diffs?: boolean;
+  expect?: string;
+  force?: boolean;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
+export interface RestoreParams {
+  checkpoint: number | string;
+  dryRun?: boolean;
+  scope?: string;
+  paths?: string[];
+  path?: string;
+  hunks?: number[];
+  hunk?: number;
+  onConflict?: string;
+  resolutions?: Record<string, string> | PathChoice[];
+  uncertain?: string;
+  session?: string;
+  conversation?: unknown[];
+  diffs?: boolean;
+  expect?: string;
+  force?: boolean;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
+export interface RedoParams {
+  dryRun?: boolean;
+  scope?: string;
+  paths?: string[];
+  path?: string;
+  hunks?: number[];
+  hunk?: number;
+  onConflict?: string;
+  resolutions?: Record<string, string> | PathChoice[];
+  uncertain?: string;
+  session?: string;
+  conversation?: unknown[];
+  diffs?: boolean;
+  expect?: string;
+  force?: boolean;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
+export interface RecoverParams {
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
+export interface HandoffParams {
+  session?: string;
+  action?: string;
+  file?: string;
+  task?: string;
+  step?: string;
+  stepTitle?: string;
+  workItem?: string;
+  notes?: string;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
+export interface PruneParams {
+  dryRun?: boolean;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
+export interface CheckParams {
+  full?: boolean;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
+export interface StateRequest {
+  workspace?: string;
+}
+
+export interface HunksRequest {
+  uri: string;
+  turn?: number | string;
+  text?: string;
+}
+
+export interface BaseTextRequest {
+  uri: string;
+  turn?: number | string;
+  text?: string;
+}
+
+export interface BlameRequest {
+  uri: string;
+  text?: string;
+}
+
+export interface TurnBeginRequest {
+  session: string;
+  prompt?: string;
+  agent?: string;
+  conversation?: unknown[];
+  reportsActions?: boolean;
+  editsBuffers?: boolean;
+  id?: string;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+}
+
+export interface TurnEndRequest {
+  session: string;
+  conversation?: unknown[];
+  interrupted?: boolean;
+  id?: string;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+}
+
+export interface ActionBeginRequest {
+  session: string;
+  tool: string;
+  id?: string;
+  paths?: string[];
+  path?: string;
+  messageCount?: number;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+}
+
+export interface ActionEndRequest {
+  session: string;
+  id?: string;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+}
+
+export interface SessionEndRequest {
+  session: string;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+}
+
+/** The params and the result of each. */
+export interface Commands {
+  /** Make the store and take the first checkpoint. */
+  "hutch.init": [InitParams, Status];
+  /** Take a checkpoint and give it a name. */
+  "hutch.save": [SaveParams, Checkpoint];
+  /** Remove a saved name. */
+  "hutch.forget": [ForgetParams, Checkpoint];
+  /** The newest `limit` turns, oldest first. Never waits. */
+  "hutch.list": [ListParams, History];
+  /** One turn, with its actions. Never waits. */
+  "hutch.show": [ShowParams, Turn];
+  /** Every session that has been heard from. Never waits. */
+  "hutch.sessions": [SessionsParams, Sessions];
+  /** The present, and what is not protected. */
+  "hutch.status": [StatusParams, Status];
+  /** What turn `7`, action `7.2` or restore `r3` did; with `to`, from a checkpoint to one or `now`. */
+  "hutch.diff": [DiffParams, Diff];
+  /** The turn behind each line of a file. */
+  "hutch.blame": [BlameParams, Blame];
+  /** Every recorded version of a file, oldest first. Never waits. */
+  "hutch.log": [LogParams, FileLog];
+  /** The session's active turns, as the lines of a `checkpoints.jsonl`. */
+  "hutch.export": [ExportParams, Record<string, unknown>[]];
+  /** Back to just before turn `7` or action `"7.2"`. */
+  "hutch.rewind": [RewindParams, Restored];
+  /** Take back the newest turn. */
+  "hutch.undo": [UndoParams, Restored];
+  /** Take back turn `7`, action `"7.2"` or restore `"r3"` alone. */
+  "hutch.revert": [RevertParams, Restored];
+  /** Exactly as at `7`, `"7.2"`, `"7.end"`, `"r3"`, a saved name, or an id from `log`. */
+  "hutch.restore": [RestoreParams, Restored];
+  /** Reverse the newest restore that has not been redone. */
+  "hutch.redo": [RedoParams, Restored];
+  /** Finish a restore that was interrupted. */
+  "hutch.recover": [RecoverParams, Restored];
+  /** What a session has left for the next one. */
+  "hutch.handoff": [HandoffParams, Handoff | Record<string, unknown> | null];
+  /** Drop the history that the retention settings no longer keep. */
+  "hutch.prune": [PruneParams, Pruned];
+  /** Look for damage in the store. */
+  "hutch.check": [CheckParams, Checked];
+}
+
+/** The params and the result of each. */
+export interface Requests {
+  /** The status of every root, or of the one asked for. Nothing is scanned. */
+  "hutch/state": [StateRequest, State];
+  /** Where the hunks of `turn`, or of the file's five newest turns, stand now. */
+  "hutch/hunks": [HunksRequest, FileHunks];
+  /** The present text without the hunks of `turn`, by default the file's newest. */
+  "hutch/baseText": [BaseTextRequest, BaseText];
+  /** The turn behind each line of a file. */
+  "hutch/blame": [BlameRequest, FileBlame];
+  /** The agent begins to work on a prompt. */
+  "hutch/turnBegin": [TurnBeginRequest, Recorded];
+  /** The agent has finished its turn. */
+  "hutch/turnEnd": [TurnEndRequest, Recorded];
+  /** The agent is about to run a tool. */
+  "hutch/actionBegin": [ActionBeginRequest, Recorded];
+  /** A tool has finished. This ends the newest open action that fits all that is given. */
+  "hutch/actionEnd": [ActionEndRequest, Recorded];
+  /** The agent has gone. Its open turn counts as interrupted. */
+  "hutch/sessionEnd": [SessionEndRequest, Recorded];
+}
+
+export type RestoreCommand = "hutch.rewind" | "hutch.undo" | "hutch.revert" | "hutch.restore" | "hutch.redo";
