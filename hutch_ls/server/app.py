@@ -13,7 +13,8 @@ from lsprotocol import types
 
 from hutch_ls.agents.contact import note_contact
 from hutch_ls.model.errors import HutchError
-from hutch_ls.server.editor.client import Client, brief
+from hutch_ls.present.words import brief
+from hutch_ls.server.editor.client import Client
 from hutch_ls.server.editor.documents import Documents
 from hutch_ls.server.editor.previews import remove_previews
 from hutch_ls.server.features import offers, views

@@ -58,7 +58,9 @@ def test_an_unsaved_buffer_goes_through_turn_lens_rewind_and_redo(start, root, e
 
     rewound = editor.lua('return click("Rewind to before turn 1")')
     assert (rewound["outcome"], rewound["skipped"]) == ("applied", [])
-    assert editor.lua("return asked[1]").startswith("Rewind to before turn 1? It changes 1 file: a.txt.")
+    assert editor.lua("return asked[1]").startswith(
+        "Rewind to before turn 1, 'Shout'? It changes 1 file: a.txt."
+    )
     assert ((root / "a.txt").read_bytes(), buffer[:]) == (old, ["one", "two", "3 😀 mine"])
 
     assert editor.lua('return click("Redo")')["skipped"] == []

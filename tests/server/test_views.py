@@ -141,7 +141,7 @@ def test_declining_writes_nothing(plain, changed, choices):
     plain.choices = list(choices)
     assert plain.command("rewind", turn=1, confirm=True)["outcome"] == "planned"
     assert plain.all_of(QUESTION)[0]["message"].startswith(
-        "Rewind to before turn 1? It changes 1 file: a.txt."
+        "Rewind to before turn 1, 'Shout'? It changes 1 file: a.txt."
     )
     assert len(plain.all_of("window/showDocument")) == choices.count("Preview")
     assert file.read_text() == AGENTS
@@ -152,7 +152,7 @@ def test_where_no_question_can_be_put_choosing_again_confirms(plain, changed, ro
     plain.lacks.add(QUESTION)
     assert plain.command("revert", turn=1, confirm=True)["outcome"] == "planned"
     assert plain.command("rewind", turn=1, confirm=True)["outcome"] == "planned"
-    plain.wait_for("window/showMessage", "Choose it again to confirm. Rewind to before turn 1?")
+    plain.wait_for("window/showMessage", "Choose it again to confirm. Rewind to before turn 1, 'Shout'?")
     assert plain.command("rewind", turn=1, confirm=True)["outcome"] == "applied"
     write(root, {"a.txt": OLD.replace("two", "mine")})
     assert [plain.command("redo", confirm=True)["outcome"] for _ in range(2)] == ["conflict"] * 2
@@ -165,9 +165,49 @@ def test_the_person_settles_a_conflict(plain, changed, root):
     write(root, {"a.txt": AGENTS.replace("TWO", "mine")})
     plain.choices = ["Preview", "Overwrite"]
     assert plain.command("undo", confirm=True)["outcome"] == "applied"
-    assert "a.txt:2" in plain.all_of(QUESTION)[0]["message"]
+    assert "a.txt: line 2 changed since" in plain.all_of(QUESTION)[0]["message"]
     assert "+<<<<<<<" in path_of(plain.wait_for("window/showDocument")["uri"]).read_text()
     assert file.read_text() == OLD
+
+
+def offered(editor):
+    return [[action["title"] for action in question["actions"][:-2]] for question in editor.all_of(QUESTION)]
+
+
+def test_each_file_is_offered_only_the_choices_that_apply(plain, root, turn):
+    write(root, {"a": OLD, "b": OLD})
+    turn(plain, {"a": AGENTS, "b": AGENTS, "new": "agent\n"})
+    write(root, dict.fromkeys(("a", "b", "new"), AGENTS.replace("TWO", "mine")))
+    plain.choices = ["Mark", "Skip"]
+    assert plain.command("undo", confirm=True)["outcome"] == "applied"
+    assert [sorted(labels) for labels in offered(plain)] == [
+        ["Mark", "Overwrite", "Skip"],
+        ["Overwrite", "Skip"],
+    ]
+    assert ["<<<<<<<" in (root / name).read_text() for name in ("a", "b", "new")] == [True, True, False]
+
+
+@pytest.mark.parametrize("plans_after_the_answer", range(4))
+def test_a_line_that_changes_again_after_overwrite_is_asked_about_again(
+    plugin, root, turn, plans_after_the_answer
+):
+    write(root, {"a.txt": OLD})
+    turn(plugin, {"a.txt": AGENTS})
+    write(root, {"a.txt": AGENTS.replace("TWO", "mine")})
+    newer = AGENTS.replace("TWO", "never shown")
+
+    def change_after(plans):
+        if plans:  # Each plan asks the plugin for its buffers, and the third is the one that writes.
+            plugin.before["hutch/buffers"] = lambda: change_after(plans - 1)
+        else:
+            write(root, {"a.txt": newer})
+
+    plugin.before[QUESTION] = lambda: change_after(plans_after_the_answer)
+    plugin.choices = ["Overwrite", "Cancel"]
+    assert plugin.command("undo", confirm=True)["outcome"] == "conflict"
+    assert (root / "a.txt").read_text() == newer
+    assert ["Overwrite" in labels for labels in offered(plugin)] == [True, True]
+    plugin.wait_for("window/showMessage", "has changed since the preview")
 
 
 @pytest.mark.parametrize(("choice", "stays"), [("Undo them too", False), ("Keep them", True)])

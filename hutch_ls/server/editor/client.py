@@ -87,8 +87,3 @@ class Client:
 def inert(text: str) -> str:
     """One line in which VS Code finds neither an `$(icon)` nor a `[link](command:…)`."""
     return printable(text).replace("$(", "$\u200a(").replace("](", "]\u200a(")
-
-
-def brief(text: str, length: int = 60) -> str:
-    words = " ".join(text[: 4 * length].split())
-    return words if len(words) <= length else words[: length - 1].rstrip() + "…"

@@ -2,15 +2,17 @@
 
 import threading
 import time
+from collections.abc import Iterable
 from concurrent.futures import Future
-from dataclasses import replace
+from functools import partial
 
 from lsprotocol import types
 
 from hutch_ls.agents import fork
 from hutch_ls.model.as_json import to_json
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.plans import Restored
+from hutch_ls.model.plans import Question, Restored
+from hutch_ls.present.questions import MARKERS
 from hutch_ls.server.editor.client import CannotAskError
 from hutch_ls.server.editor.previews import show_patch
 from hutch_ls.server.features import phrases
@@ -21,12 +23,6 @@ OPERATIONS = ("rewind", "undo", "revert", "restore", "redo")
 
 _REPEAT_WITHIN_SECONDS = 120.0
 _PREVIEW, _CANCEL = "Preview", "Cancel"
-_ON_UNCERTAIN = {"Undo them too": {"uncertain": "undo"}, "Keep them": {"uncertain": "keep"}}
-_ON_CONFLICT = {
-    "Skip those files": {"on_conflict": "skip"},
-    "Write conflict markers": {"on_conflict": "markers"},
-    "Overwrite": {"on_conflict": "overwrite"},
-}
 
 
 def start(root: Root, operation: str, params: Params) -> Future[object]:
@@ -63,36 +59,22 @@ class _Dialogue:
         self._options = options
 
     def start(self) -> Future[object]:
-        first = self._root.submit(self._plan)
+        first = self._root.submit(
+            partial(_run, self._root, self._operation, self._options | {"dry_run": True})
+        )
         answer: Future[object] = Future()
         answer.set_running_or_notify_cancel()
 
         def converse() -> None:
             try:
-                answer.set_result(self._converse(first))
+                answer.set_result(self._converse(self._with_a_session(first)))
             except Exception as error:
+                if isinstance(error, HutchError):
+                    self._client.complain_of(error)
                 answer.set_exception(error)
 
         threading.Thread(target=converse, daemon=True).start()
         return answer
-
-    def _converse(self, planning: Future[Restored]) -> object:
-        while True:
-            plan = self._with_a_session(planning)
-            if plan.outcome == "nothing":
-                self._client.show(phrases.outcome(plan))
-                return to_json(plan)
-            try:
-                chosen = self._ask(plan)
-            except CannotAskError:
-                chosen = {} if self._is_repeated(plan) else None
-            if chosen is None:
-                return to_json(plan)
-            if "uncertain" in chosen:
-                self._options |= chosen
-            elif (result := self._root.submit(lambda: self._apply(plan, chosen)).result()) is not None:  # noqa: B023
-                return result
-            planning = self._root.submit(self._plan)
 
     def _with_a_session(self, planning: Future[Restored]) -> Restored:
         try:
@@ -105,35 +87,64 @@ class _Dialogue:
             except CannotAskError:
                 session = None
             if not session:
-                self._client.complain_of(error)
                 raise
             self._options["session"] = session
-            return self._root.submit(self._plan).result()
+            return self._plan(self._options)
 
-    def _ask(self, plan: Restored) -> dict[str, str] | None:
-        """The options that the person chose; None if they declined."""
-        choices: dict[str, dict[str, str]]
-        if plan.outcome != "conflict":
-            question, choices = phrases.proposal(plan), {self._operation.capitalize(): {}}
-        elif plan.uncertain and "uncertain" not in self._options:
-            question, choices = phrases.uncertainty(plan), _ON_UNCERTAIN
-        else:
-            question, choices = phrases.conflicts(plan), _ON_CONFLICT
-        while (choice := self._client.choose(question, [*choices, _PREVIEW, _CANCEL])) == _PREVIEW:
-            # Conflicts are previewed as markers, which show both sides.
-            how = {"on_conflict": "markers", "uncertain": "undo"} if plan.outcome == "conflict" else {}
-            options = {**how, **self._options, "dry_run": True, "diffs": True}
-            preview = self._root.submit(lambda: _run(self._root, self._operation, options)).result()  # noqa: B023
+    def _converse(self, plan: Restored) -> object:
+        """Answers are about one state of the files. If that changes, they are all asked for again."""
+        given = self._options | {"expect": None}
+        while plan.outcome in ("planned", "conflict"):
+            plan, agreed = self._agree(plan, given)
+            if agreed is not None:
+                plan, result = self._root.submit(partial(self._apply, plan, agreed)).result()
+                if plan.outcome != "stale":
+                    self._tell(plan)
+                    return result
+            if plan.outcome in ("planned", "conflict"):
+                return to_json(plan)
+            if plan.outcome == "stale":
+                self._tell(plan)
+                plan = self._plan(given)
+        self._tell(plan)
+        return to_json(plan)
+
+    def _agree(self, plan: Restored, options: Params) -> tuple[Restored, Params | None]:
+        """The last plan, and its options if the person said yes to it."""
+        is_agreed = False
+        try:
+            while asked := _next_questions(plan):
+                values = {choice.label: choice.value for choice in asked[0].choices}
+                label = self._choose(phrases.questions(plan, asked), values, plan, options)
+                if label is None:
+                    return plan, None
+                answered = _answered(options, asked, values[label])
+                # In this order, so that the new plan holds nothing newer than the question.
+                following, again = self._plan(answered), self._plan(options | {"expect": plan.plan_id})
+                if again.outcome != plan.outcome:
+                    return again, None
+                # Settling the last file is the yes, since its question describes the whole plan.
+                plan, options, is_agreed = following, answered, asked[0].path is not None
+            if plan.outcome == "planned" and not is_agreed:
+                yes = [self._operation.capitalize()]
+                is_agreed = self._choose(phrases.proposal(plan), yes, plan, options) is not None
+        except CannotAskError:
+            is_agreed = self._is_repeated(plan, options)
+        return plan, options if is_agreed else None
+
+    def _choose(self, text: str, labels: Iterable[str], plan: Restored, options: Params) -> str | None:
+        while (label := self._client.choose(text, [*labels, _PREVIEW, _CANCEL])) == _PREVIEW:
+            preview = self._plan(_showing_most(plan, options) | {"diffs": True})
             show_patch(self._client, self._operation, preview.diffs or [])
-        return choices.get(choice or _CANCEL)
+        return None if label == _CANCEL else label
 
-    def _is_repeated(self, plan: Restored) -> bool:
+    def _is_repeated(self, plan: Restored, options: Params) -> bool:
         """With no way to ask, the plan is described, and choosing the same action again is the yes."""
         earlier, self._client.proposal = self._client.proposal, None
-        wish = (self._options, _gist(plan))
+        wish = (self._root.path, self._operation, options, plan.plan_id)
         if plan.outcome == "conflict":
-            settle = f"Nothing was written; settle it with `hutch {self._operation}` in a terminal."
-            self._client.show(f"{settle} {phrases.conflicts(plan)}", types.MessageType.Warning)
+            settle = f"{plan.summary}; settle it with `hutch {self._operation}` in a terminal."
+            self._client.show(f"{settle} {phrases.obstacles(plan)}", types.MessageType.Warning)
         elif earlier and earlier[0] == wish and time.monotonic() - earlier[1] < _REPEAT_WITHIN_SECONDS:
             return True
         else:
@@ -143,21 +154,41 @@ class _Dialogue:
             )
         return False
 
-    def _plan(self) -> Restored:
-        return _run(self._root, self._operation, {**self._options, "dry_run": True})
+    def _plan(self, options: Params) -> Restored:
+        job = partial(_run, self._root, self._operation, options | {"dry_run": True})
+        return self._root.submit(job).result()
 
-    def _apply(self, shown: Restored, chosen: dict[str, str]) -> object:
-        """None if it is no longer what the person agreed to."""
-        if _gist(self._plan()) != _gist(shown):
-            return None
-        restored = _run(self._root, self._operation, self._options | chosen)
-        result = announce(self._root, restored)
-        is_whole = restored.outcome != "conflict" and not restored.skipped
-        self._client.show(
-            phrases.outcome(restored), types.MessageType.Info if is_whole else types.MessageType.Warning
-        )
-        return result
+    def _apply(self, plan: Restored, options: Params) -> tuple[Restored, object]:
+        restored = _run(self._root, self._operation, options | {"expect": plan.plan_id})
+        return restored, announce(self._root, restored)
+
+    def _tell(self, restored: Restored) -> None:
+        is_whole = restored.outcome in ("applied", "nothing") and not restored.skipped
+        level = types.MessageType.Info if is_whole else types.MessageType.Warning
+        self._client.show(phrases.outcome(restored), level)
 
 
-def _gist(plan: Restored) -> Restored:
-    return replace(plan, warnings=[], kept=[], diffs=None, cut=None)
+def _next_questions(plan: Restored) -> list[Question]:
+    """The first open question, and those about other files that have the same choices."""
+
+    def kind(question: Question) -> object:
+        return question.option, [choice.value for choice in question.choices]
+
+    unanswered = [question for question in plan.questions if question.answer is None]
+    return [question for question in unanswered if kind(question) == kind(unanswered[0])]
+
+
+def _answered(options: Params, asked: list[Question], value: object) -> Params:
+    option = asked[0].option
+    if asked[0].path is None:
+        return options | {option: value}
+    return options | {option: {**options.get(option, {}), **{question.path: value for question in asked}}}
+
+
+def _showing_most(plan: Restored, options: Params) -> Params:
+    """For a preview: both sides of a conflict, or else the choice that goes furthest."""
+    for question in plan.questions:
+        if question.answer is None:
+            choice = MARKERS if MARKERS in question.choices else question.choices[-1]
+            options = _answered(options, [question], choice.value)
+    return {"on_conflict": MARKERS.value, **options}
