@@ -45,3 +45,24 @@ def test_the_tutorial_prints_what_it_shows(root):
     for (command, shown), printed in zip(steps, done.stdout.split("\0")[:-1], strict=True):
         pattern = ".+".join(map(re.escape, shown.split("…\n")))
         assert re.fullmatch(pattern, printed, re.S), f"$ {command}\n{printed}"
+
+
+def test_the_architecture_names_files_that_exist():
+    page = (CHECKOUT / "docs/architecture.md").read_text(encoding="utf-8")
+    named = set(re.findall(r"`([\w/]+(?:\.py|/))`", page)) - {"hutch_ls/"}
+    assert "history/restore/run.py" in named
+    assert [name for name in sorted(named) if not (CHECKOUT / "hutch_ls" / name).exists()] == []
+
+
+def test_links_to_sections_name_a_heading():
+    def headings(page):
+        titles = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.M)
+        return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
+
+    broken = [
+        (page.name, file, section)
+        for page in [*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/*.md")]
+        for file, section in re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)", page.read_text(encoding="utf-8"))
+        if section not in headings(page.parent / file if file else page)
+    ]
+    assert broken == []
