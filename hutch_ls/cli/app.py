@@ -4,20 +4,24 @@ import gc
 import io
 import json
 import os
+import pkgutil
 import sys
 import traceback
 from collections.abc import Sequence
 from difflib import get_close_matches
 from importlib import import_module
 from itertools import takewhile
+from types import ModuleType
 
 import click
 
 from hutch_ls import __version__
+from hutch_ls.cli import commands
 from hutch_ls.cli.render.output import Exit, Mode, complain, json_option
 from hutch_ls.model.errors import HutchError
 
 # Each module lists its click commands in `COMMANDS`, and is imported only when one of them is wanted.
+# A module that is not named here holds the command of its own name, and gives its heading as `SECTION`.
 _SECTIONS = {
     "Take work back": {"undo": "undo redo rewind revert restore recover"},
     "Look at history": {"turns": "list show", "files": "diff blame log", "status": "status"},
@@ -25,11 +29,10 @@ _SECTIONS = {
     "Sessions": {"sessions": "session export", "handoff": "handoff"},
     "Set up and keep up": {"demo": "demo", "setup": "install uninstall doctor", "upkeep": "init check prune"},
 }
-_MODULES = {
-    name: module
-    for modules in _SECTIONS.values()
-    for module, names in modules.items()
-    for name in names.split()
+_LISTED = {module: names.split() for modules in _SECTIONS.values() for module, names in modules.items()}
+_UNLISTED = [found.name for found in pkgutil.iter_modules(commands.__path__) if found.name not in _LISTED]
+_MODULES = {name: module for module, names in _LISTED.items() for name in names} | {
+    module: module for module in _UNLISTED
 }
 
 
@@ -84,9 +87,8 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULES:
             return None
-        module = import_module(f"{__package__}.commands.{_MODULES[cmd_name]}")
-        commands: Sequence[click.Command] = module.COMMANDS
-        return next(command for command in commands if command.name == cmd_name)
+        found: Sequence[click.Command] = _load(_MODULES[cmd_name]).COMMANDS
+        return next(command for command in found if command.name == cmd_name)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -98,12 +100,17 @@ class _LazyGroup(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, _MODULES))
-        for title, modules in _SECTIONS.items():
-            commands = [(name, self.get_command(ctx, name)) for name in " ".join(modules.values()).split()]
+        sections = {title: " ".join(modules.values()).split() for title, modules in _SECTIONS.items()}
+        for module in _UNLISTED:
+            sections.setdefault(_load(module).SECTION, []).append(module)
+        for title, names in sections.items():
+            found = [(name, self.get_command(ctx, name)) for name in names]
             with formatter.section(title):
-                formatter.write_dl(
-                    [(name.ljust(width), c.get_short_help_str(100)) for name, c in commands if c]
-                )
+                formatter.write_dl([(name.ljust(width), c.get_short_help_str(100)) for name, c in found if c])
+
+
+def _load(module: str) -> ModuleType:
+    return import_module(f"{commands.__name__}.{module}")
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
