@@ -18,7 +18,7 @@ from hutch_ls.model.as_json import camel_case
 _Method = TypeVar("_Method", bound=Callable[..., Any])
 
 
-@dataclass(frozen=True)
+@dataclass
 class Option:
     type: Any
     """Its annotation, without `None`: in a message, null counts as absent."""
@@ -29,7 +29,7 @@ Options = dict[str, Option]
 """By their Python names."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Operation:
     name: str
     options: Options
