@@ -19,8 +19,6 @@ from hutch_ls.server.features import phrases
 from hutch_ls.server.roots import Root
 from hutch_ls.server.rpc.params import Params, keywords
 
-OPERATIONS = ("rewind", "undo", "revert", "restore", "redo")
-
 _REPEAT_WITHIN_SECONDS = 120.0
 _PREVIEW, _CANCEL = "Preview", "Cancel"
 
