@@ -1,6 +1,6 @@
 """Undo for AI coding agents. The names listed here are the whole public Python API."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["HutchError", "Workspace", "open_workspace", "to_json"]
 
 # Every hook call runs this file, so nothing is imported until it is asked for, not even `typing`.

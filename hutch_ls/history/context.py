@@ -3,7 +3,7 @@
 import errno
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
 from hutch_ls import places
@@ -92,9 +92,9 @@ class Context:
 
     @contextmanager
     def reading(self) -> Iterator[Store]:
-        """One consistent view, which never waits for a writer."""
+        """One consistent view, which waits for a writer only if the store has first to be migrated."""
         self.require_store()
-        with os_errors_translated(), self._readers.lend() as store:
+        with os_errors_translated(), self._readers.lend(self.locked) as store:
             store.database.begin_reading()
             yield store
 
@@ -102,7 +102,7 @@ class Context:
     def connected(self) -> Iterator[Store]:
         """For the holder of the lock. Whatever is not committed within the block is rolled back."""
         self.require_store()
-        with os_errors_translated(), self._writers.lend() as store:
+        with os_errors_translated(), self._writers.lend(nullcontext) as store:
             yield store
 
     @contextmanager

@@ -1,7 +1,7 @@
 """What stands at a path at one moment, and how that changed. Paths are relative, with `/`; the root is ""."""
 
 from collections.abc import Iterator
-from enum import IntEnum
+from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
 
@@ -24,6 +24,29 @@ class Kind(IntEnum):
     """A buffer's text, with nothing unsaved."""
 
 
+class Note(StrEnum):
+    """Why something was not captured. These codes are stored, some followed by `:` and a detail."""
+
+    IGNORED = "ignored"
+    VERSION_CONTROL = "version-control"
+    NO_FILE = "no-file"
+    """On the empty text of a buffer whose file is not on disk."""
+    TOO_LARGE = "too-large"
+    TOO_MANY = "too-many"
+    TOO_DEEP = "too-deep"
+    STORE_FULL = "store-full"
+    VANISHED = "vanished"
+    UNSTEADY = "unsteady"
+    UNREADABLE = "unreadable"
+    """With the system's own message."""
+    MOVED_IN = "moved-in"
+    MOVED_FROM_IGNORED = "moved-from"
+    """With the path that it had."""
+
+    def about(self, detail: object) -> str:
+        return f"{self}:{detail}"
+
+
 class Entry(NamedTuple):
     kind: Kind
     mode: int = 0
@@ -31,7 +54,7 @@ class Entry(NamedTuple):
     """The SHA-256 of a file's bytes, a link's target or a buffer's UTF-8."""
     size: int = 0
     note: str = ""
-    """Why it was not captured."""
+    """A `Note`."""
 
     @property
     def known(self) -> bool:
@@ -41,12 +64,10 @@ class Entry(NamedTuple):
 
 ABSENT = Entry(Kind.ABSENT)
 UNSEEN = Entry(Kind.UNSEEN)
-IGNORED = Entry(Kind.IGNORED, note="it is ignored")
+IGNORED = Entry(Kind.IGNORED, note=Note.IGNORED)
 BUILT_IN = Entry(Kind.IGNORED)
 """A dependency or cache folder, a pipe or a socket, whose loss is not worth a report."""
-VERSION_CONTROLLED = Entry(Kind.IGNORED, note="it belongs to version control")
-NO_FILE = "no file"
-"""The note on the empty text of a buffer whose file is not on disk."""
+VERSION_CONTROLLED = Entry(Kind.IGNORED, note=Note.VERSION_CONTROL)
 
 DISK = ""
 """The `holder` of a file on disk. A buffer's is the name of its editor."""

@@ -9,7 +9,7 @@ import os
 import shutil
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from itertools import chain
 from pathlib import Path
@@ -100,13 +100,18 @@ class Database:
             with suppress(FileNotFoundError):
                 os.unlink(draft)
 
-    def check_format(self) -> None:
+    def check_format(self) -> int:
+        """The store's format, if this release can read or migrate it."""
         found = self.value("PRAGMA user_version")
         if self.value("PRAGMA application_id") != APPLICATION_ID or found < 1:
             raise damaged(self.file, "it is not a Hutch store")
         if found > FORMAT:
             message = f"The store {self.file} has format {found}; this Hutch knows formats up to {FORMAT}."
             raise HutchError("store-newer", message, "Upgrade Hutch. The store was not touched.")
+        return int(found)
+
+    def define(self, name: str, function: Callable[[Any], Any]) -> None:
+        self._connection.create_function(name, 1, function, deterministic=True)
 
     def begin_reading(self) -> None:
         self.run("BEGIN")

@@ -2,11 +2,13 @@
 
 import os
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 
 from hutch_ls import places
 from hutch_ls.store.database import Database, translated
+from hutch_ls.store.migration import migrate
+from hutch_ls.store.schema import FORMAT
 from hutch_ls.store.store import Store
 
 
@@ -18,13 +20,15 @@ class Pool:
         self._lock = threading.Lock()
 
     @contextmanager
-    def lend(self) -> Iterator[Store]:
-        """Whatever is not committed within the block is rolled back."""
+    def lend(self, locked: Callable[[], AbstractContextManager[object]]) -> Iterator[Store]:
+        """Whatever is not committed within the block is rolled back. `locked` is entered to migrate."""
         with translated(self._file):
             inode = os.stat(self._file).st_ino
             store = self._take_idle(inode) or Store(Database.open(self._folder))
             try:
-                store.database.check_format()
+                if store.database.check_format() < FORMAT:
+                    with locked():
+                        migrate(store.database)
                 yield store
             finally:
                 store.database.rollback()

@@ -1,11 +1,13 @@
-"""Format 1. History is the present plus a log of changes, each with its before and after.
+"""Format 2. History is the present plus a log of changes, each with its before and after.
 
 A snapshot is only a number. The state at snapshot S is the present, except that each path changed after S
 stands as the earliest such change found it. Paths are BLOBs, since names need not be Unicode, and text
-from outside is UTF-8 in BLOBs, since it may hold lone surrogates.
+from outside is UTF-8 in BLOBs, since it may hold lone surrogates. Notes are the codes of `entries.Note`.
+
+Until this format is released it may grow. Each addition also goes into `migration.py`.
 """
 
-FORMAT = 1
+FORMAT = 2
 APPLICATION_ID = 0x48757463
 
 SCHEMA = """
@@ -17,6 +19,7 @@ CREATE TABLE contents (
     data BLOB NOT NULL
 );
 
+-- A file's `stamp` is its mode, size, mtime, ctime and inode in hex; a folder's is a digest.
 CREATE TABLE present (
     folder BLOB NOT NULL, name BLOB NOT NULL,
     kind INTEGER NOT NULL, mode INTEGER NOT NULL, content BLOB, size INTEGER NOT NULL, note BLOB NOT NULL,

@@ -1,6 +1,5 @@
 """Reading files so that what is read is one version, whole."""
 
-import marshal
 import os
 import stat
 import time
@@ -18,11 +17,11 @@ class UnsteadyError(OSError):
 
 def stamp_of(status: os.stat_result) -> bytes:
     facts = (status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
-    return marshal.dumps(facts, 2)
+    return b"%x %x %x %x %x" % facts
 
 
 def inode_in(stamp: bytes) -> int:
-    return int(marshal.loads(stamp)[-1])
+    return int(stamp.split()[-1], 16)
 
 
 def is_settled(status: os.stat_result, now_ns: int) -> bool:

@@ -21,6 +21,7 @@ from hutch_ls.model.entries import (
     VERSION_CONTROLLED,
     Entry,
     Kind,
+    Note,
     Seen,
     ancestors,
     child_of,
@@ -35,7 +36,6 @@ from hutch_ls.worktree.root import within
 from hutch_ls.worktree.survey import survey
 from hutch_ls.worktree.watch import Watcher
 
-TOO_MANY = "the workspace has more files than max_files"
 _MAX_DEPTH = 200
 _CAPTURED = (Kind.FILE, Kind.LINK, Kind.UNCAPTURED)
 
@@ -80,13 +80,13 @@ class _Place(NamedTuple):
     rules: Rules
 
 
-def uncaptured(reason: str, status: os.stat_result | None = None, pinned: bool = False) -> Seen:
-    entry = Entry(Kind.UNCAPTURED, size=status.st_size if status else 0, note=reason)
+def uncaptured(note: str, status: os.stat_result | None = None, pinned: bool = False) -> Seen:
+    entry = Entry(Kind.UNCAPTURED, size=status.st_size if status else 0, note=note)
     return Seen(entry, status and stamp_of(status), pinned=pinned)
 
 
 def unreadable(error: OSError) -> str:
-    return f"it could not be read: {error.strerror}"
+    return Note.UNREADABLE.about(error.strerror)
 
 
 class Scan:
@@ -255,7 +255,7 @@ class Scan:
             self._settle(path, Seen(BUILT_IN), last)
             return True
         if 0 < self._settings.max_file_size < status.st_size:
-            self._settle(path, uncaptured("it is larger than max_file_size", status, pinned), last)
+            self._settle(path, uncaptured(Note.TOO_LARGE, status, pinned), last)
             return False
         self.findings.settled.pop(path, None)
         self.findings.pending[path] = Pending(status, pinned, last)
@@ -266,10 +266,10 @@ class Scan:
         absolute = self._prefix + path
         is_new = last is None or last.entry.kind is not Kind.FOLDER
         if is_new and 0 < self._settings.max_files < self._new_files:
-            self._hide(path, uncaptured(TOO_MANY), last)
+            self._hide(path, uncaptured(Note.TOO_MANY), last)
             return False
         if path.count("/") >= _MAX_DEPTH:
-            self._hide(path, uncaptured(f"it is more than {_MAX_DEPTH} folders deep"), last)
+            self._hide(path, uncaptured(Note.TOO_DEEP.about(_MAX_DEPTH)), last)
             return False
         try:
             listing, rules = self._list(path, outer)

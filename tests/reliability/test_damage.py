@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from hutch_ls import HutchError, Workspace, places
+from hutch_ls.store.schema import FORMAT
 from tests.reliability.rig.images import image_of, lay
 from tests.reliability.rig.scenarios import Stage
 from tests.reliability.rig.subject import DIE, GO, Call
@@ -118,7 +119,9 @@ def with_a_log(root, pragma):
 @pytest.mark.parametrize("log", [False, True])
 @pytest.mark.parametrize("harm", ["empty", "garbage", "foreign", "newer"])
 def test_a_store_that_cannot_be_used_is_refused_untouched_and_set_aside_whole(history, root, harm, log):
-    pragma = {"foreign": "application_id = 1", "newer": "user_version = 2"}.get(harm, "user_version = 0")
+    pragma = {"foreign": "application_id = 1", "newer": f"user_version = {FORMAT + 1}"}.get(
+        harm, "user_version = 0"
+    )
     with_a_log(root, f"PRAGMA {pragma}") if log else run_sql(root, f"PRAGMA {pragma}")
     if harm in ("empty", "garbage"):
         database_of(root).write_bytes(b"" if harm == "empty" else b"garbage!" * 4096)
@@ -138,7 +141,7 @@ def test_a_store_that_cannot_be_used_is_refused_untouched_and_set_aside_whole(hi
 
 
 def test_a_log_whose_database_is_gone_is_kept(history, root):
-    with_a_log(root, "PRAGMA user_version = 1")
+    with_a_log(root, f"PRAGMA user_version = {FORMAT}")
     database_of(root).unlink()
     (log,) = stored(root).values()
     assert Call("begin_turn").on(root).turn == 1

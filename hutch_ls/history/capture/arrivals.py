@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from hutch_ls.history.work import Work
-from hutch_ls.model.entries import Entry, Kind, Seen
+from hutch_ls.model.entries import Entry, Kind, Note, Seen
 from hutch_ls.worktree import system
 from hutch_ls.worktree.read import inode_in
 
@@ -31,17 +31,15 @@ def moved_into_view(work: Work, updates: Mapping[str, Seen], lasts: Mapping[str,
         with suppress(OSError):
             status = os.lstat(file := os.path.join(work.context.root, path))
             if str(status.st_ino) in inodes and (source := gone.get(system.identity(file, status))):
-                sources[path] = f"{source}, which is ignored"
+                sources[path] = Note.MOVED_FROM_IGNORED.about(source)
             elif is_new_file and arrivals.came_from_unseen(file, status, lasts.get(path)):
                 older.append(path)
     if older:
         # A file that was moved aside and back is in history.
         known = work.store.changes.replaced_contents()
         older = [path for path in older if updates[path].entry.content not in known]
-        sources |= dict.fromkeys(older, "a place that Hutch does not record")
-    return {
-        path: Entry(Kind.UNSEEN, note=f"it was moved here from {source}") for path, source in sources.items()
-    }
+        sources |= dict.fromkeys(older, Note.MOVED_IN)
+    return {path: Entry(Kind.UNSEEN, note=note) for path, note in sources.items()}
 
 
 class _Arrivals:

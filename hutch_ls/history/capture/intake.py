@@ -7,19 +7,18 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from hutch_ls.history.work import Work
-from hutch_ls.model.entries import ABSENT, Entry, Kind, Seen, parent_of
+from hutch_ls.model.entries import ABSENT, Entry, Kind, Note, Seen, parent_of
 from hutch_ls.model.errors import HutchError
 from hutch_ls.store.contents import Parcel
 from hutch_ls.worktree import system
 from hutch_ls.worktree.read import PIECE_BYTES, Reading, UnsteadyError, stamp_of
-from hutch_ls.worktree.scan import TOO_MANY, Findings, Pending, uncaptured, unreadable
+from hutch_ls.worktree.scan import Findings, Pending, uncaptured, unreadable
 
 _ATTEMPTS = 3
 _BATCH_FILES = 256
 # For a smaller file, passing the interpreter's lock at each system call costs more than a thread saves.
 _THREAD_FILE_BYTES = 32 << 10
 _UNDER_WAY_BYTES = 16 << 20  # Bounds the memory that other threads hold.
-_TOO_BIG = "the workspace is larger than max_store_size"
 
 _Batch = list[tuple[str, Pending]]
 
@@ -56,7 +55,9 @@ def ration(work: Work, findings: Findings) -> None:
         too_many = 0 < work.settings.max_files <= files
         if too_many or 0 < work.settings.max_store_size < size + status.st_size:
             del findings.pending[path]
-            findings.settled[path] = uncaptured(TOO_MANY if too_many else _TOO_BIG, status, pinned)
+            findings.settled[path] = uncaptured(
+                Note.TOO_MANY if too_many else Note.STORE_FULL, status, pinned
+            )
             work.unsteady.add(parent_of(path))
         else:
             files, size = files + 1, size + status.st_size
@@ -174,10 +175,10 @@ def _read_persistently(work: Work, path: str, pending: Pending) -> Seen:
         except (FileNotFoundError, NotADirectoryError):
             if last is None:
                 return Seen(ABSENT, pinned=pinned)
-            return uncaptured("it vanished while it was being read", status, pinned)
+            return uncaptured(Note.VANISHED, status, pinned)
         except OSError as error:
             return uncaptured(unreadable(error), status, pinned)
-    return uncaptured("it kept changing while it was being read", status, pinned)
+    return uncaptured(Note.UNSTEADY, status, pinned)
 
 
 def _entry(status: os.stat_result, digest: bytes) -> Entry:

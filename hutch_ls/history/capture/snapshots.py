@@ -23,6 +23,7 @@ from hutch_ls.model.entries import (
     child_of,
     parent_of,
 )
+from hutch_ls.present.reasons import why
 from hutch_ls.store.contents import digest_of
 from hutch_ls.store.store import Store
 from hutch_ls.worktree.git import gitfiles
@@ -71,7 +72,7 @@ def capture(work: Work, named: Collection[str] = (), *, only_named: bool = False
         authors.record_on_disk(step)
     authors.record_buffers({step.path for step in steps})
     work.skipped += [
-        Skipped(step.path, step.after.note) for step in steps if step.after.kind is Kind.UNCAPTURED
+        Skipped(step.path, why(step.after.note)) for step in steps if step.after.kind is Kind.UNCAPTURED
     ]
     if not partial:
         work.scanned = True
@@ -82,7 +83,9 @@ def capture(work: Work, named: Collection[str] = (), *, only_named: bool = False
 def not_captured(store: Store) -> list[Skipped]:
     unprotected = sorted(store.present.unprotected().items())
     return [
-        Skipped(path, seen.entry.note) for path, seen in unprotected if seen.entry.kind is Kind.UNCAPTURED
+        Skipped(path, why(seen.entry.note))
+        for path, seen in unprotected
+        if seen.entry.kind is Kind.UNCAPTURED
     ]
 
 

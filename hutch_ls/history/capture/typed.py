@@ -8,7 +8,7 @@ from hutch_ls.history.capture.claims import Claimants
 from hutch_ls.history.versions.draft import MAX_TEXT_BYTES, Draft
 from hutch_ls.history.work import Work
 from hutch_ls.model.editors import Buffer, Save
-from hutch_ls.model.entries import ABSENT, DISK, NO_FILE, Author, Entry, Kind, Seen, Step, ancestors
+from hutch_ls.model.entries import ABSENT, DISK, Author, Entry, Kind, Note, Seen, Step, ancestors
 from hutch_ls.store.contents import digest_of
 from hutch_ls.store.present import HeldBuffer
 from hutch_ls.text.encoding import text_bytes
@@ -164,4 +164,4 @@ def _continues(held: HeldBuffer, buffer: Buffer | None) -> bool:
 
 def _clean(draft: Draft, disk: Entry, buffer: Buffer) -> Entry:
     text = draft.text(disk, buffer.text) if buffer.loaded is None else buffer.loaded
-    return draft.buffer(text or "", Kind.CLEAN)._replace(note=NO_FILE if disk == ABSENT else "")
+    return draft.buffer(text or "", Kind.CLEAN)._replace(note=Note.NO_FILE if disk == ABSENT else "")

@@ -16,8 +16,8 @@ from hutch_ls.history.versions.summaries import (
 )
 from hutch_ls.model.as_json import moment
 from hutch_ls.model.checkpoints import Checkpoint, Skipped
-from hutch_ls.model.entries import IGNORED
 from hutch_ls.model.turns import Action, History, Session, Turn
+from hutch_ls.present.reasons import why
 from hutch_ls.store.store import Store
 from hutch_ls.store.turns import TurnRow
 
@@ -61,12 +61,7 @@ def show(context: Context, ref: int | str) -> Turn:
             )
             for a in actions
         ]
-        lost = {
-            c.path: side.note or IGNORED.note
-            for c in changes
-            for side in (c.after, c.before)
-            if not side.known
-        }
+        lost = {c.path: why(side.note) for c in changes for side in (c.after, c.before) if not side.known}
         lost |= {path: "it lies outside what Hutch records" for action in actions for path in action.outside}
         turn.skipped = [Skipped(*item) for item in sorted(lost.items())]
         return turn

@@ -12,6 +12,7 @@ from hutch_ls.history.versions.summaries import (
 from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.entries import BUILT_IN, VERSION_CONTROLLED, Author
 from hutch_ls.model.turns import Status
+from hutch_ls.present.reasons import why
 from hutch_ls.store.store import Store
 from hutch_ls.store.upkeep import folder_bytes
 
@@ -47,7 +48,7 @@ def status(context: Context) -> Status:
         )
         result.unsaved = sorted({buffer.path for state in work.editors for buffer in state.buffers})
         result.unprotected = [
-            Skipped(path, "Hutch always leaves it out" if seen.entry == BUILT_IN else seen.entry.note)
+            Skipped(path, "Hutch always leaves it out" if seen.entry == BUILT_IN else why(seen.entry.note))
             for path, seen in sorted(work.store.present.unprotected().items())
             if seen.entry != VERSION_CONTROLLED
         ]

@@ -10,6 +10,7 @@ from hutch_ls.history.versions import standing
 from hutch_ls.history.versions.states import States, states_before
 from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.entries import ABSENT, BUILT_IN, DISK, UNSEEN, Change, Entry, Kind, Step
+from hutch_ls.present.reasons import why
 from hutch_ls.store.restores import Mark, Undone
 from hutch_ls.worktree.ignore import Rules
 
@@ -65,13 +66,11 @@ def _plan_path(plan: Plan, path: str, wanted: dict[str, Entry], changes: Sequenc
         seen_to_change = any(change.before.content and change.after.known for change in changes)
         removed = disk.kind is Kind.IGNORED and disk != BUILT_IN and present == ABSENT
         if seen_to_change or removed or (disk.kind is not Kind.IGNORED and disk.note):
-            plan.result.skipped.append(
-                Skipped(path, f"it was not captured then: {disk.note or 'it was ignored'}")
-            )
+            plan.result.skipped.append(Skipped(path, f"it was not captured then: {why(disk.note)}"))
         return
     if not present.known:
         if present.kind is Kind.UNCAPTURED or disk.content:
-            plan.leave(path, f"it cannot be saved first: {present.note or 'it is ignored'}")
+            plan.leave(path, f"it cannot be saved first: {why(present.note)}")
         return
     steps = [Step(path, DISK, present, disk)] if disk != present else []
     steps += _buffer_steps(plan, path, wanted, present, disk)

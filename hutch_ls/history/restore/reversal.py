@@ -7,8 +7,9 @@ from hutch_ls.history.restore.plan import Plan
 from hutch_ls.history.versions.draft import MAX_TEXT_BYTES
 from hutch_ls.history.versions.merging import Pair, Undone, for_buffer, for_disk, joined, take_back, tells_of
 from hutch_ls.model.checkpoints import Skipped
-from hutch_ls.model.entries import ABSENT, DISK, IGNORED, Author, Change, Entry, Kind, Step
+from hutch_ls.model.entries import ABSENT, DISK, Author, Change, Entry, Kind, Step
 from hutch_ls.present.questions import MARKERS, clash, clash_of_lines
+from hutch_ls.present.reasons import why
 from hutch_ls.text import conflicts
 from hutch_ls.text.merge import Merged
 from hutch_ls.worktree.patterns import parse_patterns
@@ -164,18 +165,18 @@ class Reversal:
         present, skipped = self._disk.present, self._plan.result.skipped
         if lost := next((before for before, _ in runs if not before.known), None):
             if lost.kind is not Kind.UNSEEN:
-                skipped.append(Skipped(self._path, f"it was not captured: {lost.note}"))
+                skipped.append(Skipped(self._path, f"it was not captured: {why(lost.note)}"))
             elif present != ABSENT:
-                self._plan.conflict(*clash(self._path, "only-copy", lost.note))
+                self._plan.conflict(*clash(self._path, "only-copy", why(lost.note)))
             return True
         if not runs:
             return False
         before, after = runs[-1]
         if not after.known and present != before and not (present.known and before.content):
-            skipped.append(Skipped(self._path, f"it was not captured: {after.note or IGNORED.note}"))
+            skipped.append(Skipped(self._path, f"it was not captured: {why(after.note)}"))
             return True
         if not present.known:
-            self._plan.leave(self._path, f"it cannot be saved first: {present.note or IGNORED.note}")
+            self._plan.leave(self._path, f"it cannot be saved first: {why(present.note)}")
         return not present.known
 
     def _settle(self, place: _Place, undone: Undone) -> Entry | None:

@@ -10,6 +10,7 @@ from hutch_ls.history.versions.summaries import change_kind
 from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.diffs import Diff, FileDiff
 from hutch_ls.model.entries import ABSENT, Change, Entry, Kind, Step
+from hutch_ls.present.reasons import why
 from hutch_ls.text.encoding import decode, lossless_codec
 from hutch_ls.text.hunks import line_runs
 from hutch_ls.text.words import hunks_between
@@ -25,7 +26,7 @@ def of_steps(draft: Draft, steps: Iterable[Step]) -> Diff:
     result = Diff([], [])
     for step in shown.values():
         if not (step.before.known and step.after.known):
-            reason = step.before.note or step.after.note or "it is ignored"
+            reason = why(step.before.note or step.after.note)
             result.skipped.append(Skipped(step.path, f"it was not captured: {reason}"))
         elif step.before.content or step.after.content:
             result.files.append(_file_diff(draft, step))

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hutch_ls.history.versions.draft import BUFFER_KINDS, MAX_TEXT_BYTES, Draft
-from hutch_ls.model.entries import ABSENT, NO_FILE, Author, Change, Entry, Kind, Step
+from hutch_ls.model.entries import ABSENT, Author, Change, Entry, Kind, Note, Step
 from hutch_ls.text.merge import merge
 
 Pair = tuple[Entry, Entry]
@@ -44,7 +44,7 @@ def for_disk(draft: Draft, change: Change, like: Entry) -> Pair:
     if not change.holder:
         return change.before, change.after
     before, after = (draft.on_disk(draft.text(side) or "", like) for side in (change.before, change.after))
-    return ABSENT if change.before.note == NO_FILE else before, after
+    return ABSENT if change.before.note == Note.NO_FILE else before, after
 
 
 def for_buffer(draft: Draft, change: Change, like: str) -> Pair | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from hutch_ls.history.versions import standing
 from hutch_ls.model.as_json import moment
-from hutch_ls.model.entries import ABSENT, NO_FILE, Change, Entry, Kind, Step
+from hutch_ls.model.entries import ABSENT, Change, Entry, Kind, Note, Step
 from hutch_ls.model.turns import ChangeKind, FileChange, PastRestore, Turn
 from hutch_ls.store.changes import Claim
 from hutch_ls.store.restores import RestoreRow
@@ -66,4 +66,4 @@ def summarise_restore(restore: RestoreRow) -> PastRestore:
 
 
 def _is_file(entry: Entry) -> bool:
-    return entry != ABSENT and entry.kind is not Kind.FOLDER and entry.note != NO_FILE
+    return entry != ABSENT and entry.kind is not Kind.FOLDER and entry.note != Note.NO_FILE

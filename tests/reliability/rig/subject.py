@@ -6,7 +6,6 @@ Starting Python for every trial would take too long, so one process with the shi
 import importlib
 import json
 import os
-import pkgutil
 import socket
 import struct
 import subprocess
@@ -15,7 +14,7 @@ import traceback
 from pathlib import Path
 from typing import NamedTuple
 
-from hutch_ls import HutchError, Workspace, history, text, worktree
+from hutch_ls import HutchError, Workspace
 from hutch_ls.model.as_json import to_json
 
 GO, DIE = 0, -1
@@ -104,10 +103,7 @@ class Subject:
 
 def import_engine():
     """Does now the imports that Hutch puts off until they are needed."""
-    for package in (history, text, worktree):
-        for module in pkgutil.iter_modules(package.__path__, package.__name__ + "."):
-            importlib.import_module(module.name)
-    for name in ("fcntl", "rapidfuzz.distance", "tomllib"):
+    for name in ("diff_match_patch", "rapidfuzz.distance"):
         importlib.import_module(name)
 
 

@@ -7,7 +7,7 @@ from contextlib import closing
 
 from hutch_ls import Workspace, places
 from hutch_ls.store.schema import FORMAT, SCHEMA
-from tests.reliability.make_format_1 import EDITED, FIRST, SECOND, START, STORE, TALK
+from tests.reliability.formats.make_format_1 import EDITED, FIRST, SECOND, START, STORE, TALK
 from tests.reliability.rig.images import image_of, lay
 
 
@@ -31,14 +31,16 @@ def test_it_opens_and_restores(root):
         assert workspace.begin_turn().turn == 3
 
 
-def test_the_schema_does_not_change_without_a_new_format_number():
-    def tables(connection):
-        rows = connection.execute("SELECT sql FROM sqlite_master WHERE sql IS NOT NULL")
-        return {" ".join(sql.split()) for (sql,) in rows}
+def test_a_migrated_store_has_the_tables_of_a_new_one(root):
+    def layout(connection):
+        names = connection.execute("SELECT type, name FROM sqlite_master WHERE sql IS NOT NULL").fetchall()
+        return {name: connection.execute(f"PRAGMA {kind}_xinfo({name})").fetchall() for kind, name in names}
 
-    with (
-        closing(sqlite3.connect(STORE.as_uri() + "?immutable=1", uri=True)) as committed,
-        closing(sqlite3.connect(":memory:")) as fresh,
-    ):
+    places.make_private_folder(folder := places.store_folder(str(root)))
+    shutil.copyfile(STORE, file := os.path.join(folder, places.DATABASE))
+    with Workspace(root) as workspace:
+        workspace.list()
+    with closing(sqlite3.connect(file)) as migrated, closing(sqlite3.connect(":memory:")) as fresh:
         fresh.executescript(SCHEMA)
-        assert (tables(fresh) == tables(committed)) == (FORMAT == 1)
+        assert layout(migrated) == layout(fresh)
+        assert migrated.execute("PRAGMA user_version").fetchone() == (FORMAT,)

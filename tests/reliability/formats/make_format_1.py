@@ -1,4 +1,4 @@
-"""Made format-1.db: `python -m tests.reliability.make_format_1`.
+"""Made format-1.db: `python -m tests.reliability.formats.make_format_1`.
 
 That file stands for the stores that people have. Do not make it again to get a test to pass: a change of
 schema needs a new format number, a migration, and a file of its own.

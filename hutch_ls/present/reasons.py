@@ -1,0 +1,23 @@
+"""Why something was not captured, in words."""
+
+from hutch_ls.model.entries import Note
+
+_REASONS: dict[str, str] = {
+    Note.IGNORED: "it is ignored",
+    Note.VERSION_CONTROL: "it belongs to version control",
+    Note.TOO_LARGE: "it is larger than max_file_size",
+    Note.TOO_MANY: "the workspace has more files than max_files",
+    Note.TOO_DEEP: "it is more than {} folders deep",
+    Note.STORE_FULL: "the workspace is larger than max_store_size",
+    Note.VANISHED: "it vanished while it was being read",
+    Note.UNSTEADY: "it kept changing while it was being read",
+    Note.UNREADABLE: "it could not be read: {}",
+    Note.MOVED_IN: "it was moved here from a place that Hutch does not record",
+    Note.MOVED_FROM_IGNORED: "it was moved here from {}, which is ignored",
+}
+
+
+def why(note: str) -> str:
+    """What has no note lies in an ignored place."""
+    code, _, detail = (note or Note.IGNORED).partition(":")
+    return _REASONS.get(code, code).format(detail)

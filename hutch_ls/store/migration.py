@@ -1,0 +1,60 @@
+"""From format 1 to format 2, in one transaction: after a crash the store is wholly one or the other.
+
+The caller holds the workspace's lock. Every release checks the format after taking that lock, so no older
+process is in the middle of a write, and from the commit on each one refuses the store as newer.
+A pending restore's journal is the same in both formats.
+"""
+
+import marshal
+import re
+
+from hutch_ls.store.database import Database
+
+# Format 1 stored sentences. This table describes that release, and so does not follow today's wording.
+_NOTES = {
+    rb"it is ignored": rb"ignored",
+    rb"it belongs to version control": rb"version-control",
+    rb"no file": rb"no-file",
+    rb"it is larger than max_file_size": rb"too-large",
+    rb"the workspace has more files than max_files": rb"too-many",
+    rb"it is more than (\d+) folders deep": rb"too-deep:\1",
+    rb"the workspace is larger than max_store_size": rb"store-full",
+    rb"it vanished while it was being read": rb"vanished",
+    rb"it kept changing while it was being read": rb"unsteady",
+    rb"it could not be read: (.*)": rb"unreadable:\1",
+    rb"it was moved here from a place that Hutch does not record": rb"moved-in",
+    rb"it was moved here from (.*), which is ignored": rb"moved-from:\1",
+}
+
+_STEPS = """
+UPDATE present SET note = code_of(note) WHERE note != x'';
+UPDATE changes SET note = code_of(note), old_note = code_of(old_note) WHERE note != x'' OR old_note != x'';
+UPDATE present SET stamp = stamp_of(stamp) WHERE kind != 3 AND stamp IS NOT NULL;
+PRAGMA user_version = 2
+"""
+
+
+def migrate(database: Database) -> None:
+    """Does nothing to a store that another process has migrated meanwhile."""
+    database.define("code_of", _code_of)
+    database.define("stamp_of", _stamp_of)
+    database.begin_writing()
+    if database.check_format() == 1:
+        for statement in _STEPS.split(";\n"):
+            database.run(statement)
+    database.commit()
+
+
+def _code_of(note: bytes) -> bytes:
+    for sentence, code in _NOTES.items():
+        if found := re.fullmatch(sentence, note, re.DOTALL):
+            return found.expand(code)
+    return note
+
+
+def _stamp_of(old: bytes) -> bytes | None:
+    """Without a stamp, the file is only read again."""
+    try:
+        return b"%x %x %x %x %x" % marshal.loads(old)
+    except (EOFError, ValueError, TypeError):
+        return None
