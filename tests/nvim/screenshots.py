@@ -59,7 +59,7 @@ def views(root, background):
         ("split", ":Hutch blame<CR>:Hutch split<CR>", "without turn 3"),
         ("diff", "q:Hutch diff<CR>", "2 files"),
         ("conflict", "q:%s/= 30/= 60<CR>:noh<CR>:Hutch undo<CR>", "nothing is written"),
-        ("settled", "c1<CR>", "→ leave"),
+        ("settled", "c1<CR>", "→ Skip"),
         ("result", "<CR>", "Left out"),
         ("health", "q:silent checkhealth hutch<CR>", "is running"),
         ("help", ":bwipeout<CR>:tab help hutch.txt<CR>", "COMMANDS"),

@@ -83,7 +83,9 @@ def test_revert_a_hunk_then_a_file(root, start, two_turns):
     editor.sees("No hunk under the cursor")
     editor.type("G:Hutch revert-hunk<CR>")
     editor.shows(["typed", *changed(one="ONE", three="THREE")])
-    editor.sees("1 file changed. :Hutch redo reverses the revert.")
+    editor.sees(
+        "Reverted hunk 2 of a.txt from turn 2, 'Second job': 1 file changed. :Hutch redo reverses it."
+    )
     editor.run("Hutch revert-file")
     editor.sees("M a.txt  +1 −1")
     editor.type("<CR>")
@@ -96,7 +98,7 @@ def test_actions_run_what_the_lenses_offer(root, start, two_turns):
     editor.sees("Revert this hunk")
     answer(editor, "hunk")
     editor.type("3G:Hutch actions<CR>")
-    editor.sees("Revert turn 2", "M a.txt  +1 −1")
+    editor.sees("Revert hunk 1 of a.txt from turn 2, 'Second job'", "M a.txt  +1 −1")
     editor.type("<CR>")
     editor.shows(changed(one="ONE", six="SIX"))
 
@@ -111,15 +113,15 @@ def test_a_conflict_writes_nothing_until_each_file_is_settled(root, start, two_t
     write(root, {"b.txt": "mine\n"})
     editor = start("a.txt", config=SELECT)
     editor.type("3GA mine<Esc>:Hutch! undo<CR>")
-    editor.sees("nothing is written until you choose", "! a.txt:3", "! b.txt:1")
+    editor.sees("nothing is written until you choose", "! a.txt: line 3", "! b.txt: line 1")
     answer(editor, "b.txt", "leave the file")
     editor.type("c")
-    editor.sees("→ leave the file as it is", "nothing is written")
+    editor.sees("→ Skip: leave the file as it is", "nothing is written")
     assert editor.lines("a.txt")[2] == "THREE mine"
 
-    answer(editor, "a.txt", "overwrite")
+    answer(editor, "a.txt", "Overwrite")
     editor.type("<CR>")
-    editor.sees("→ overwrite the conflicting lines", "<CR> undo")
+    editor.sees("→ Overwrite: take the old side of line 3", "<CR> undo")
     assert (root / "a.txt").read_text() == text(changed(one="ONE", three="THREE", six="SIX"))
     editor.type("<CR>")
     editor.sees("Left out", "b.txt")
@@ -134,14 +136,48 @@ def test_a_conflict_writes_nothing_until_each_file_is_settled(root, start, two_t
 def test_a_choice_does_not_cover_a_conflict_that_came_after_it(root, start, two_turns):
     editor = start("a.txt", config=SELECT)
     editor.type("3GA mine<Esc>:Hutch undo<CR>")
-    editor.sees("! a.txt:3")
-    answer(editor, "overwrite")
+    editor.sees("! a.txt: line 3")
+    answer(editor, "Overwrite")
     editor.type("c")
     editor.sees("<CR> undo")
     write(root, {"b.txt": "mine\n"})
     editor.type("<CR>")
-    editor.sees("! b.txt:1", "nothing is written")
+    editor.sees("! b.txt: line 1", "nothing is written")
     assert (root / "b.txt").read_text() == "mine\n"
+
+
+def test_overwrite_removes_only_text_that_the_preview_showed(root, start, two_turns):
+    write(root, {"b.txt": "seen\n"})
+    editor = start("a.txt", config=SELECT)
+    editor.run("Hutch undo")
+    editor.sees("! b.txt: line 1")
+    answer(editor, "Overwrite")
+    editor.type("c")
+    editor.sees("<CR> undo", "seen")
+    write(root, {"b.txt": "written later\n"})
+    editor.type("<CR>")
+    editor.sees("has changed since the preview", "written later", "<CR> undo")
+    assert (root / "b.txt").read_text() == "written later\n"
+    assert editor.lines("a.txt") == changed(one="ONE", three="THREE", six="SIX")
+
+    editor.type("<CR>")
+    editor.shows(changed(one="ONE"))
+    assert (root / "b.txt").read_text() == "b\n"
+
+
+def test_a_choice_for_all_files_covers_those_that_offer_it(root, start):
+    write(root, {"a.txt": "a\n", "logo.bin": b"\0old"})
+    turn(root, "Redraw", {"a.txt": "A\n", "logo.bin": b"\0new"})
+    write(root, {"a.txt": "mine\n", "logo.bin": b"\0mine"})
+    editor = start("a.txt", config=SELECT)
+    editor.run("Hutch undo")
+    editor.sees("! a.txt", "! logo.bin")
+    answer(editor, "all 2 files", "Mark", "logo.bin", "Overwrite")
+    editor.type("c")
+    editor.sees("→ Mark", "! logo.bin", "nothing is written")
+    editor.type("c")
+    editor.sees("→ Mark", "<CR> undo")
+    assert [label.split(":")[0] for label in editor.lua("return asked[4]")] == ["Skip", "Overwrite"]
 
 
 def test_uncertain_changes_need_a_yes(root, start):
@@ -154,9 +190,9 @@ def test_uncertain_changes_need_a_yes(root, start):
     editor.run("Hutch rewind 1")
     editor.sees("Changes that may be yours", "nothing is written")
     editor.type("u")
-    editor.sees("may be yours: kept")
+    editor.sees("→ Keep them")
     editor.type("u")
-    editor.sees("may be yours: undone too")
+    editor.sees("→ Undo them too")
     editor.type("<CR>")
     editor.shows(["old"], "a.txt")
 
@@ -168,7 +204,7 @@ def test_undo_asks_whose_turn(root, start):
     editor = start("a.txt", config=SELECT)
     answer(editor, "left")
     editor.run("Hutch undo")
-    editor.sees("Undo turn 1")
+    editor.sees("Rewind to before turn 1, 'One'")
     editor.type("<CR>")
     editor.shows(["a"])
     assert (root / "b.txt").read_text() == "B\n"
@@ -184,7 +220,7 @@ def test_a_named_checkpoint_holds_the_last_keystroke(root, start):
     editor.type("ccother<Esc>:write<CR>:edit b.txt<CR>:bwipeout a.txt<CR>")
     answer(editor, "before the rewrite", "before the rewrite")
     editor.run("Hutch restore")
-    editor.sees("Restore before the rewrite", "M a.txt")
+    editor.sees("Restore everything exactly as at 'before the rewrite'", "M a.txt")
     editor.type("<CR>")
     editor.sees("1 file changed")
     assert (editor.lines("a.txt"), editor.modified("a.txt")) == (["a unsaved"], True)

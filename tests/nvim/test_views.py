@@ -82,6 +82,7 @@ def test_hostile_prompts_and_names_show_as_text(root, start):
     assert editor.lines() == ["c"]
     editor.type(":tabonly<CR>:Hutch<CR>")
     screen = editor.sees("%#Error# $(zap) **b** <1b>[31m<202e>", f"M {name}")
+    assert "╭ Rewind to before turn 1, '%{execute('let hit=1')}%#Error#" in screen
     assert not re.search("[\x00-\x09\x0b-\x1f\u202e]", screen)
     editor.type("<CR>")
     editor.sees("2 files changed")

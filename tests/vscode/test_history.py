@@ -110,7 +110,9 @@ def test_an_interrupted_restore_is_finished(window):
     expect(window.status).to_have_text("Restore interrupted")
 
     window.run("Hutch: Finish Interrupted Restore")
-    expect(window.toast("Finished the interrupted restore: 2 files changed")).to_be_visible()
+    expect(
+        window.toast(re.compile(r"Finished the interrupted restore r\d+.*: 2 files changed"))
+    ).to_be_visible()
     window.expect_text("old\n")
     assert window.read("b.txt") == b"old\n"
     expect(window.status).to_contain_text("Turn")

@@ -70,11 +70,11 @@ def test_a_conflict_writes_nothing_until_it_is_settled(window):
     expect(window.preview).to_contain_text("<<<<<<<")
 
     window.choose("clash.txt")
-    window.choose("Write both sides")
-    expect(window.row("clash.txt")).to_contain_text("gets markers")
+    window.choose("write both sides")
+    expect(window.row("clash.txt")).to_contain_text("Mark: write both sides")
     window.choose("clash.txt")
-    window.choose("Take the old side")
-    expect(window.row("clash.txt")).to_contain_text("overwritten")
+    window.choose("take the old side")
+    expect(window.row("clash.txt")).to_contain_text("Overwrite: take the old side")
     assert window.read("clash.txt") == AFTER.encode()
     window.choose("Apply")
     window.expect_text(BEFORE)
@@ -102,6 +102,26 @@ def test_a_plan_that_has_gone_stale_is_shown_again(window):
     window.dismiss()
     expect(window.tabs).to_have_count(1)
     assert (window.read("stale.txt"), window.read("meanwhile.txt")) == (AFTER.encode(), b"new\n")
+
+
+def test_overwrite_removes_only_text_that_the_preview_showed(window):
+    write(window.root, {"twice.txt": BEFORE})
+    turn = window.turn("Edit twice.txt", {"twice.txt": AFTER})
+    write(window.root, {"twice.txt": AFTER.replace("FIRST", "seen")})
+    window.run("Hutch: Undo Last Turn")
+    expect(window.picker).to_contain_text(f"Rewind to before turn {turn}, 'Edit twice.txt'")
+    window.choose("Overwrite 1 conflict")
+    expect(window.row("Apply")).to_be_visible()
+    expect(window.preview).to_contain_text("- seen")
+    later = AFTER.replace("FIRST", "later")
+    write(window.root, {"twice.txt": later})
+    window.choose("Apply")
+
+    expect(window.picker.get_by_placeholder("has changed since the preview")).to_be_visible()
+    expect(window.preview).to_contain_text("- later")
+    assert window.read("twice.txt") == later.encode()
+    window.choose("Apply")
+    window.expect_disk("twice.txt", BEFORE)
 
 
 def test_deleted_files_come_back_and_added_ones_go(window):
@@ -247,7 +267,7 @@ def test_uncertain_changes_are_undone_only_on_a_yes(window):
     window.run("Hutch: Undo Last Turn")
     expect(window.row("whose.txt")).to_be_visible()
     expect(window.row("Apply")).to_be_hidden()
-    window.choose("Undo 1 uncertain change")
+    window.choose("Undo them too")
     window.choose("Apply")
     window.expect_disk("whose.txt", None)
 

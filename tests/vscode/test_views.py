@@ -162,10 +162,11 @@ def test_hostile_prompts_and_names_stay_text(window):
     expect_text_only(window.row("**bold**"), SHOWN)
     window.keyboard.press("Enter")
     expect_text_only(window.row("[a]"), name)
+    expect_text_only(window.picker.locator(".quick-input-title"), "'$(bug) **bold** [click](command:")
     window.dismiss()
 
     write(window.root, {name: None})
     window.run("Hutch: Restore Checkpoint…")
     window.choose("[a]")
     window.choose("Apply")
-    expect_text_only(window.toast("1 file changed"), "Restore $(bug) [a](command:b)")
+    expect_text_only(window.toast("1 file changed"), "exactly as at '$(bug) [a](command:b)'")

@@ -1,5 +1,5 @@
 // A plan as the rows of a picker: what the person can do, then what will happen to each file.
-import type { Conflict, Resolution, RestoreOptions, Restored, Scope, Turn } from "../protocol";
+import type { Question, RestoreOptions, Restored, Scope, Turn } from "../protocol";
 import { count, dotted, plain } from "../text";
 import { CHANGE_ICONS, promptOf } from "../views/labels";
 import { type Choice, pick, section } from "./pick";
@@ -7,6 +7,7 @@ import { type Choice, pick, section } from "./pick";
 const MAX_ROWS = 500;
 
 export const APPLY = Symbol();
+export const UNWRITTEN = "Nothing is written until you apply";
 
 /** Apply the plan, or get the options to change and plan again. */
 export type Step = typeof APPLY | (() => Promise<Partial<RestoreOptions> | undefined>);
@@ -16,19 +17,6 @@ const SCOPES: Record<Scope, string> = {
   code: "Code only",
   conversation: "Conversation only",
 };
-const RESOLUTIONS: Record<Resolution, { label: string; detail: string; done: string }> = {
-  skip: { label: "$(debug-step-over) Skip", detail: "Leave the file as it is", done: "left as it is" },
-  markers: {
-    label: "$(git-merge) Mark",
-    detail: "Write both sides between conflict markers",
-    done: "gets markers",
-  },
-  overwrite: {
-    label: "$(replace) Overwrite",
-    detail: "Take the old side of the conflicting lines; redo brings yours back",
-    done: "overwritten",
-  },
-};
 const FATES = { added: "brought back", modified: "changed", deleted: "deleted" };
 
 export function planItems(
@@ -37,57 +25,33 @@ export function planItems(
   turns: Turn[],
   show: (covered: number, path?: string) => void,
 ): Choice<Step>[] {
-  const conflicts = plan.conflicts.filter((conflict) => !conflict.uncertain);
-  const about = <Entry extends { path: string }>(entries: Entry[], item: (entry: Entry) => Choice<Step>) => [
-    ...entries
-      .slice(0, MAX_ROWS)
-      .map((entry) => ({ ...item(entry), onHighlight: (covered: number) => show(covered, entry.path) })),
+  const about = <Entry extends { path: string | null }>(
+    entries: Entry[],
+    item: (entry: Entry) => Choice<Step>,
+  ) => [
+    ...entries.slice(0, MAX_ROWS).map((entry) => ({
+      ...item(entry),
+      onHighlight: (covered: number) => show(covered, entry.path ?? undefined),
+    })),
     ...(entries.length > MAX_ROWS ? [{ label: `$(ellipsis) and ${entries.length - MAX_ROWS} more` }] : []),
   ];
   const kept = new Set(plan.kept);
-  const contested = new Set(conflicts.map(({ path }) => path));
+  const contested = new Set(plan.conflicts.map(({ path }) => path));
   return [
-    ...nextSteps(plan, options, conflicts).map((item) => ({ ...item, onHighlight: show })),
+    ...nextSteps(plan, options).map((item) => ({ ...item, onHighlight: show })),
     ...section<Step>(
       "Note",
-      plan.warnings.map((warning) => ({
-        label: "$(info) Note",
-        detail: plain(warning, 500),
-        tooltip: warning,
-      })),
+      plan.cautions.map(({ text }) => ({ label: "$(info) Note", detail: plain(text, 500), tooltip: text })),
     ),
     ...section(
-      "Conflicts",
-      about(conflicts, (conflict) => ({
-        label: `$(warning) ${plain(conflict.path)}`,
-        description: dotted(conflict.whitespaceOnly && "white space only", settled(conflict, options)),
-        detail: plain(conflict.reason, 500),
-        value: async () => {
-          const choice = await pick(
-            `Conflict in ${plain(conflict.path)}`,
-            "What to do with this file",
-            resolutionItems(),
-          );
-          return choice && resolve(options, [conflict], choice);
-        },
-      })),
+      "Questions",
+      about(plan.questions, (question) => questionItem(question, options)),
     ),
     ...section(
       "Perhaps yours",
       about(plan.uncertain, ({ path, change }) => ({
         label: `$(question) ${plain(path)}`,
-        description: dotted(
-          change,
-          options.uncertain && (options.uncertain === "keep" ? "kept" : "undone too"),
-        ),
-        value: async () => {
-          const uncertain = await pick(
-            "Changes that may be yours",
-            "What to do with them",
-            uncertainItems(plan),
-          );
-          return uncertain && { uncertain };
-        },
+        description: change,
       })),
     ),
     ...section(
@@ -114,32 +78,20 @@ export function planItems(
   ];
 }
 
-function nextSteps(plan: Restored, options: RestoreOptions, conflicts: Conflict[]): Choice<Step>[] {
-  const unsettled = conflicts.filter((conflict) => !settled(conflict, options));
-  const change = (more: Partial<RestoreOptions>) => () => Promise.resolve(more);
+function nextSteps(plan: Restored, options: RestoreOptions): Choice<Step>[] {
   const steps: Choice<Step>[] = [];
   if (plan.outcome === "nothing") {
     steps.push({ label: "$(info) Nothing would change" });
   } else if (plan.outcome === "planned") {
     const kept =
       plan.kept.length > 0 &&
-      `${conflicts.length ? "other" : "your"} edits stay in ${count(plan.kept.length, "file")}`;
+      `${plan.conflicts.length ? "other" : "your"} edits stay in ${count(plan.kept.length, "file")}`;
     const files = plan.files.length
       ? `${count(plan.files.length, "file")} will change`
       : "no file will change";
     steps.push({ label: "$(check) Apply", description: dotted(files, kept), value: APPLY });
-  } else if (plan.uncertain.length && !options.uncertain) {
-    steps.push(
-      ...uncertainItems(plan).map((item) => ({ ...item, value: change({ uncertain: item.value }) })),
-    );
   } else {
-    steps.push(
-      ...resolutionItems().map(({ label, detail, value }) => ({
-        label: `${label} ${count(unsettled.length, "conflict")}`,
-        description: detail,
-        value: change(resolve(options, unsettled, value)),
-      })),
-    );
+    steps.push(...unblockingItems(plan.questions, options));
   }
   if (!options.path && plan.operation !== "revert") {
     const scopes = Object.entries(SCOPES).map(([value, label]) => ({ label, value: value as Scope }));
@@ -155,34 +107,55 @@ function nextSteps(plan: Restored, options: RestoreOptions, conflicts: Conflict[
   return steps;
 }
 
-function resolutionItems() {
-  return Object.entries(RESOLUTIONS).map(([value, { label, detail }]) => ({
-    label,
-    detail,
-    value: value as Resolution,
+/** Shows the answer that holds now, if any. Choosing it lists the question's choices. */
+function questionItem(question: Question, options: RestoreOptions): Choice<Step> {
+  const { text, choices, blocks } = question;
+  const chosen = choices.find(({ value }) => value === question.answer) ?? (blocks ? undefined : choices[0]);
+  const items = choices.map(({ label, effect, value }) => ({
+    label: plain(label),
+    detail: plain(effect),
+    value,
   }));
+  return {
+    label: `$(${blocks ? "warning" : "pass"}) ${plain(text, 500)}`,
+    detail: chosen && plain(`${chosen.label}: ${chosen.effect}`),
+    value: async () => {
+      const value = await pick(plain(text), UNWRITTEN, items);
+      return value === undefined ? undefined : answer(options, [question], value);
+    },
+  };
 }
 
-function uncertainItems(plan: Restored): Choice<"keep" | "undo">[] {
-  const changes = count(plan.uncertain.length, "uncertain change");
-  return [
-    { label: `$(shield) Keep ${changes}`, description: "Hutch cannot tell who made them", value: "keep" },
-    { label: `$(discard) Undo ${changes}`, description: "They were the agent's", value: "undo" },
-  ];
+/** The choices of the first question in the way. One about a file answers for all files that offer it. */
+function unblockingItems(questions: Question[], options: RestoreOptions): Choice<Step>[] {
+  const blocking = questions.filter(({ blocks }) => blocks);
+  const alike = blocking.filter(({ option }) => option === blocking[0]?.option);
+  const choices = alike.flatMap((question) => question.choices);
+  return [...new Map(choices.map(({ value, label }) => [value, label]))].map(([value, label]) => {
+    const covered = alike.filter((question) => question.choices.some((choice) => choice.value === value));
+    const [effect = "", ...others] = new Set(
+      choices.filter((each) => each.value === value).map((each) => each.effect),
+    );
+    return {
+      label: plain(covered[0]?.path ? `${label} ${count(covered.length, "conflict")}` : label),
+      description: others.length ? "what that does differs from file to file" : plain(effect),
+      value: () => Promise.resolve(answer(options, covered, value)),
+    };
+  });
 }
 
-/** File by file, so that a conflict that arises after the preview still stops the restore. */
-function resolve(
+/** Files are answered by name, so that a conflict that arises later is asked about too. */
+function answer(
   options: RestoreOptions,
-  conflicts: Conflict[],
-  choice: Resolution,
+  questions: Question[],
+  value: Question["answer"],
 ): Partial<RestoreOptions> {
-  const paths = new Set(conflicts.map(({ path }) => path));
-  const others = (options.resolutions ?? []).filter(({ path }) => !paths.has(path));
-  return { resolutions: [...others, ...[...paths].map((path) => ({ path, choice }))] };
-}
-
-function settled(conflict: Conflict, options: RestoreOptions): string | undefined {
-  const choice = options.resolutions?.find(({ path }) => path === conflict.path)?.choice;
-  return choice && RESOLUTIONS[choice].done;
+  const answers: Record<string, unknown> = {};
+  const byPath = new Map<string, unknown>(options.resolutions?.map(({ path, choice }) => [path, choice]));
+  for (const { option, path } of questions) {
+    if (path === null) answers[option] = value;
+    else byPath.set(path, value);
+  }
+  if (byPath.size) answers.resolutions = [...byPath].map(([path, choice]) => ({ path, choice }));
+  return answers;
 }

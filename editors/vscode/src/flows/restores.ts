@@ -4,10 +4,9 @@ import { HutchError, inBackground, log } from "../errors";
 import type { RestoreCommand, RestoreOptions, Restored, Turn } from "../protocol";
 import type { Server } from "../server/server";
 import { count, dotted, plain } from "../text";
-import { restoreName } from "../views/labels";
 import type { Preview } from "../views/preview";
 import { pick } from "./pick";
-import { APPLY, planItems } from "./planItems";
+import { APPLY, planItems, UNWRITTEN } from "./planItems";
 
 const RECENT_TURNS = 200;
 
@@ -23,16 +22,14 @@ export class Restores {
     const options = { ...given };
     let plan = await this.run(command, options, { dryRun: true, diffs: true });
     if (plan?.outcome === "nothing") return report(plan, options.workspace);
-    let prompt = "Nothing is written until you apply";
+    let prompt = UNWRITTEN;
     while (plan) {
-      const shown = plan;
-      const title = restoreName(shown) + (options.hunk ? `, hunk ${options.hunk}` : "");
-      const turns = await this.turnsOf(shown, options.workspace);
-      const { heading, diffs } = await this.pageFor(shown, command, options);
+      const turns = await this.turnsOf(plan, options.workspace);
+      const { heading, diffs } = await this.pageFor(plan, command, options);
       const step = await pick(
-        title,
+        plain(plan.title),
         prompt,
-        planItems(shown, options, turns, (covered, path) =>
+        planItems(plan, options, turns, (covered, path) =>
           this.preview.show(
             heading,
             path === undefined ? diffs : diffs.filter((diff) => diff.path === path),
@@ -41,17 +38,16 @@ export class Restores {
         ),
       );
       if (!step) return;
-      if (step !== APPLY) Object.assign(options, await step());
-      plan = await this.run(command, options, { dryRun: true, diffs: true });
-      if (step !== APPLY) continue;
-
-      if (plan && outline(plan) === outline(shown)) {
+      if (step === APPLY) {
         await this.preview.close();
-        const result = await this.run(command, options);
-        if (result?.outcome !== "conflict") return result && report(result, options.workspace);
-        plan = result;
+        const result = await this.run(command, options, { expect: plan.planId });
+        if (result?.outcome !== "stale") return result && report(result, options.workspace);
+        prompt = plain(result.summary);
+      } else {
+        Object.assign(options, await step());
+        prompt = UNWRITTEN;
       }
-      prompt = "Things have changed since the preview: look again";
+      plan = await this.run(command, options, { dryRun: true, diffs: true });
     }
   }
 
@@ -118,10 +114,6 @@ export class Restores {
   }
 }
 
-function outline({ outcome, target, turns, files, conflicts, uncertain, skipped }: Restored): string {
-  return JSON.stringify([outcome, target, turns, files, conflicts, uncertain, skipped]);
-}
-
 function report(result: Restored, workspace: string): void {
   const { files, kept, skipped, warnings, resume } = result;
   const applied = result.outcome === "applied";
@@ -134,7 +126,7 @@ function report(result: Restored, workspace: string): void {
     kept.length > 0 && `${result.conflicts.length ? "other" : "your"} edits kept`,
   );
   const sentences = [
-    applied ? `${restoreName(result)}: ${changed}.` : `Nothing to ${result.operation}.`,
+    `${plain(result.summary)}${applied ? `: ${changed}` : ""}.`,
     leftOut.length &&
       `Left out: ${plain(leftOut.slice(0, 3).join(", "), 400)}${leftOut.length > 3 ? ", …" : "."}`,
     ...warnings.map((warning) => plain(warning, 400)),

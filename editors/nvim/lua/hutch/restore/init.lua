@@ -28,13 +28,10 @@ end
 
 ---@param result hutch.Restored
 local function report(result, workspace)
-  local lines = plan.aftermath(result)
-  if result.outcome == "nothing" and #lines == 0 then
-    return text.notify(("Nothing to %s."):format(result.operation))
-  end
-  local outcome = result.outcome == "nothing" and "Nothing was changed." or plan.outcome(result)
+  local lines, outcome = plan.aftermath(result), plan.outcome(result)
   if #lines == 0 then
-    return text.notify(outcome)
+    -- A longer message would end in a hit-enter prompt.
+    return text.notify(text.fit(outcome, math.max(vim.v.echospace - #"Hutch: ", 1)))
   end
   local dialog = Dialog.open(workspace)
   table.insert(lines, 1, { { outcome } })
@@ -47,20 +44,14 @@ local function report(result, workspace)
   end
 end
 
-local function new_review(dialog, command)
-  return Review.new(dialog, command, function(options)
-    M.apply(command, options)
-  end)
-end
-
---- Restore at once. Only a conflict, which writes nothing, leads to a review.
+--- Restore at once. Only a conflict or a stale plan, which write nothing, lead to a review.
 ---@param command string
 ---@param options table
 function M.apply(command, options)
   execute(command, options, function(result)
-    if result.outcome == "conflict" then
-      options.resolutions, options.uncertain = nil, nil
-      M.review(command, options)
+    if result.outcome == "conflict" or result.outcome == "stale" then
+      options.expect = nil
+      M.review(command, options, result.outcome == "stale" and plan.outcome(result) or nil)
     else
       report(result, options.workspace)
     end
@@ -70,14 +61,15 @@ end
 --- Show the plan first.
 ---@param command string
 ---@param options table
-function M.review(command, options)
+---@param notice? string Shown above it.
+function M.review(command, options, notice)
   local asked = vim.tbl_extend("force", options, { dryRun = true, diffs = true })
   execute(command, asked, function(result)
-    if result.outcome == "nothing" then
+    if result.outcome == "nothing" and not notice then
       return report(result, options.workspace)
     end
     options.session = asked.session
-    new_review(Dialog.open(options.workspace), command):start(options, result)
+    Review.new(Dialog.open(options.workspace), command, M.apply):start(options, result, notice)
   end)
 end
 
@@ -100,7 +92,7 @@ local function browse_turns(command, workspace, title, turns)
     return plan.turn_row(turn, Dialog.width())
   end, turns)
   local dialog = Dialog.open(workspace, { title = title, lines = lines })
-  local review = new_review(dialog, command)
+  local review = Review.new(dialog, command, M.apply)
   local function aim()
     review:aim({ workspace = workspace, turn = turns[vim.api.nvim_win_get_cursor(dialog.list.win)[1]].turn })
   end

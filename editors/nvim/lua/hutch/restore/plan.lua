@@ -6,30 +6,39 @@ local M = {}
 local MAX_DIFF_LINES = 2000
 
 M.SCOPES = { both = "files and conversation", code = "files only", conversation = "conversation only" }
-M.CHOICES = {
-  abort = "stop, and write nothing",
-  skip = "leave the file as it is",
-  markers = "write conflict markers",
-  overwrite = "overwrite the conflicting lines",
-}
 
-local TITLES = {
-  rewind = "Rewind to before turn %s",
-  undo = "Undo turn %s",
-  revert = "Revert %s",
-  restore = "Restore %s",
-  redo = "Redo",
-  recover = "Recover",
-}
+--- The choice that holds now: the person's answer, or else the default if there is one.
+---@param question hutch.Question
+---@return hutch.Choice?
+function M.chosen(question)
+  return vim.iter(question.choices):find(function(choice)
+    return choice.value == question.answer or (question.answer == nil and not question.blocks)
+  end)
+end
 
----@param plan hutch.Restored
----@return string
-function M.title(plan)
-  local target = text.fit(plan.target, 40)
-  if plan.operation == "revert" and target:match("^%d") then
-    target = "turn " .. target
+--- The choices of several questions at once, each with those of the questions that offer it.
+---@param questions hutch.Question[]
+---@return { value: string|boolean, label: string, effect: string, questions: hutch.Question[] }[]
+function M.choices(questions)
+  local choices, by_value = {}, {}
+  for _, question in ipairs(questions) do
+    for _, choice in ipairs(question.choices) do
+      if not by_value[choice.value] then
+        by_value[choice.value] = vim.tbl_extend("force", choice, { questions = {} })
+        table.insert(choices, by_value[choice.value])
+      end
+      local shared = by_value[choice.value]
+      table.insert(shared.questions, question)
+      shared.effect = shared.effect == choice.effect and shared.effect or "differs from file to file"
+    end
   end
-  return vim.trim((TITLES[plan.operation] or "%s"):format(target))
+  return choices
+end
+
+---@param choice hutch.Choice
+---@return string
+function M.choice(choice)
+  return text.printable(choice.label .. ": " .. choice.effect)
 end
 
 --- One row of a list of turns, `width` cells wide.
@@ -65,14 +74,6 @@ local function changed_file(file)
   return { patch.letter(file.change), { " " .. text.printable(file.path) } }
 end
 
----@param conflict hutch.Conflict
-local function place(conflict)
-  local ranges = vim.tbl_map(function(range)
-    return range[1] >= range[2] and tostring(range[1]) or ("%d-%d"):format(range[1], range[2])
-  end, conflict.lines)
-  return text.printable(conflict.path) .. (#ranges > 0 and ":" .. table.concat(ranges, ",") or "")
-end
-
 --- What a restore leaves out or warns of.
 ---@param lines hutch.Line[]
 ---@param plan hutch.Restored
@@ -80,8 +81,8 @@ local function add_caveats(lines, plan)
   section(lines, "Left out", "HutchWarning", plan.skipped, function(item)
     return { { text.printable(item.path) }, { "  " .. text.printable(item.reason), "HutchDim" } }
   end)
-  section(lines, "Note", "HutchWarning", plan.warnings, function(warning)
-    return { { text.printable(warning) } }
+  section(lines, "Note", "HutchWarning", plan.cautions, function(caution)
+    return { { text.printable(caution.text) } }
   end)
 end
 
@@ -98,9 +99,8 @@ end
 
 --- All that the person should know before saying yes.
 ---@param plan hutch.Restored
----@param choices { resolutions: table<string, string>, uncertain: string? }
 ---@return hutch.Line[]
-function M.preview(plan, choices)
+function M.preview(plan)
   local lines, diffs, kept = { outline(plan) }, {}, {}
   for _, file in ipairs(plan.diffs or {}) do
     diffs[file.path] = file
@@ -109,18 +109,16 @@ function M.preview(plan, choices)
     kept[path] = true
   end
   local blocked = plan.outcome == "conflict"
-  local heading = blocked and "Conflicts: nothing is written until you choose" or "Conflicts"
-  section(lines, heading, blocked and "HutchConflict" or "HutchWarning", plan.conflicts, function(conflict)
-    local choice = choices.resolutions[conflict.path]
+  local heading = blocked and "Questions: nothing is written until you choose" or "Questions"
+  section(lines, heading, blocked and "HutchConflict" or "HutchWarning", plan.questions, function(question)
+    local chosen = M.chosen(question)
     return {
-      { "! ", "HutchConflict" },
-      { place(conflict) },
-      { "  " .. text.printable(conflict.reason), "HutchDim" },
-      { choice and "  → " .. M.CHOICES[choice] or "", "HutchKey" },
+      { question.blocks and "! " or "  ", "HutchConflict" },
+      { text.printable(question.text) },
+      { chosen and "  → " .. M.choice(chosen) or "", "HutchKey" },
     }
   end)
-  local fate = ({ undo = ": undone too", keep = ": kept" })[choices.uncertain] or ""
-  section(lines, "Changes that may be yours" .. fate, "HutchWarning", plan.uncertain, changed_file)
+  section(lines, "Changes that may be yours", "HutchWarning", plan.uncertain, changed_file)
   section(lines, "Files that will change", "HutchTitle", plan.files, function(file)
     local line = vim.list_extend(changed_file(file), { { "  " } })
     vim.list_extend(line, diffs[file.path] and patch.summary(diffs[file.path]) or {})
@@ -130,15 +128,19 @@ function M.preview(plan, choices)
   return vim.list_extend(lines, patch.lines(plan.diffs or {}, MAX_DIFF_LINES))
 end
 
---- One short line on an applied restore.
+--- One line on how a restore went.
 ---@param result hutch.Restored
 ---@return string
 function M.outcome(result)
-  local changed = text.count(#result.files, "file") .. " changed."
-  if result.operation == "redo" or result.operation == "recover" then
-    return "Done: " .. changed
+  if result.outcome ~= "applied" then
+    return text.printable(result.summary) .. "."
   end
-  return ("%s :Hutch redo reverses the %s."):format(changed, result.operation)
+  local final = result.operation == "redo" or result.operation == "recover"
+  local changed = ("%s: %s changed."):format(
+    text.printable(result.summary),
+    text.count(#result.files, "file")
+  )
+  return final and changed or changed .. " :Hutch redo reverses it."
 end
 
 --- What there is to read after a restore, beyond `outcome`. Mostly nothing.

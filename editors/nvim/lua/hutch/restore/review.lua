@@ -10,7 +10,8 @@ local SCOPED = { "hutch.rewind", "hutch.undo", "hutch.restore" }
 ---@field dialog hutch.Dialog
 ---@field private command string
 ---@field private options table What is restored.
----@field private choices { scope: string?, uncertain: string?, resolutions: table<string, string> }
+---@field private answers table The options that the person has chosen here.
+---@field private notice? string
 ---@field private shown? hutch.Restored The plan on the screen; nil while another is awaited.
 ---@field private planning? boolean
 ---@field private outdated? boolean
@@ -20,10 +21,10 @@ Review.__index = Review
 --- Call `aim` next. `apply` gets the options of a plan that the person has seen and accepted.
 ---@param dialog hutch.Dialog
 ---@param command string
----@param apply fun(options: table)
+---@param apply fun(command: string, options: table)
 ---@return hutch.Review
 function Review.new(dialog, command, apply)
-  local self = setmetatable({ dialog = dialog, command = command, choices = { resolutions = {} } }, Review)
+  local self = setmetatable({ dialog = dialog, command = command, answers = {} }, Review)
   self:listen(apply)
   return self
 end
@@ -34,22 +35,22 @@ function Review:listen(apply)
   dialog:map("<CR>", "Apply the plan", function()
     if self.shown and self.shown.outcome == "planned" then
       dialog:close()
-      apply(self:request())
+      apply(command, self:request({ expect = self.shown.planId }))
     elseif self.shown and self.shown.outcome == "conflict" then
-      self:settle()
+      self:ask()
     end
   end)
   dialog:map("s", "Change the scope", function()
     if vim.list_contains(SCOPED, command) then
-      self.choices.scope = NEXT_SCOPE[self.choices.scope or "both"]
+      self.answers.scope = NEXT_SCOPE[self:request({}).scope or "both"]
       self:replan()
     end
   end)
-  dialog:map("c", "Choose what to do about conflicts", function()
-    self:settle()
+  dialog:map("c", "Answer the plan's questions", function()
+    self:ask()
   end)
   dialog:map("u", "Undo or keep the changes that may be yours", function()
-    self.choices.uncertain = self.choices.uncertain == "keep" and "undo" or "keep"
+    self.answers.uncertain = self:request({}).uncertain == "keep" and "undo" or "keep"
     self:replan()
   end)
   vim.api.nvim_create_autocmd("User", {
@@ -61,29 +62,24 @@ function Review:listen(apply)
   })
 end
 
---- Preview another restore. Choices about one plan's conflicts do not carry over to the next.
+--- Preview another restore. Answers to one plan's questions do not carry over to the next.
 ---@param options table
 function Review:aim(options)
   if not vim.deep_equal(options, self.options) then
-    self.options, self.choices = options, { scope = self.choices.scope, resolutions = {} }
+    self.options, self.answers = options, { scope = self.answers.scope }
     self:replan()
   end
 end
 
----@private
-function Review:request()
-  local resolutions = {}
-  for path, choice in vim.spairs(self.choices.resolutions) do
-    table.insert(resolutions, { path = path, choice = choice })
-  end
-  local chosen = { scope = self.choices.scope, uncertain = self.choices.uncertain }
-  return vim.tbl_extend("force", self.options, chosen, { resolutions = resolutions[1] and resolutions })
+---@package
+function Review:request(extra)
+  return vim.tbl_extend("force", self.options, self.answers, extra)
 end
 
 --- The person asked for something else, so the plan on the screen can no longer be applied.
 ---@private
 function Review:replan()
-  self.shown = nil
+  self.shown, self.notice = nil, nil
   self:refresh()
 end
 
@@ -95,8 +91,7 @@ function Review:refresh()
     return
   end
   self.planning, self.outdated = true, false
-  local options = vim.tbl_extend("force", self:request(), { dryRun = true, diffs = true })
-  client.execute(self.command, options, function(failure, result)
+  client.execute(self.command, self:request({ dryRun = true, diffs = true }), function(failure, result)
     self.planning = false
     if self.dialog.closed then
       return
@@ -118,8 +113,9 @@ end
 --- Start from a plan that has been made already.
 ---@param options table
 ---@param result hutch.Restored
-function Review:start(options, result)
-  self.options, self.choices.scope = options, options.scope
+---@param notice? string
+function Review:start(options, result, notice)
+  self.options, self.notice = options, notice
   self:show(result)
 end
 
@@ -134,47 +130,61 @@ function Review:show(result)
     end
   end
   offer(result.outcome == "planned", "<CR>", result.operation)
-  offer(#result.conflicts > 0, "c", "conflicts")
-  offer(#result.uncertain > 0, "u", self.choices.uncertain == "keep" and "undo them" or "keep yours")
+  offer(#result.questions > 0, "c", "choose")
+  offer(#result.uncertain > 0, "u", self:request({}).uncertain == "keep" and "undo them" or "keep yours")
   offer(vim.list_contains(SCOPED, self.command), "s", "scope")
   offer(self.dialog.list, "<C-d> <C-u>", "scroll")
   offer(true, "q", "cancel")
-  self.dialog:show(plan.title(result), plan.preview(result, self.choices), keys)
+  local lines = plan.preview(result)
+  if self.notice then
+    table.insert(lines, 1, { { self.notice, "HutchConflict" } })
+  end
+  self.dialog:show(text.fit(result.title, self.dialog.width() - 2), lines, keys)
 end
 
---- A choice names the files on the screen, so it never covers a conflict that turns up later.
+--- Files are answered by name, so an answer never covers a conflict that turns up later.
 ---@private
-function Review:settle()
-  local paths = {}
-  for _, conflict in ipairs(self.shown and self.shown.conflicts or {}) do
-    if not vim.list_contains(paths, conflict.path) then
-      table.insert(paths, conflict.path)
+---@param questions hutch.Question[]
+function Review:answer(questions, value)
+  local by_path = {}
+  for _, given in ipairs(self:request({}).resolutions or {}) do
+    by_path[given.path] = given
+  end
+  for _, question in ipairs(questions) do
+    if question.path then
+      by_path[question.path] = { path = question.path, choice = value }
+    else
+      self.answers[question.option] = value
     end
   end
-  local function name(chosen)
-    return #chosen == 1 and text.fit(chosen[1], 60) or ("all %d files"):format(#chosen)
+  self.answers.resolutions = next(by_path) and vim.tbl_values(by_path)
+  self:replan()
+end
+
+--- Let the person pick a question, or all those about files, and then a choice.
+---@private
+function Review:ask()
+  local groups, files = {}, {}
+  for _, question in ipairs(self.shown and self.shown.questions or {}) do
+    table.insert(groups, { question })
+    files[#files + 1] = question.path and question
   end
-  local function choose(chosen)
-    local function label(choice)
-      return plan.CHOICES[choice]
-    end
-    local question =
-      { prompt = "Conflicts in " .. name(chosen), kind = "hutch.conflict", format_item = label }
-    self.dialog:select({ "skip", "markers", "overwrite", "abort" }, question, function(choice)
-      for _, path in ipairs(chosen) do
-        self.choices.resolutions[path] = choice
-      end
-      self:replan()
+  if #files > 1 then
+    table.insert(groups, 1, files)
+  end
+  local function name(group)
+    return #group == 1 and text.fit(group[1].text, 200) or ("all %d files"):format(#group)
+  end
+  local function choose(group)
+    local options = { prompt = name(group), kind = "hutch.conflict", format_item = plan.choice }
+    self.dialog:select(plan.choices(group), options, function(choice)
+      self:answer(choice.questions, choice.value)
     end)
   end
-  if #paths == 1 then
-    choose(paths)
-  elseif #paths > 1 then
-    local groups = { paths }
-    for _, path in ipairs(paths) do
-      table.insert(groups, { path })
-    end
-    self.dialog:select(groups, { prompt = "Settle", kind = "hutch.file", format_item = name }, choose)
+  if #groups == 1 then
+    choose(groups[1])
+  elseif #groups > 1 then
+    self.dialog:select(groups, { prompt = "Answer for", kind = "hutch.file", format_item = name }, choose)
   end
 end
 
