@@ -8,7 +8,7 @@ from enum import Enum
 from functools import cached_property
 
 from hutch_ls.model.entries import child_of
-from hutch_ls.worktree.git import gitfiles
+from hutch_ls.worktree.git import config, gitfiles
 from hutch_ls.worktree.listing import RULE_FILES
 from hutch_ls.worktree.patterns import Patterns, parse_patterns
 
@@ -55,7 +55,7 @@ class Rules:
         if repository or not folder:
             # As in git, a nested repository does not inherit the rules around it.
             git = ()
-            for file in gitfiles.exclude_files(repository):
+            for file in config.exclude_files(repository):
                 git = self._with_file(git, start, file)
         if ".gitignore" in names and not os.path.islink(file := os.path.join(absolute, ".gitignore")):
             git = self._with_file(git, start, file)

@@ -26,7 +26,7 @@ from hutch_ls.model.entries import (
 from hutch_ls.present.reasons import why
 from hutch_ls.store.contents import digest_of
 from hutch_ls.store.store import Store
-from hutch_ls.worktree.git import gitfiles
+from hutch_ls.worktree.git import config, gitfiles, index
 from hutch_ls.worktree.ignore import is_version_control
 from hutch_ls.worktree.scan import Findings, Scan
 from hutch_ls.worktree.watch import Watcher
@@ -122,7 +122,7 @@ def _conditions(work: Work, repositories: Iterable[str]) -> tuple[str, int]:
     found = [
         gitfiles.repository_at(os.path.join(work.context.root, folder)) for folder in {"", *repositories}
     ]
-    files = {file for repository in found for file in gitfiles.exclude_files(repository)}
+    files = {file for repository in found for file in config.exclude_files(repository)}
     rules = list(filter(None, map(gitfiles.read_text, sorted(files))))
     limits = (settings.max_file_size, settings.max_files, settings.max_store_size)
     digest = digest_of(ascii((rules, settings.include, limits)).encode()).hex()
@@ -140,7 +140,7 @@ def _tracked_though_ignored(work: Work, findings: Findings, indexes: dict[str, s
         for folder in findings.repositories | indexes.keys()
         if (repository := gitfiles.repository_at(os.path.join(work.context.root, folder)))
     }
-    stamps = {folder: gitfiles.index_stamp(repository) for folder, repository in repositories.items()}
+    stamps = {folder: index.index_stamp(repository) for folder, repository in repositories.items()}
     if stamps == indexes:
         return []
     work.store.database.set("indexes", stamps)
@@ -153,7 +153,7 @@ def _tracked_though_ignored(work: Work, findings: Findings, indexes: dict[str, s
 
     changed = [folder for folder in stamps if ignored and stamps[folder] != indexes.get(folder)]
     paths = (
-        child_of(folder, path) for folder in changed for path in gitfiles.tracked_paths(repositories[folder])
+        child_of(folder, path) for folder in changed for path in index.tracked_paths(repositories[folder])
     )
     return [
         path
