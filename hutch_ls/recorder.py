@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from hutch_ls.history.context import Context
-from hutch_ls.history.turns import events, failures, notices
-from hutch_ls.model.checkpoints import Failure, Recorded
+from hutch_ls.history.turns import call_events, events, failures, notices
+from hutch_ls.history.turns.call_events import Call
+from hutch_ls.model.checkpoints import Failure, Permission, Recorded
 from hutch_ls.model.editors import Editors, NoEditors
 from hutch_ls.operations import event
 from hutch_ls.settings import Settings
@@ -82,7 +83,7 @@ class Recorder:
         )
         return events.begin_turn(self._context, start)
 
-    @event("hutch/turnEnd", lsp_omits="anchor")
+    @event("hutch/turnEnd", lsp_omits="anchor running lingering continued")
     def end_turn(
         self,
         session: str = "cli",
@@ -91,12 +92,21 @@ class Recorder:
         interrupted: bool = False,
         id: str | None = None,
         anchor: Mapping[str, Any] | None = None,
+        reply: str | None = None,
+        running: Sequence[Mapping[str, Any]] | None = None,
+        lingering: bool = False,
+        continued: bool = False,
     ) -> Recorded:
-        """The agent has finished its turn.
+        """The agent has finished its turn, and `reply` is its last message.
 
         `interrupted` says that it has stopped early, just now. An `id` ends no other turn.
         """
-        return events.end_turn(self._context, session, conversation, interrupted, id, anchor)
+        # For hooks: `running` lists every `Task` that goes on; `lingering`, calls that never ended may go
+        # on too; `continued`, an earlier stop was blocked, and its reason may have arrived as a prompt.
+        end = events.TurnEnd(
+            session, conversation, interrupted, id, anchor, reply, running, lingering, continued
+        )
+        return events.end_turn(self._context, end)
 
     @contextmanager
     def turn(
@@ -118,7 +128,7 @@ class Recorder:
         finally:
             self.end_turn(session, conversation=conversation, interrupted=interrupted)
 
-    @event("hutch/actionBegin", lsp_omits="agent")
+    @event("hutch/actionBegin", lsp_omits="agent turn resumes subagent")
     def begin_action(
         self,
         session: str = "cli",
@@ -128,14 +138,22 @@ class Recorder:
         paths: Sequence[str] = (),
         message_count: int | None = None,
         agent: str | None = None,
+        command: str | None = None,
+        may_be_denied: bool = False,
+        turn: str | None = None,
+        resumes: bool = False,
+        subagent: str | None = None,
     ) -> Recorded:
         """The agent is about to run a tool.
 
         With no `paths`, the tool may write anywhere. With no open turn, one is begun for `agent`.
+        If it `may_be_denied`, nothing is surely its work until its end is reported.
         """
-        return events.begin_action(self._context, session, tool, id, paths, message_count, agent)
+        # For hooks: `turn` is the id of the turn that it belongs to; with none, it `resumes` the latest.
+        start = call_events.CallStart(message_count, agent, turn, resumes, subagent, may_be_denied)
+        return call_events.begin_action(self._context, Call(session, id, tool, paths, command), start)
 
-    @event("hutch/actionEnd", lsp_omits="tool paths")
+    @event("hutch/actionEnd", lsp_omits="tool paths command at background task unannounced")
     def end_action(
         self,
         session: str = "cli",
@@ -143,9 +161,22 @@ class Recorder:
         id: str | None = None,
         tool: str | None = None,
         paths: Sequence[str] | None = None,
+        failed: bool = False,
+        duration_ms: int | None = None,
+        command: str | None = None,
+        at: float | None = None,
+        background: bool = False,
+        task: str | None = None,
+        unannounced: bool = False,
     ) -> Recorded:
-        """A tool has finished. This ends the newest open action that fits all that is given."""
-        return events.end_action(self._context, session, id, tool, paths)
+        """A tool has finished. This ends the newest open action that fits all that is given.
+
+        `duration_ms` is how long it ran, without any wait for the person's permission.
+        """
+        # For hooks: it ended `at` that time, or goes on in the `background` as `task`. If its begin was
+        # never heard, `unannounced` records it all the same.
+        end = call_events.CallEnd(failed, duration_ms, at, background, task, unannounced)
+        return call_events.end_action(self._context, Call(session, id, tool, paths, command), end)
 
     @event("hutch/sessionEnd")
     def end_session(self, session: str) -> Recorded:
@@ -156,6 +187,38 @@ class Recorder:
     def continue_session(self, session: str, parent: str) -> None:
         """Say that `session` is a fork of `parent`, so that rewinds treat the two as one."""
         events.continue_session(self._context, session, parent)
+
+    # Events that only hooks send. They are not part of the public API.
+
+    @event()
+    def resume_turn(self, session: str, *, id: str | None = None, task: str | None = None) -> Recorded:
+        """The agent goes on after a prompt that is not the person's, such as the news that `task` is over."""
+        return events.resume_turn(self._context, session, id, task)
+
+    @event()
+    def note_permission(
+        self,
+        session: str,
+        *,
+        answer: Permission,
+        id: str | None = None,
+        tool: str | None = None,
+        command: str | None = None,
+        paths: Sequence[str] | None = None,
+        at: float | None = None,
+    ) -> None:
+        """The person has been asked to allow an open call, or has answered."""
+        call_events.note_permission(self._context, Call(session, id, tool, paths, command), answer, at)
+
+    @event()
+    def begin_task(self, session: str, *, id: str) -> None:
+        """A subagent has started. Its calls belong to the present turn, however long it works."""
+        events.begin_task(self._context, session, id)
+
+    @event()
+    def end_task(self, session: str, *, id: str) -> None:
+        """A subagent or a background command is over."""
+        events.end_task(self._context, session, id)
 
     def record_saves(self) -> None:
         """Take the editors' pending saves into history. Cheap unless a turn is open."""

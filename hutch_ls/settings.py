@@ -30,6 +30,7 @@ class Settings:
     max_store_size: int = 2 * 2**30
     silence_minutes: float = 60.0
     handoff_stale_hours: float = 24.0
+    commands_and_replies: bool = True
     restore_notes: bool = True
     handoff_notes: bool = True
     code_lens: bool = True

@@ -1,9 +1,11 @@
 """Limits on what agents and clients send, well above real use."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from hutch_ls.model.checkpoints import Task
 from hutch_ls.model.errors import HutchError
+from hutch_ls.settings import Settings
 
 MAX_NAME_CHARACTERS = 512
 MAX_PROMPT_CHARACTERS = 1 << 20
@@ -13,6 +15,9 @@ MAX_NESTING = 100
 MAX_NUMBER_BITS = 4000
 MAX_ACTION_PATHS = 10_000
 MAX_PATH_CHARACTERS = 4096
+MAX_COMMAND_CHARACTERS = 2000
+MAX_REPLY_CHARACTERS = 4000
+MAX_TASKS = 1000
 
 
 def check_name(what: str, name: str | None) -> None:
@@ -60,3 +65,22 @@ def check_conversation(conversation: Sequence[Any] | None) -> None:
                 raise HutchError("too-large", f"The conversation has more than {limits}.", "Leave it out.")
         level = inner
     raise HutchError("too-large", f"The conversation is nested more than {MAX_NESTING} deep.", "Flatten it.")
+
+
+def detail(settings: Settings, text: str | None, most: int = MAX_COMMAND_CHARACTERS) -> str | None:
+    """As much of a command or a reply as is kept."""
+    if not text or not settings.commands_and_replies:
+        return None
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def checked_tasks(given: Sequence[Mapping[str, Any]]) -> list[Task]:
+    tasks = []
+    for each in given[:MAX_TASKS]:
+        match {"command": None, **each}:
+            case {"id": str(id), "kind": "command" | "subagent", "command": str() | None as command}:
+                check_name("task id", id)
+                tasks.append(Task(id=id, kind=each["kind"], command=command))
+            case _:
+                raise HutchError("usage", "A running task lacks its `id` or its `kind`.", "Mend its sender.")
+    return tasks

@@ -2,11 +2,21 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NotRequired, TypedDict
 
 TurnState = Literal["open", "done", "interrupted"]
 
+TaskKind = Literal["command", "subagent"]
+Permission = Literal["asked", "granted", "denied"]
 Scope = Literal["code", "conversation", "both"]
+
+
+class Task(TypedDict):
+    """Something that an agent has left running."""
+
+    id: str
+    kind: TaskKind
+    command: NotRequired[str | None]
 
 
 @dataclass

@@ -23,6 +23,8 @@ class Action:
     paths: list[str]
     open: bool
     files: list[FileChange]
+    command: str | None = None
+    failed: bool = False
 
 
 @dataclass
@@ -48,6 +50,8 @@ class Turn:
     added_lines: int | None = None
     removed_lines: int | None = None
     """Line counts are given by `show`, and by `list` with `stats`."""
+    reply: str | None = None
+    """The agent's last message."""
 
 
 @dataclass

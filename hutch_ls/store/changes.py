@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from hutch_ls.model.entries import Author, Change, Step
@@ -20,7 +20,11 @@ class Claim(NamedTuple):
     structured: bool
     confirmed: bool = False
     doubted: bool = False
-    """It may have been git's, or a pruned turn's, so it is never confirmed."""
+    """It may have been someone else's, and nothing can tell any more, so it is never confirmed."""
+    background: bool = False
+    """Made for a command that was left running."""
+    at: float | None = None
+    """When the file changed, if the file system says."""
 
 
 class Changes:
@@ -39,9 +43,48 @@ class Changes:
             *entry_values(step.after),
             *(int(author), saves, time.time()),
         )
-        rows = [(claim.turn, change, *claim[1:]) for claim in claims]
-        self._database.run_many("INSERT INTO claims VALUES (?, ?, ?, ?, ?, ?)", rows)
+        self.put_claims((change, claim) for claim in claims)
         return change
+
+    def put_claims(self, claims: Iterable[tuple[int, Claim]]) -> None:
+        rows = [(claim.turn, change, *claim[1:]) for change, claim in claims]
+        self._database.run_many("INSERT OR REPLACE INTO claims VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+    def drop_claims(self, claims: Iterable[tuple[int, Claim]]) -> None:
+        """A change that nobody claims any more is the person's."""
+        rows = [(claim.turn, change, claim.action) for change, claim in claims]
+        self._database.run_many("DELETE FROM claims WHERE turn = ? AND change = ? AND action = ?", rows)
+        self._database.run_many(
+            "UPDATE changes SET author = ? WHERE id = ?2"
+            " AND NOT EXISTS (SELECT 1 FROM claims WHERE change = ?2)",
+            [(int(Author.PERSON), change) for _, change, _ in rows],
+        )
+
+    def claim_late(self, claims: Sequence[tuple[int, Claim]]) -> None:
+        """For changes that passed for the person's."""
+        self.put_claims(claims)
+        rows = [(int(Author.AGENT), change) for change, _ in claims]
+        self._database.run_many("UPDATE changes SET author = ? WHERE id = ?", rows)
+
+    def unexplained_after(self, snapshot: int) -> list[Change]:
+        """The changes on disk that are the person's only because nobody claimed them."""
+        return self._between(snapshot, 2**62, f"author = {int(Author.PERSON)} AND NOT saves AND holder = ''")
+
+    def awaiting(self, turn: int, action: int) -> list[Change]:
+        """The changes on which a call has a claim that is not confirmed."""
+        claimed = (
+            "SELECT change FROM claims WHERE turn = ? AND action = ? AND NOT confirmed AND NOT background"
+        )
+        return self._select(f"id IN ({claimed})", turn, action)
+
+    def in_background(self, first: int, last: int) -> list[Change]:
+        """The changes between two snapshots that a background command claims."""
+        return self._between(first, last, "EXISTS (SELECT 1 FROM claims WHERE change = id AND background)")
+
+    def background_count(self, path: str, before: int) -> int:
+        """How many of a path's earlier changes only a background command explains."""
+        sql = "SELECT count(*) FROM changes WHERE path = ? AND id < ? AND (SELECT min(background) FROM claims"
+        return int(self._database.value(f"{sql} WHERE change = id)", os.fsencode(path), before))
 
     def by_ids(self, ids: Iterable[int]) -> list[Change]:
         return self._select("id IN (SELECT value FROM json_each(?))", json.dumps(list(ids)))
@@ -113,10 +156,10 @@ class Changes:
     def claims(self, changes: Iterable[Change]) -> dict[int, list[Claim]]:
         ids = json.dumps([change.id for change in changes])
         found: dict[int, list[Claim]] = {}
-        for turn, change, action, *flags in self._database.run(
+        for turn, change, action, *flags, at in self._database.run(
             "SELECT * FROM claims WHERE change IN (SELECT value FROM json_each(?))", ids
         ):
-            found.setdefault(change, []).append(Claim(turn, action, *map(bool, flags)))
+            found.setdefault(change, []).append(Claim._make((turn, action, *map(bool, flags), at)))
         return found
 
     def has_claims(self, turn: int) -> bool:
@@ -129,10 +172,13 @@ class Changes:
             self._database.value(f"SELECT 1 FROM claims WHERE turn = ? AND NOT EXISTS ({undone})", turn)
         )
 
-    def confirm(self, turn: int) -> None:
+    def confirm_turn(self, turn: int) -> None:
+        """What the turn claims through no call. That explains it better than a background command."""
+        own = "turn = ?1 AND action = 0 AND NOT confirmed AND NOT doubted"
         self._database.run(
-            "UPDATE claims SET confirmed = 1 WHERE turn = ? AND NOT confirmed AND NOT doubted", turn
+            f"DELETE FROM claims WHERE change IN (SELECT change FROM claims WHERE {own}) AND background", turn
         )
+        self._database.run(f"UPDATE claims SET confirmed = 1 WHERE {own}", turn)
 
     def give_to_person(self, change: int) -> None:
         self._database.run("DELETE FROM claims WHERE change = ?", change)

@@ -30,6 +30,29 @@ _STEPS = """
 UPDATE present SET note = code_of(note) WHERE note != x'';
 UPDATE changes SET note = code_of(note), old_note = code_of(old_note) WHERE note != x'' OR old_note != x'';
 UPDATE present SET stamp = stamp_of(stamp) WHERE kind != 3 AND stamp IS NOT NULL;
+ALTER TABLE turns ADD COLUMN reply BLOB;
+ALTER TABLE turns ADD COLUMN stops INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE actions ADD COLUMN command BLOB;
+ALTER TABLE actions ADD COLUMN failed INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE actions ADD COLUMN may_be_denied INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE actions ADD COLUMN subagent TEXT;
+ALTER TABLE actions ADD COLUMN began REAL NOT NULL DEFAULT 0;
+ALTER TABLE actions ADD COLUMN asked REAL;
+ALTER TABLE actions ADD COLUMN granted REAL;
+ALTER TABLE actions ADD COLUMN lapsed INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE claims ADD COLUMN background INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE claims ADD COLUMN at REAL;
+CREATE INDEX actions_open ON actions (turn) WHERE post IS NULL;
+CREATE INDEX actions_by_key ON actions (key);
+CREATE TABLE turn_keys (
+    session TEXT NOT NULL, key TEXT NOT NULL, turn INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE,
+    PRIMARY KEY (session, key)
+) WITHOUT ROWID;
+CREATE TABLE tasks (
+    turn INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE, kind TEXT NOT NULL, key TEXT,
+    action INTEGER NOT NULL, command BLOB, live INTEGER NOT NULL, id INTEGER PRIMARY KEY
+);
+CREATE INDEX tasks_live ON tasks (id) WHERE live;
 PRAGMA user_version = 2
 """
 

@@ -62,7 +62,8 @@ CREATE TABLE turns (
     pre INTEGER NOT NULL, post INTEGER, started REAL NOT NULL, finished REAL,
     reports_actions INTEGER NOT NULL, edits_buffers INTEGER NOT NULL, key TEXT, pid INTEGER,
     supervised INTEGER NOT NULL, anchor TEXT NOT NULL, head TEXT NOT NULL,
-    conversation_before INTEGER, conversation_after INTEGER, failure BLOB, stash TEXT NOT NULL
+    conversation_before INTEGER, conversation_after INTEGER, failure BLOB, stash TEXT NOT NULL,
+    reply BLOB, stops INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX turns_by_family ON turns (family, active, number);
 CREATE INDEX turns_by_key ON turns (session, key);
@@ -71,15 +72,32 @@ CREATE INDEX turns_open ON turns (number) WHERE state = 'open';
 CREATE TABLE actions (
     turn INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE, number INTEGER NOT NULL, tool TEXT NOT NULL,
     key TEXT, paths TEXT NOT NULL, outside TEXT NOT NULL, message_count INTEGER,
-    pre INTEGER NOT NULL, post INTEGER,
+    pre INTEGER NOT NULL, post INTEGER, command BLOB, failed INTEGER NOT NULL DEFAULT 0,
+    may_be_denied INTEGER NOT NULL DEFAULT 0, subagent TEXT, began REAL NOT NULL DEFAULT 0,
+    asked REAL, granted REAL, lapsed INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (turn, number)
 ) WITHOUT ROWID;
+CREATE INDEX actions_open ON actions (turn) WHERE post IS NULL;
+CREATE INDEX actions_by_key ON actions (key);
 
--- Who may have made a change; action 0 is none. The agent's next event confirms undoubted ones.
+-- Other ids by which an agent has called a turn.
+CREATE TABLE turn_keys (
+    session TEXT NOT NULL, key TEXT NOT NULL, turn INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE,
+    PRIMARY KEY (session, key)
+) WITHOUT ROWID;
+
+-- Background commands and subagents, which can outlive the turn that started them.
+CREATE TABLE tasks (
+    turn INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE, kind TEXT NOT NULL, key TEXT,
+    action INTEGER NOT NULL, command BLOB, live INTEGER NOT NULL, id INTEGER PRIMARY KEY
+);
+CREATE INDEX tasks_live ON tasks (id) WHERE live;
+
+-- Who may have made a change; action 0 is none. `history/turns/calls.py` settles them.
 CREATE TABLE claims (
     turn INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE, change INTEGER NOT NULL,
     action INTEGER NOT NULL, structured INTEGER NOT NULL, confirmed INTEGER NOT NULL,
-    doubted INTEGER NOT NULL,
+    doubted INTEGER NOT NULL, background INTEGER NOT NULL DEFAULT 0, at REAL,
     PRIMARY KEY (turn, change, action)
 ) WITHOUT ROWID;
 CREATE INDEX claims_by_change ON claims (change);

@@ -6,6 +6,7 @@ from hutch_ls.store.conversations import Conversations
 from hutch_ls.store.database import Database
 from hutch_ls.store.present import Present
 from hutch_ls.store.restores import Restores
+from hutch_ls.store.tasks import Tasks
 from hutch_ls.store.turns import Turns
 from hutch_ls.store.upkeep import Upkeep
 
@@ -20,6 +21,7 @@ class Store:
         self.changes = Changes(database)
         self.conversations = Conversations(database)
         self.turns = Turns(database)
+        self.tasks = Tasks(database)
         self.restores = Restores(database)
         self.upkeep = Upkeep(database)
 

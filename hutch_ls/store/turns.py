@@ -49,6 +49,10 @@ class TurnRow:
     failure: str | None = None
     stash: str = ""
     """The commit of git's newest stash when it began."""
+    reply: str | None = None
+    """The agent's last message."""
+    stops: int = 0
+    """How often its agent has said that it was finished."""
 
     @property
     def has_conversation(self) -> bool:
@@ -69,6 +73,16 @@ class ActionRow:
     message_count: int | None
     pre: int
     post: int | None = None
+    command: str | None = None
+    failed: bool = False
+    may_be_denied: bool = False
+    subagent: str | None = None
+    began: float = 0
+    asked: float | None = None
+    """When the person was asked to allow it."""
+    granted: float | None = None
+    lapsed: bool = False
+    """It was closed without word of its end."""
 
     @property
     def writes_anywhere(self) -> bool:
@@ -116,10 +130,43 @@ class Turns:
         return self._select("number IN (SELECT value FROM json_each(?))", json.dumps(list(numbers)))
 
     def by_key(self, session: str, key: str) -> TurnRow | None:
-        return next(iter(self._select("session = ? AND key = ?", session, key)), None)
+        """The newest that goes by this name."""
+        return next(reversed(self.all_by_key(session, key)), None)
+
+    def all_by_key(self, session: str, key: str) -> list[TurnRow]:
+        own = "SELECT number FROM turns WHERE session = ?1 AND key = ?2"
+        other = "SELECT turn FROM turn_keys WHERE session = ?1 AND key = ?2"
+        return self._select(f"number IN ({own} UNION {other})", session, key)
+
+    def add_key(self, turn: TurnRow, key: str) -> None:
+        self._database.run(
+            "INSERT OR REPLACE INTO turn_keys VALUES (?, ?, ?)", turn.session, key, turn.number
+        )
+
+    def latest(self, session: str, before: int = 2**62) -> TurnRow | None:
+        number = "SELECT max(number) FROM turns WHERE session = ? AND number < ?"
+        return next(iter(self._select(f"number = ({number})", session, before)), None)
+
+    def fold(self, turn: TurnRow, into: TurnRow) -> None:
+        """Make all of one turn's work another's, and remove it."""
+        moves = (into.number, self.action_count(into.number), turn.number)
+        self._database.run("UPDATE actions SET turn = ?, number = number + ? WHERE turn = ?", *moves)
+        for table in ("claims", "tasks"):
+            renumbered = "turn = ?, action = iif(action, action + ?, 0)"
+            self._database.run(f"UPDATE OR IGNORE {table} SET {renumbered} WHERE turn = ?", *moves)
+        self._database.run("DELETE FROM turns WHERE number = ?", turn.number)
 
     def open(self) -> list[TurnRow]:
         return self._select("state = 'open'")
+
+    def unfinished(self) -> list[TurnRow]:
+        """Those that are open, or have a call that is."""
+        return self._select(f"number IN ({_UNFINISHED})")
+
+    def at_work(self) -> list[TurnRow]:
+        """Those that could be writing: unfinished, or with a command running in the background."""
+        commands = "SELECT turn FROM tasks WHERE live AND kind = 'command'"
+        return self._select(f"number IN ({_UNFINISHED} UNION {commands})")
 
     def begun_from(self, snapshot: int) -> list[TurnRow]:
         return self._select("pre >= ?", snapshot)
@@ -175,23 +222,44 @@ class Turns:
     def action_by_key(self, turn: int, key: str) -> ActionRow | None:
         return next(iter(self._actions("turn = ? AND key = ?", turn, key)), None)
 
+    def open_actions_of(self, session: str) -> list[ActionRow]:
+        return self._actions(f"post IS NULL AND {_IN_SESSION}", session)
+
+    def newest_action_by_key(self, session: str, key: str) -> ActionRow | None:
+        return next(reversed(self._actions(f"key = ? AND {_IN_SESSION}", key, session)), None)
+
     def action_count(self, turn: int) -> int:
         return self._database.value("SELECT max(number) FROM actions WHERE turn = ?", turn) or 0
 
     def put_action(self, action: ActionRow) -> None:
-        values = [json.dumps(value) if isinstance(value, list) else value for value in vars(action).values()]
-        self._database.run("INSERT OR REPLACE INTO actions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
+        values = vars(action) | {
+            "paths": json.dumps(action.paths),
+            "outside": json.dumps(action.outside),
+            "command": action.command and pack(action.command),
+        }
+        marks = ", ".join("?" * len(values))
+        self._database.run(f"INSERT OR REPLACE INTO actions VALUES ({marks})", *values.values())
 
     def _actions(self, condition: str, *values: object) -> list[ActionRow]:
-        rows = self._database.run(f"SELECT * FROM actions WHERE {condition} ORDER BY number", *values)
-        actions = [ActionRow(*row) for row in rows]
-        for action in actions:
-            action.paths, action.outside = json.loads(str(action.paths)), json.loads(str(action.outside))
-        return actions
+        rows = self._database.run(f"SELECT * FROM actions WHERE {condition}", *values)
+        return sorted(map(_action, rows), key=lambda action: (action.turn, action.number))
 
     def _select(self, condition: str, *values: object) -> list[TurnRow]:
         rows = self._database.run(f"SELECT * FROM turns WHERE {condition} ORDER BY number", *values)
         return [_turn(row) for row in rows]
+
+
+_UNFINISHED = (
+    "SELECT number FROM turns WHERE state = 'open' UNION SELECT turn FROM actions WHERE post IS NULL"
+)
+_IN_SESSION = "(SELECT session FROM turns WHERE turns.number = turn) = ?"
+
+
+def _action(row: Any) -> ActionRow:
+    action = ActionRow(*row)
+    action.paths, action.outside = json.loads(row[4]), json.loads(row[5])
+    action.command, action.failed = row[9] and unpack(row[9]), bool(action.failed)
+    return action
 
 
 def _filter(family: str | None, active_only: bool) -> tuple[str, list[object]]:
@@ -209,6 +277,7 @@ def _turn(row: Any) -> TurnRow:
     turn = TurnRow(*row)
     turn.prompt, turn.active, turn.failure = unpack(row[4]), bool(turn.active), row[21] and unpack(row[21])
     turn.anchor = {} if row[17] == "{}" else json.loads(row[17])
+    turn.reply = row[23] and unpack(row[23])
     return turn
 
 
@@ -217,5 +286,6 @@ def _turn_values(turn: TurnRow) -> list[object]:
         "prompt": pack(turn.prompt),
         "anchor": json.dumps(turn.anchor),
         "failure": turn.failure and pack(turn.failure),
+        "reply": turn.reply and pack(turn.reply),
     }
     return list((vars(turn) | packed).values())[1:]

@@ -6,6 +6,8 @@ export interface Action {
   paths: string[];
   open: boolean;
   files: FileChange[];
+  command: string | null;
+  failed: boolean;
 }
 
 export interface BaseText {
@@ -349,6 +351,8 @@ export interface Turn {
   addedLines: number | null;
   /** Line counts are given by `show`, and by `list` with `stats`. */
   removedLines: number | null;
+  /** The agent's last message. */
+  reply: string | null;
 }
 
 /** The fields of its status are empty. */
@@ -651,6 +655,7 @@ export interface TurnEndRequest {
   conversation?: unknown[];
   interrupted?: boolean;
   id?: string;
+  reply?: string;
   workspace?: string;
   buffers?: DirtyBuffer[];
 }
@@ -662,6 +667,8 @@ export interface ActionBeginRequest {
   paths?: string[];
   path?: string;
   messageCount?: number;
+  command?: string;
+  mayBeDenied?: boolean;
   workspace?: string;
   buffers?: DirtyBuffer[];
 }
@@ -669,6 +676,8 @@ export interface ActionBeginRequest {
 export interface ActionEndRequest {
   session: string;
   id?: string;
+  failed?: boolean;
+  durationMs?: number;
   workspace?: string;
   buffers?: DirtyBuffer[];
 }
@@ -735,7 +744,7 @@ export interface Requests {
   "hutch/blame": [BlameRequest, FileBlame];
   /** The agent begins to work on a prompt. */
   "hutch/turnBegin": [TurnBeginRequest, Recorded];
-  /** The agent has finished its turn. */
+  /** The agent has finished its turn, and `reply` is its last message. */
   "hutch/turnEnd": [TurnEndRequest, Recorded];
   /** The agent is about to run a tool. */
   "hutch/actionBegin": [ActionBeginRequest, Recorded];

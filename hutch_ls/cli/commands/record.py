@@ -48,12 +48,15 @@ def begin_turn(
 @session_option
 @conversation_option
 @click.option("--interrupted", is_flag=True, help="The agent was stopped early.")
+@click.option("--reply", metavar="TEXT", help="The agent's last message.")
 @json_option
-def end_turn(session: str, conversation: list[Any] | None, interrupted: bool) -> None:
+def end_turn(session: str, conversation: list[Any] | None, interrupted: bool, reply: str | None) -> None:
     """Take the checkpoint after a turn."""
     with current_workspace() as workspace:
         with noting_failure(workspace, session, "end_turn"):
-            recorded = workspace.end_turn(session, conversation=conversation, interrupted=interrupted)
+            recorded = workspace.end_turn(
+                session, conversation=conversation, interrupted=interrupted, reply=reply
+            )
         tidy(workspace)
     _report(
         recorded, f"Turn {recorded.turn} ended." if recorded.turn else f"Session {session} has no open turn."
@@ -73,13 +76,13 @@ def action() -> None:
 @click.option(
     "--message-count", type=click.IntRange(0), metavar="N", help="The conversation's length so far."
 )
+@click.option("--command", metavar="TEXT", help="The command line that it will run.")
+@click.option("--may-be-denied", is_flag=True, help="Nothing is surely its work until its end is reported.")
 @json_option
-def begin_action(
-    session: str, tool: str, paths: tuple[str, ...], id: str | None, message_count: int | None
-) -> None:
+def begin_action(session: str, **call: Any) -> None:
     """Take the checkpoint before a tool call."""
     with current_workspace() as workspace, noting_failure(workspace, session, "begin_action"):
-        recorded = workspace.begin_action(session, tool=tool, id=id, paths=paths, message_count=message_count)
+        recorded = workspace.begin_action(session, **call)
     began = f"Action {recorded.turn}.{recorded.action} began."
     _report(recorded, began if recorded.action else "No action was recorded here.")
 
@@ -87,11 +90,12 @@ def begin_action(
 @action.command("end")
 @session_option
 @_id_option
+@click.option("--failed", is_flag=True, help="The tool reported a failure.")
 @json_option
-def end_action(session: str, id: str | None) -> None:
+def end_action(session: str, id: str | None, failed: bool) -> None:
     """Take the checkpoint after a tool call."""
     with current_workspace() as workspace, noting_failure(workspace, session, "end_action"):
-        recorded = workspace.end_action(session, id=id)
+        recorded = workspace.end_action(session, id=id, failed=failed)
     ended = f"Action {recorded.turn}.{recorded.action} ended."
     _report(recorded, ended if recorded.action else f"Session {session} has no open action.")
 

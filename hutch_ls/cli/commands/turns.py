@@ -9,8 +9,8 @@ from hutch_ls.cli.opening import current_workspace
 from hutch_ls.cli.render import branches
 from hutch_ls.cli.render.output import Cell, clip, json_option, paged, paint, report, table, wants_json
 from hutch_ls.cli.render.phrases import ago, change_lines, clock, gist, section, skipped_lines
-from hutch_ls.model.turns import History, PastRestore, Turn
-from hutch_ls.present.words import count
+from hutch_ls.model.turns import Action, History, PastRestore, Turn
+from hutch_ls.present.words import brief, count
 
 _PAGE = 20
 _SESSION_WIDTH = 14
@@ -124,17 +124,24 @@ def _turn_lines(turn: Turn) -> Iterator[str]:
     yield from table((), [[(name, "faint"), text] for name, text in facts.items() if text], "  ")
     yield from section("Cannot be rewound", [f"  {paint(turn.failure)}"] if turn.failure else [], "alarm")
     yield from section("Prompt", [f"  {paint(line.expandtabs(4))}" for line in turn.prompt.splitlines()])
+    reply = (turn.reply or "").splitlines()
+    yield from section("Reply", [f"  {paint(line.expandtabs(4))}" for line in reply])
     yield from section("Files", change_lines(turn.files))
     actions: list[list[Cell]] = [
         [
             (f"{turn.turn}.{action.action}", "name"),
-            action.tool + (" (open)" if action.open else ""),
+            (_call(action), "bad" if action.failed else ""),
             ", ".join(file.path for file in action.files) or ("no changes", "faint"),
         ]
         for action in turn.actions or ()
     ]
     yield from section("Actions", table((), actions, "  "))
     yield from section("A rewind would leave out", skipped_lines(turn.skipped or ()), "warning")
+
+
+def _call(action: Action) -> str:
+    command = f" {brief(action.command)}" if action.command else ""
+    return action.tool + command + (" (open)" if action.open else " (failed)" if action.failed else "")
 
 
 COMMANDS = [list_turns, show]

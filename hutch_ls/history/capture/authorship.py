@@ -3,10 +3,8 @@
 1. Written by a restore: that restore's (see `apply`).
 2. Typed or saved in an editor: the person's, unless an open turn's agent edits buffers (see `typed`).
 3. Brought by a checkout, pull or rebase: git's.
-4. Named by an open action: that action's.
-5. One session could have written anywhere: that session's.
-6. Several could have: uncertain, and claimed by each.
-7. Otherwise: the person's.
+4. Something of an agent's could have written it: claimed by each such thing (see `claims`).
+5. Otherwise: the person's.
 
 One difference on disk can have several authors, and is then recorded as several changes in a row.
 """
@@ -28,7 +26,7 @@ class Authors:
     """Records the changes of one snapshot."""
 
     def __init__(self, work: Work, snapshot: int, buffers: Buffers, upstreams: Upstreams | None) -> None:
-        self._store = work.store
+        self._root, self._store = work.context.root, work.store
         self._snapshot = snapshot
         self._buffers = buffers
         self._draft = upstreams.draft if upstreams else Draft(work.store.contents)
@@ -42,7 +40,7 @@ class Authors:
         if _is_change_of_view(step):
             self._add(step, Author.NOBODY)
             return
-        claims = self._claimants.of(step.path)
+        claims = self._claimants.timed(self._root, step.path, self._claimants.of(step.path))
         if self._upstreams and step.before.known and step.after.known:
             pulled = self._upstreams.version_between(step)
             if pulled is None:

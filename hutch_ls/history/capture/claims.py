@@ -1,35 +1,74 @@
-"""Which open turns and actions could have written a path."""
+"""Who could have written a path just now. `turns/evidence.py` later settles which of them did."""
 
-from hutch_ls.model.entries import is_within
+import os
+from contextlib import suppress
+
+from hutch_ls.model.entries import ancestors, is_within
 from hutch_ls.store.changes import Claim
 from hutch_ls.store.store import Store
+from hutch_ls.store.turns import ActionRow
+
+_CLOCK_TICK_SECONDS = 0.02
 
 
 class Claimants:
     """Several claims on one change make it uncertain. None makes it the person's."""
 
     def __init__(self, store: Store) -> None:
-        turns = store.turns.open()
+        turns = store.turns.at_work()
         self.any_turn = bool(turns)
-        self._buffer_editors = {turn.number for turn in turns if turn.edits_buffers}
-        self._named: list[tuple[list[str], Claim]] = []
-        self._anywhere: list[Claim] = []
+        self._buffer_editors = {turn.number for turn in turns if turn.edits_buffers and turn.state == "open"}
+        self._editing: list[ActionRow] = []
+        """Calls that name their paths, and are surely running."""
+        self._calls: list[ActionRow] = []
+        self._others: list[Claim] = []
         for turn in turns:
-            actions = store.turns.open_actions(turn.number)
-            self._named += [(action.paths, Claim(turn.number, action.number, True)) for action in actions]
-            shells = [
-                Claim(turn.number, action.number, False) for action in actions if action.writes_anywhere
-            ]
-            self._anywhere += shells if shells or turn.reports_actions else [Claim(turn.number, 0, False)]
+            calls = store.turns.open_actions(turn.number)
+            self._calls += calls
+            if turn.state == "open":
+                self._editing += [call for call in calls if call.paths and not call.may_be_denied]
+                if not turn.reports_actions and not any(
+                    c.writes_anywhere and not c.may_be_denied for c in calls
+                ):
+                    self._others.append(Claim(turn.number, 0, False))
+        for task in store.tasks.live() if turns else ():
+            claim = Claim(task.turn, task.action, False, doubted=True, background=True)
+            if task.kind == "command" and all(claim[:2] != other[:2] for other in self._others):
+                self._others.append(claim)
 
     def of(self, path: str) -> list[Claim]:
-        """An action that names a path also names all that is in it, and the folders that lead to it."""
-        named = [
-            claim
-            for paths, claim in self._named
-            if any(is_within(path, name) or is_within(name, path) for name in paths)
-        ]
-        return named or self._anywhere
+        editing = [_claim(call) for call in self._editing if could_write(call, path)]
+        return editing or [_claim(call) for call in self._calls if could_write(call, path)] + self._others
 
     def of_buffer(self, path: str) -> list[Claim]:
-        return [claim for claim in self.of(path) if claim.turn in self._buffer_editors]
+        return [
+            claim for claim in self.of(path) if claim.turn in self._buffer_editors and not claim.background
+        ]
+
+    def timed(self, root: str, path: str, claims: list[Claim]) -> list[Claim]:
+        """The claims, with the time of the change where a call may need it as evidence."""
+        if not any(claim.action and not claim.background for claim in claims):
+            return claims
+        at = _changed_at(root, path, since=min(call.began for call in self._calls))
+        return [claim._replace(at=at) for claim in claims]
+
+
+def could_write(call: ActionRow, path: str) -> bool:
+    """A call that names a path also names all that is in it, and the folders that lead to it."""
+    return call.writes_anywhere or any(is_within(path, name) or is_within(name, path) for name in call.paths)
+
+
+def _claim(call: ActionRow) -> Claim:
+    return Claim(call.turn, call.number, structured=not call.writes_anywhere)
+
+
+def _changed_at(root: str, path: str, since: float) -> float | None:
+    """What was deleted, or moved with its folder, has left the time on a folder above."""
+    for place in (path, *ancestors(path), ""):
+        with suppress(OSError):
+            status = os.lstat(os.path.join(root, place))
+            # On Windows the ctime is when the file was made.
+            at = max(status.st_ctime, status.st_mtime) if os.name == "nt" else status.st_ctime
+            if at >= since - _CLOCK_TICK_SECONDS:
+                return at
+    return None

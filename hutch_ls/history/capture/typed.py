@@ -151,7 +151,7 @@ def _mode_if_captured(work: Work, claimants: Claimants, save: Save) -> int | Non
 
 def _was_recorded(work: Work, path: str, entry: Entry) -> bool:
     """Whether the open turns have replaced this version, so that a buffer which holds it is merely stale."""
-    began = min(turn.pre for turn in work.store.turns.open())
+    began = min(turn.pre for turn in work.store.turns.at_work())
     changes = work.store.changes.on_disk_from(path, 0)
     return any(entry.content == change.before.content for change in changes if change.snapshot > began)
 

@@ -58,6 +58,8 @@ def show(context: Context, ref: int | str) -> Turn:
                 a.paths + a.outside,
                 a.post is None,
                 claimed_files(row, by_action[a.turn, a.number], claims),
+                a.command,
+                a.failed,
             )
             for a in actions
         ]

@@ -42,7 +42,7 @@ def restore(plan: Plan, ref: int | str) -> None:
         exact.plan_version(plan, *version)
         return
     point = refs.find_point(store, ref)
-    plan.stops = [] if plan.options.paths else store.turns.open()
+    plan.stops = [] if plan.options.paths else store.turns.unfinished()
     exact.plan_snapshot(plan, point.snapshot)
     if point.part:
         plan.family, result.session = point.part.turn.family, point.part.turn.session
@@ -122,9 +122,11 @@ def _aim(plan: Plan, part: Part) -> None:
         raise HutchError("not-rewindable", message, hint)
     plan.family, plan.result.session, plan.result.target = turn.family, turn.session, part.label
     plan.about = turn.prompt
-    reverts = plan.result.operation == "revert"
-    open_turns = [other for other in store.turns.open() if other.family == turn.family]
-    plan.stops = [other for other in open_turns if not reverts or other.number == turn.number]
+    unfinished = [other for other in store.turns.unfinished() if other.family == turn.family]
+    if plan.result.operation == "revert":
+        plan.stops = [other for other in unfinished if other.number == turn.number]
+    else:
+        plan.stops = [other for other in unfinished if other.state == "open" or other.number >= turn.number]
 
 
 def _cut(plan: Plan, part: Part, at_end: bool) -> None:

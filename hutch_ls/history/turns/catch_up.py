@@ -74,6 +74,6 @@ def locked_work(context: Context, creating: bool = False) -> Iterator[Work]:
 
 
 def _close_abandoned_turns(work: Work, alive: str | None) -> None:
-    for turn in work.store.turns.open():
-        if turn.session != alive and lifecycle.is_abandoned(work.store, work.settings, turn):
-            lifecycle.close_turn(work, turn, snapshots.capture(work), "interrupted")
+    for turn in work.store.turns.at_work():
+        if turn.session != alive:
+            lifecycle.close_if_abandoned(work, turn)

@@ -1,4 +1,4 @@
-"""What agents report."""
+"""What agents report of sessions and turns. `lifecycle` has the states that these events lead to."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -6,15 +6,13 @@ from typing import Any, NamedTuple
 from hutch_ls.history import limits
 from hutch_ls.history.capture.snapshots import capture
 from hutch_ls.history.context import Context
-from hutch_ls.history.turns import failures, lifecycle
+from hutch_ls.history.turns import calls, failures, lifecycle, tasks
 from hutch_ls.history.turns.catch_up import writing
 from hutch_ls.history.turns.count_budget import keep_to_count
 from hutch_ls.history.work import Work
 from hutch_ls.model.checkpoints import Recorded
-from hutch_ls.model.errors import HutchError
+from hutch_ls.store.store import Store
 from hutch_ls.store.turns import ActionRow, TurnRow
-from hutch_ls.worktree.ignore import is_version_control
-from hutch_ls.worktree.root import link_target
 
 
 class TurnStart(NamedTuple):
@@ -30,92 +28,101 @@ class TurnStart(NamedTuple):
     anchor: Mapping[str, Any] | None = None
 
 
+class TurnEnd(NamedTuple):
+    session: str
+    conversation: Sequence[Any] | None
+    interrupted: bool
+    key: str | None
+    anchor: Mapping[str, Any] | None
+    reply: str | None
+    running: Sequence[Mapping[str, Any]] | None
+    lingering: bool
+    continued: bool
+
+
 def begin_turn(context: Context, start: TurnStart) -> Recorded:
     limits.check_text("prompt", start.prompt)
     limits.check_conversation(start.conversation)
     limits.check_conversation([dict(start.anchor or {})])
     limits.check_count("process id", start.pid)
     limits.check_name("agent name", start.agent or None)
-    if not _accepts(context, start.session, start.key):
+    if not accepts(context, start.session, start.key):
         return Recorded()
     with writing(context, creating=True) as work:
-        known = work.store.turns.by_key(start.session, start.key) if start.key else None
-        return _recorded(work, known or _begin_turn(work, start))
+        known = work.store.turns.all_by_key(start.session, start.key) if start.key else []
+        # Some agents give a prompt that is queued during a turn the id of that turn.
+        is_queued = (
+            known and known[-1].state == "open" and start.prompt not in ("", *(t.prompt for t in known))
+        )
+        return recorded(work, known[-1] if known and not is_queued else start_turn(work, start))
 
 
-def end_turn(
-    context: Context,
-    session: str,
-    conversation: Sequence[Any] | None,
-    interrupted: bool,
-    key: str | None,
-    anchor: Mapping[str, Any] | None,
-) -> Recorded:
-    limits.check_conversation(conversation)
-    limits.check_conversation([dict(anchor or {})])
-    if not _accepts(context, session, key) or not context.has_store:
+def resume_turn(context: Context, session: str, key: str | None, task_key: str | None) -> Recorded:
+    limits.check_name("task id", task_key or None)
+    if not accepts(context, session, key) or not context.has_store:
         return Recorded()
     with writing(context, alive=session) as work:
-        turn = lifecycle.open_turn(work.store, session)
-        if turn is None or (key and key != turn.key and (turn.key or work.store.turns.by_key(session, key))):
+        store = work.store
+        if not (latest := store.turns.latest(session)):
             return Recorded()
-        snapshot = capture(work)
-        lifecycle.heard_from(work.store, session)
-        lifecycle.confirm(work.store, turn)
-        turn.conversation_after = work.store.conversations.put(conversation)
-        turn.anchor |= anchor or {}
-        lifecycle.close_turn(work, turn, snapshot, "interrupted" if interrupted else "done")
-        return _recorded(work, turn)
+        capture(work)
+        lifecycle.heard_from(store, session)
+        task = store.tasks.by_key(session, task_key) if task_key else None
+        if task:
+            tasks.end(store, session, task)
+        origin = (task and store.turns.get(task.turn)) or latest
+        turn = lifecycle.open_turn(store, session) or lifecycle.reopen(
+            store, origin if origin.active else latest
+        )
+        if key:
+            store.turns.add_key(turn, key)
+        return recorded(work, turn)
 
 
-def begin_action(
-    context: Context,
-    session: str,
-    tool: str,
-    key: str | None,
-    paths: Sequence[str],
-    message_count: int | None,
-    agent: str | None,
-) -> Recorded:
-    limits.check_name("tool name", tool)
-    limits.check_name("agent name", agent or None)
-    limits.check_count("message count", message_count)
-    inside, outside = _sort_paths(context, paths)
-    if not _accepts(context, session, key):
+def end_turn(context: Context, end: TurnEnd) -> Recorded:
+    limits.check_conversation(end.conversation)
+    limits.check_conversation([dict(end.anchor or {})])
+    running = None if end.running is None else limits.checked_tasks(end.running)
+    if not accepts(context, end.session, end.key) or not context.has_store:
         return Recorded()
-    with writing(context, creating=True, alive=session) as work:
-        turns = work.store.turns
-        turn = lifecycle.open_turn(work.store, session)
-        turn = turn or _begin_turn(work, TurnStart(session, agent=agent, reports_actions=True))
-        action = turns.action_by_key(turn.number, key) if key else None
-        if action is None:
-            number = turns.action_count(turn.number) + 1
-            action = ActionRow(turn.number, number, tool, key, inside, outside, message_count, pre=0)
-            action.pre = _capture_for(work, turn, action)
-            turns.put_action(action)
-        return _recorded(work, turn, action)
-
-
-def end_action(
-    context: Context, session: str, key: str | None, tool: str | None, paths: Sequence[str] | None
-) -> Recorded:
-    named = None if paths is None else _sort_paths(context, paths)
-    if not _accepts(context, session, key) or not context.has_store:
-        return Recorded()
-    with writing(context, alive=session) as work:
-        turn = lifecycle.open_turn(work.store, session)
+    with writing(context, alive=end.session) as work:
+        store = work.store
+        turn = _turn_to_end(store, end)
         if turn is None:
             return Recorded()
-        for action in reversed(work.store.turns.open_actions(turn.number)):
-            if (
-                key in (None, action.key)
-                and tool in (None, action.tool)
-                and named in (None, (action.paths, action.outside))
-            ):
-                action.post = _capture_for(work, turn, action)
-                work.store.turns.put_action(action)
-                return _recorded(work, turn, action)
-        return _recorded(work, turn)
+        turn.reply = limits.detail(work.settings, end.reply, limits.MAX_REPLY_CHARACTERS) or turn.reply
+        if turn.state != "open":
+            store.turns.update(turn)
+            return Recorded()
+        snapshot = capture(work)
+        lifecycle.heard_from(store, end.session)
+        calls.end_with_turn(store, turn)
+        _give_up_on_calls(store, turn, end)
+        if running is not None:
+            for task in running:
+                task["command"] = limits.detail(work.settings, task.get("command"))
+            tasks.agree_with(store, turn, running)
+        turn.conversation_after = store.conversations.put(end.conversation)
+        turn.anchor |= end.anchor or {}
+        turn.stops += 1
+        lifecycle.leave_turn(work, turn, snapshot, "interrupted" if end.interrupted else "done")
+        return recorded(work, turn)
+
+
+def begin_task(context: Context, session: str, key: str) -> None:
+    if accepts(context, session, key) and context.has_store:
+        with writing(context, alive=session) as work:
+            if turn := lifecycle.open_turn(work.store, session) or work.store.turns.latest(session):
+                tasks.note_subagent(work.store, turn, key)
+
+
+def end_task(context: Context, session: str, key: str) -> None:
+    if accepts(context, session, key) and context.has_store:
+        with writing(context, alive=session) as work:
+            if (task := work.store.tasks.by_key(session, key)) and task.live:
+                if task.kind == "command" or work.store.turns.open_actions(task.turn):
+                    capture(work)
+                tasks.end(work.store, session, task)
 
 
 def end_session(context: Context, id: str) -> Recorded:
@@ -123,13 +130,19 @@ def end_session(context: Context, id: str) -> Recorded:
     if not context.has_store:
         return Recorded()
     with writing(context) as work:
-        if turn := lifecycle.open_turn(work.store, id):
-            lifecycle.close_turn(work, turn, capture(work), "interrupted")
-        if (session := work.store.turns.session(id)) and not session.ended:
+        store, turn = work.store, lifecycle.open_turn(work.store, id)
+        if any(each.session == id for each in store.turns.at_work()):
+            capture(work)
+        for each in store.turns.unfinished():
+            if each.session == id:
+                lifecycle.close_turn(work, each, store.snapshot, "interrupted")
+        for task in store.tasks.live(id):
+            store.tasks.end(task)
+        if (session := store.turns.session(id)) and not session.ended:
             session.ended = True
-            work.store.turns.put_session(session)
-            lifecycle.clear_redo(work.store, session.family)
-        return _recorded(work, turn)
+            store.turns.put_session(session)
+            lifecycle.clear_redo(store, session.family)
+        return recorded(work, turn)
 
 
 def continue_session(context: Context, id: str, parent: str) -> None:
@@ -149,7 +162,7 @@ def continue_session(context: Context, id: str, parent: str) -> None:
 def record_saves(context: Context) -> None:
     if context.has_store:
         with context.reading() as store:
-            any_turn = bool(store.turns.open())
+            any_turn = bool(store.turns.at_work())
         if any_turn:
             with writing(context):
                 pass  # Every writing operation begins by recording them.
@@ -162,14 +175,14 @@ def record_failure(
     context.editors.history_changed()
 
 
-def _accepts(context: Context, session: str, key: str | None) -> bool:
+def accepts(context: Context, session: str, key: str | None) -> bool:
     limits.check_name("session id", session)
     limits.check_name("id", key or None)
     settings = context.settings()
     return settings.enabled and settings.auto_checkpoints
 
 
-def _begin_turn(work: Work, start: TurnStart) -> TurnRow:
+def start_turn(work: Work, start: TurnStart) -> TurnRow:
     store = work.store
     snapshot = capture(work)
     conversation = store.conversations.put(start.conversation)
@@ -188,7 +201,8 @@ def _begin_turn(work: Work, start: TurnStart) -> TurnRow:
             and not store.changes.has_claims(earlier.number)
         ):
             return earlier
-        lifecycle.close_turn(work, earlier, snapshot, "interrupted")
+        is_queued = start.key is not None and start.key == earlier.key
+        lifecycle.leave_turn(work, earlier, snapshot, "done" if is_queued else "interrupted")
         snapshot = store.next_snapshot()
     turn = lifecycle.add_turn(work, session, start.prompt, snapshot)
     turn.reports_actions, turn.edits_buffers = start.reports_actions, start.edits_buffers
@@ -199,31 +213,39 @@ def _begin_turn(work: Work, start: TurnStart) -> TurnRow:
     return turn
 
 
-def _capture_for(work: Work, turn: TurnRow, action: ActionRow) -> int:
-    snapshot = capture(work, action.paths, only_named=turn.reports_actions and not action.writes_anywhere)
-    lifecycle.heard_from(work.store, turn.session)
-    lifecycle.confirm(work.store, turn)
-    return snapshot
-
-
-def _sort_paths(context: Context, paths: Sequence[str]) -> tuple[list[str], list[str]]:
-    """Those that Hutch can capture, with the targets of links among them, and those that it cannot."""
-    if len(paths) > limits.MAX_ACTION_PATHS:
-        message = f"The action names more than {limits.MAX_ACTION_PATHS:,} paths."
-        raise HutchError("too-large", message, "Name none, and the whole workspace is scanned.")
-    inside, outside = set(), set()
-    for path in [paths] if isinstance(paths, str) else paths:
-        relative = context.locate(path)
-        for found in (relative, relative and link_target(context.root, relative)):
-            if found == "":
-                return [], []
-            if found is None or is_version_control(found):
-                outside.add(relative or path)
-            else:
-                inside.add(found)
-    return sorted(inside), sorted(outside)
-
-
-def _recorded(work: Work, turn: TurnRow | None, action: ActionRow | None = None) -> Recorded:
+def recorded(work: Work, turn: TurnRow | None, action: ActionRow | None = None) -> Recorded:
     left = work.recovered.skipped if work.recovered else []
     return Recorded(turn.number if turn else None, action.number if action else None, left + work.skipped)
+
+
+def _turn_to_end(store: Store, end: TurnEnd) -> TurnRow | None:
+    """An id ends no turn but its own."""
+    turn = lifecycle.open_turn(store, end.session)
+    if end.key and (named := store.turns.by_key(end.session, end.key)):
+        turn = turn if turn and turn.key == end.key else named
+    elif end.key and turn and turn.key:
+        return None
+    if not end.continued or (turn is None and not (turn := store.turns.latest(end.session))):
+        return turn
+    if turn.state != "open":
+        return turn if lifecycle.open_turn(store, end.session) else lifecycle.reopen(store, turn)
+    # Its stop says that an earlier one was blocked, and it has had none: its prompt was only the reason.
+    earlier = store.turns.latest(end.session, before=turn.number)
+    if turn.stops or not earlier or not earlier.stops or not earlier.active:
+        return turn
+    store.turns.fold(turn, earlier)
+    earlier.failure = earlier.failure or turn.failure
+    return lifecycle.reopen(store, earlier)
+
+
+def _give_up_on_calls(store: Store, turn: TurnRow, end: TurnEnd) -> None:
+    """A subagent's call outlives the stop. Unless the agent lists what runs, not the next one too."""
+    over = [
+        call
+        for call in store.turns.open_actions_of(turn.session)
+        if not call.subagent or (end.running is None and call.turn != turn.number)
+    ]
+    calls.lapse(store, over)
+    for call in over if end.lingering else ():
+        if call.writes_anywhere and call.asked is None:
+            tasks.leave_running(store, call, None)

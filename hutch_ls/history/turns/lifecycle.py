@@ -1,8 +1,22 @@
-"""The life of sessions and of their open turns."""
+"""The life of sessions and turns. A session has at most one open turn: the one that its agent is at.
+
+| state | event | next |
+|---|---|---|
+| | a prompt of the person's; a call that belongs to no known turn | open |
+| open | the agent stops | done, or interrupted if it says so |
+| open | the next prompt | interrupted; done once one of its calls ends after all |
+| open | the session ends, its process dies, it is long silent, or a restore takes it back | interrupted |
+| done, interrupted | the agent goes on with no new prompt, as after a notification or a blocked stop | open |
+| done, interrupted | a call that outlived it ends | the same, and its end moves to now |
+
+Calls (`calls`) and what is left running (`tasks`) have lives of their own.
+"""
 
 import time
 
+from hutch_ls.history.capture.snapshots import capture
 from hutch_ls.history.limits import check_name
+from hutch_ls.history.turns import calls
 from hutch_ls.history.work import Work
 from hutch_ls.model.checkpoints import TurnState
 from hutch_ls.model.errors import HutchError
@@ -69,18 +83,39 @@ def add_turn(work: Work, session: SessionRow, prompt: str, snapshot: int) -> Tur
 
 
 def close_turn(work: Work, turn: TurnRow, snapshot: int, state: TurnState) -> None:
-    for action in work.store.turns.open_actions(turn.number):
-        action.post = snapshot
-        work.store.turns.put_action(action)
+    """Nothing more is expected of the turn, nor of the calls that its agent was waiting for."""
+    open_calls = work.store.turns.open_actions_of(turn.session)
+    is_open = turn.state == "open"
+    calls.lapse(work.store, [c for c in open_calls if c.turn == turn.number or (is_open and not c.subagent)])
+    leave_turn(work, turn, snapshot, state if is_open else turn.state)
+
+
+def leave_turn(work: Work, turn: TurnRow, snapshot: int, state: TurnState) -> None:
+    """The agent has moved on, whatever becomes of the turn's calls."""
     turn.state, turn.post, turn.finished = state, snapshot, time.time()
     work.store.turns.update(turn)
     _update_handoff(work, turn)
 
 
-def confirm(store: Store, turn: TurnRow) -> None:
-    """The agent has shown that it was still at work, so what the turn has claimed so far is its own."""
-    if not turn.failure:
-        store.changes.confirm(turn.number)
+def reopen(store: Store, turn: TurnRow) -> TurnRow:
+    turn.state, turn.post, turn.finished, turn.active = "open", None, None, True
+    store.turns.update(turn)
+    return turn
+
+
+def close_if_abandoned(work: Work, turn: TurnRow) -> None:
+    """Silence does not end a background command whose agent is known to live."""
+    store = work.store
+    if not is_abandoned(store, work.settings, turn):
+        return
+    lives = bool(turn.pid and system.is_running(turn.pid))
+    if turn.state == "open" or store.turns.open_actions(turn.number):
+        close_turn(work, turn, capture(work), "interrupted")
+    elif not lives:
+        capture(work)
+    for task in () if lives else store.tasks.live(turn.session):
+        if task.turn == turn.number:
+            store.tasks.end(task)
 
 
 def clear_redo(store: Store, *families: str | None) -> None:

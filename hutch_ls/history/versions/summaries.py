@@ -55,6 +55,7 @@ def summarise_turn(
         files=claimed_files(turn, changes, claims or {}),
         parent=turn.parent,
         failure=turn.failure,
+        reply=turn.reply,
     )
 
 

@@ -8,6 +8,8 @@
 ---@field paths string[]
 ---@field open boolean
 ---@field files hutch.FileChange[]
+---@field command? string
+---@field failed boolean
 
 ---@class hutch.BaseText
 ---@field text? string
@@ -316,6 +318,8 @@
 ---@field addedLines? integer
 --- Line counts are given by `show`, and by `list` with `stats`.
 ---@field removedLines? integer
+--- The agent's last message.
+---@field reply? string
 
 --- The fields of its status are empty.
 ---@class hutch.UnreadableRoot
@@ -589,6 +593,7 @@
 ---@field conversation? any[]
 ---@field interrupted? boolean
 ---@field id? string
+---@field reply? string
 ---@field workspace? string
 ---@field buffers? hutch.DirtyBuffer[]
 
@@ -599,12 +604,16 @@
 ---@field paths? string[]
 ---@field path? string
 ---@field messageCount? integer
+---@field command? string
+---@field mayBeDenied? boolean
 ---@field workspace? string
 ---@field buffers? hutch.DirtyBuffer[]
 
 ---@class hutch.ActionEndRequest
 ---@field session string
 ---@field id? string
+---@field failed? boolean
+---@field durationMs? integer
 ---@field workspace? string
 ---@field buffers? hutch.DirtyBuffer[]
 
@@ -666,7 +675,7 @@
 ---@field ["hutch/blame"] fun(params: hutch.BlameRequest): hutch.FileBlame
 --- The agent begins to work on a prompt.
 ---@field ["hutch/turnBegin"] fun(params: hutch.TurnBeginRequest): hutch.Recorded
---- The agent has finished its turn.
+--- The agent has finished its turn, and `reply` is its last message.
 ---@field ["hutch/turnEnd"] fun(params: hutch.TurnEndRequest): hutch.Recorded
 --- The agent is about to run a tool.
 ---@field ["hutch/actionBegin"] fun(params: hutch.ActionBeginRequest): hutch.Recorded
