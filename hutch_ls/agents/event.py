@@ -1,5 +1,6 @@
 """What a hook call means, in the same words for every agent."""
 
+import time
 import zlib
 
 from hutch_ls.agents.payload import Payload
@@ -21,6 +22,7 @@ class Event:
         self.session = session
         self.folders = list(folders)
         """Where the agent works. Only a window with several roots has more than one."""
+        self.at = time.time()
         self.pid: int | None = None
         self.parent = ""
         """The session that started this subagent."""

@@ -13,6 +13,7 @@ from hutch_ls import places, quick_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any
 
 _KEPT_SECONDS = 7 * 86400
@@ -20,58 +21,78 @@ _APPEND = os.O_WRONLY | os.O_CREAT | os.O_APPEND
 
 
 class Memory:
-    def __init__(self, session: str) -> None:
-        self._folder = os.path.join(places.data_folder(), "sessions")
-        # Two checksums, since importing hashlib would add a tenth to every hook.
-        name = ascii(session).encode()
-        self._file = os.path.join(self._folder, f"{zlib.crc32(name):08x}{zlib.crc32(name[::-1]):08x}")
-        self._entries: list[tuple[str, Any]] = []
-        try:
-            with open(self._file, "rb") as stream:
-                lines = (quick_json.loads(line.decode()) for line in stream)
-                self._entries = [(key, value) for key, value in lines]
-        except (OSError, ValueError, TypeError):
-            return
+    """A value: only `recall` and `remember` touch the file."""
+
+    def __init__(self, session: str, entries: Iterable[tuple[str, Any]] = ()) -> None:
+        self.session = session
+        self.entries = list(entries)
 
     def all(self, key: str) -> list[Any]:
-        return [value for name, value in self._entries if name == key]
+        return [value for name, value in self.entries if name == key]
 
     def last(self, key: str) -> Any:
         return [None, *self.all(key)][-1]
 
-    def add(self, key: str, value: object) -> None:
-        self._entries.append((key, value))
-        try:
-            self._write(self._file, [(key, value)])
-        except OSError:
-            return
+    def plus(self, key: str, *values: object) -> Memory:
+        return Memory(self.session, self.entries + [(key, value) for value in values])
 
-    def replace(self, entries: list[tuple[str, Any]]) -> None:
-        if not self._entries:
-            self._remove_abandoned()
-        self._entries = entries
-        scratch = f"{self._file}.{os.getpid()}"
-        try:
-            self._write(scratch, entries)
-            os.replace(scratch, self._file)
-        except OSError:
-            self.forget()
 
-    def forget(self) -> None:
-        try:
-            os.remove(self._file)
-        except OSError:
-            return
+def recall(session: str) -> Memory:
+    """A subagent with a session of its own shares its parent's memory."""
+    memory = _read(session)
+    return _read(parent) if (parent := memory.last("parent")) else memory
 
-    def _write(self, file: str, entries: list[tuple[str, Any]]) -> None:
-        places.make_private_folder(self._folder)
+
+def remember(before: Memory, after: Memory) -> None:
+    """Never raises."""
+    file, count = _file(after.session), len(before.entries)
+    if (after.session, after.entries) == (before.session, before.entries):
+        return
+    try:
+        if count and after.session == before.session and after.entries[:count] == before.entries:
+            _append(file, after.entries[count:])
+        else:
+            _replace(file, after.entries)
+        if not count:
+            _remove_abandoned(os.path.dirname(file))
+    except OSError:
+        return
+
+
+def _file(session: str) -> str:
+    # Two checksums, since importing hashlib would add a tenth to every hook.
+    name = ascii(session).encode()
+    return os.path.join(
+        places.data_folder(), "sessions", f"{zlib.crc32(name):08x}{zlib.crc32(name[::-1]):08x}"
+    )
+
+
+def _read(session: str) -> Memory:
+    try:
+        with open(_file(session), "rb") as stream:
+            lines = quick_json.loads(f"[{b','.join(stream).decode()}]")
+        return Memory(session, [(key, value) for key, value in lines])
+    except (OSError, ValueError, TypeError):
+        return Memory(session)
+
+
+def _append(file: str, entries: list[tuple[str, Any]]) -> None:
+    if entries:
+        places.make_private_folder(os.path.dirname(file))
         with open(os.open(file, _APPEND, 0o600), "wb") as stream:
             stream.write("".join(quick_json.dumps(entry) + "\n" for entry in entries).encode())
 
-    def _remove_abandoned(self) -> None:
-        try:
-            for entry in os.scandir(self._folder):
-                if time.time() - entry.stat().st_mtime > _KEPT_SECONDS:
-                    os.remove(entry)
-        except OSError:
-            return
+
+def _replace(file: str, entries: list[tuple[str, Any]]) -> None:
+    scratch = f"{file}.{os.getpid()}"
+    try:
+        _append(scratch, entries)
+        os.replace(scratch, file)
+    except OSError:  # Also when there is nothing to write. No memory is better than a stale one.
+        os.remove(file)
+
+
+def _remove_abandoned(folder: str) -> None:
+    for entry in os.scandir(folder):
+        if time.time() - entry.stat().st_mtime > _KEPT_SECONDS:
+            os.remove(entry)

@@ -1,6 +1,7 @@
 """From one event to the calls that record it, in each folder that the session has worked in.
 
-The session's memory holds:
+An event makes one pass: the session's memory is read, `decide` works out the calls and the new memory
+without touching anything, and that is written. The memory holds:
 
 | key | value | kept until |
 |---|---|---|
@@ -18,8 +19,8 @@ import os
 
 from hutch_ls.agents import event as kinds
 from hutch_ls.agents.event import Event
-from hutch_ls.agents.folders import folder_for_cwd, folder_for_path, known_folder
-from hutch_ls.agents.memory import Memory
+from hutch_ls.agents.folders import Whereabouts
+from hutch_ls.agents.memory import Memory, recall, remember
 from hutch_ls.agents.paths import is_path
 from hutch_ls.agents.payload import Payload
 from hutch_ls.agents.process import agent_pid
@@ -35,40 +36,46 @@ MAX_FOLDERS = 20
 
 def route(agent: str, event: Event) -> Calls:
     _check(event)
-    memory = Memory(event.session)
-    if parent := memory.last("parent"):
-        if event.kind not in (kinds.ACTION_BEGIN, kinds.ACTION_END):
-            return {}
-        event.session, memory = parent, Memory(parent)
+    if event.kind in (kinds.SESSION_START, kinds.TURN_BEGIN):
+        event.pid = event.pid or agent_pid(agent)
+    memory = recall(event.parent or event.session)
+    calls, learned = decide(agent, event, memory, Whereabouts(event, memory))
+    remember(memory, learned)
+    return calls
+
+
+def decide(agent: str, event: Event, memory: Memory, where: Whereabouts) -> tuple[Calls, Memory]:
+    session = memory.session
+    if event.kind == kinds.SUBAGENT_START:
+        return {}, Memory(event.session).plus("parent", session)
+    if session != event.session and event.kind not in (kinds.ACTION_BEGIN, kinds.ACTION_END):
+        return {}, memory
     calls: Calls = {}
     match event.kind:
-        case kinds.SUBAGENT_START:
-            memory.add("parent", Memory(event.parent).last("parent") or event.parent)
         case kinds.SESSION_START:
-            memory.add("started", agent_pid(agent))
+            memory = memory.plus("started", event.pid)
         case kinds.TURN_BEGIN:
-            calls = _begin_turn(agent, event, memory)
+            calls, memory = _begin_turn(agent, event, memory, where)
         case kinds.ACTION_BEGIN | kinds.ACTION_END:
-            calls = _action(agent, event, memory)
+            calls, memory = _action(agent, event, memory, where)
         case kinds.TURN_END:
             ending: Payload = {
                 "id": event.turn,
                 "interrupted": event.interrupted,
                 "anchor": event.anchor or None,
             }
-            calls = {folder: [(event.kind, ending)] for folder in _folders(event, memory)}
+            calls = {folder: [(event.kind, ending)] for folder in where.of_turn}
         case kinds.SESSION_END:
-            visited = _still_there(memory.all("visited"))
-            calls = {f: [(event.kind, {})] for f in [*_folders(event, memory), *visited]}
-            memory.forget()
+            calls = {folder: [(event.kind, {})] for folder in where.of_turn + where.visited}
+            memory = Memory(session)
     if event.carries_notes and not memory.last("told"):
-        memory.add("told", True)
-        for folder in _folders(event, memory):
+        memory = memory.plus("told", True)
+        for folder in where.of_prompt if event.kind == kinds.TURN_BEGIN else where.of_turn:
             calls.setdefault(folder, []).append(("take_notices", {}))
     return {
-        folder: [(method, {"session": event.session, **arguments}) for method, arguments in each]
+        folder: [(method, {"session": session, **arguments}) for method, arguments in each]
         for folder, each in calls.items()
-    }
+    }, memory
 
 
 def _check(event: Event) -> None:
@@ -83,52 +90,36 @@ def _check(event: Event) -> None:
     event.prompt = event.prompt[:MAX_PROMPT_LENGTH]
 
 
-def _folders(event: Event, memory: Memory) -> list[str]:
-    return _still_there(memory.all("folder") + memory.all("joined")) or event.folders
-
-
-def _still_there(folders: list[str]) -> list[str]:
-    """An agent may remove a worktree that it has used."""
-    return [folder for folder in dict.fromkeys(folders) if os.path.isdir(folder)]
-
-
-def _begin_turn(agent: str, event: Event, memory: Memory) -> Calls:
-    pid = event.pid or agent_pid(agent)
-    has_started = pid in memory.all("started")
+def _begin_turn(agent: str, event: Event, memory: Memory, where: Whereabouts) -> tuple[Calls, Memory]:
+    has_started = event.pid in memory.all("started")
     turn: Payload = {
         "prompt": event.prompt,
         "agent": agent,
         "id": event.turn,
-        "pid": pid,
+        "pid": event.pid,
         "reports_actions": has_started if event.reports_actions is None else event.reports_actions,
         "anchor": {**event.anchor, "folder": event.folders[0]},
     }
-    folders, known = event.folders, _folders(event, memory)
-    if len(folders) == 1:
-        # A shell's `cd` lasts into the next turn, and must not move the session's history.
-        folders = [known_folder(folders[0], known) or folders[0]]
     # A prompt that repeats the turn's id begins nothing, so what the turn has done must not be forgotten.
     if not event.turn or event.turn != (memory.last("turn") or {}).get("id"):
-        visited = _still_there(memory.all("visited") + known)[-MAX_FOLDERS:]
-        memory.replace(
-            [("started", pid)] * has_started
-            + [("turn", {**turn, "id": event.turn or os.urandom(8).hex()})]
-            + [("folder", folder) for folder in folders]
-            + [("visited", folder) for folder in visited]
+        memory = (
+            Memory(memory.session, [("started", event.pid)] * has_started)
+            .plus("turn", {**turn, "id": event.turn or f"at-{event.at}"})
+            .plus("folder", *where.of_prompt)
+            .plus("visited", *list(dict.fromkeys(where.visited + where.of_turn))[-MAX_FOLDERS:])
         )
-    return {folder: [(event.kind, turn)] for folder in folders}
+    return {folder: [(event.kind, turn)] for folder in where.of_prompt}, memory
 
 
-def _action(agent: str, event: Event, memory: Memory) -> Calls:
+def _action(agent: str, event: Event, memory: Memory, where: Whereabouts) -> tuple[Calls, Memory]:
     call = event.call[-100:] or None
     if event.call_may_recur:
         # A doubled begin gets the same number, and a doubled end one that never began.
         call = f"{call}#{memory.all('ended').count(event.call[-100:])}"
         if event.kind == kinds.ACTION_END:
-            memory.add("ended", event.call[-100:])
-    known = _folders(event, memory)
+            memory = memory.plus("ended", event.call[-100:])
     calls: Calls = {}
-    for folder, paths in _paths_by_folder(event, known).items():
+    for folder, paths in where.of_call.items():
         calls[folder] = []
         if event.kind == kinds.ACTION_END:
             calls[folder].append((event.kind, {"id": call}))
@@ -137,20 +128,7 @@ def _action(agent: str, event: Event, memory: Memory) -> Calls:
         if folder not in memory.all("folder") and (turn := memory.last("turn")):
             calls[folder].append((kinds.TURN_BEGIN, turn))
         if folder not in memory.all("folder") + memory.all("joined"):
-            memory.add("joined", folder)
+            memory = memory.plus("joined", folder)
         action: Payload = {"tool": event.tool[:100] or "tool", "id": call, "paths": paths, "agent": agent}
         calls[folder].append((event.kind, action))
-    return calls
-
-
-def _paths_by_folder(event: Event, known: list[str]) -> dict[str, list[str]]:
-    current = folder_for_cwd(event.folders[0], known) or known[0]
-    known = list(dict.fromkeys([*known, current]))
-    if not event.paths:
-        runs_in = is_path(event.workdir) and folder_for_path(os.path.realpath(event.workdir), known)
-        return {folder: [] for folder in [runs_in or current, *known]}
-    found: dict[str, list[str]] = {}
-    for path in event.paths:
-        folder = folder_for_path(os.path.realpath(os.path.dirname(path)), known) or current
-        found.setdefault(folder, []).append(path)
-    return found
+    return calls, memory
