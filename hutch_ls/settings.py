@@ -17,7 +17,10 @@ _UNITS = {"": 1, "b": 1, "kb": 10**3, "mb": 10**6, "gb": 10**9, "kib": 2**10, "m
 
 @dataclass
 class Settings:
-    """A limit of 0 is off. No setting names a program or a place to write: a stranger may have set it."""
+    """No setting names a program or a place to write: a stranger may have set it.
+
+    A limit of 0 is off, except that a budget of 0 for ignored data guards none.
+    """
 
     enabled: bool = True
     auto_checkpoints: bool = True
@@ -25,6 +28,8 @@ class Settings:
     generated: tuple[str, ...] = ()
     max_file_size: int = 100 * 2**20
     max_files: int = 1_000_000
+    max_data_size: int = 256 * 2**20
+    max_data_files: int = 10_000
     max_turns: int = 1000
     max_age_days: float = 30.0
     max_store_size: int = 2 * 2**30

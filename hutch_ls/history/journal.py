@@ -132,7 +132,7 @@ def _update_editors(work: Work, steps: list[Step]) -> dict[tuple[str, str], str]
         own = [step for step in steps if step.holder == state.editor]
         for step in own:
             del refused[step.path, step.holder]
-            before, after = (draft.text(side) if side.kind is Kind.UNSAVED else None for side in step[2:])
+            before, after = (draft.text(side) if side.kind is Kind.UNSAVED else None for side in step[2:4])
             updates[step.path] = BufferUpdate(step.path, before, after)
             # A buffer that never had what the disk now has should keep its editor's warning about saving.
             buffer = state.buffer(step.path)

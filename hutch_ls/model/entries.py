@@ -29,6 +29,9 @@ class Note(StrEnum):
 
     IGNORED = "ignored"
     VERSION_CONTROL = "version-control"
+    DERIVED = "derived"
+    WORKTREE = "worktree"
+    PAST_BUDGET = "past-budget"
     NO_FILE = "no-file"
     """On the empty text of a buffer whose file is not on disk."""
     TOO_LARGE = "too-large"
@@ -67,6 +70,9 @@ UNSEEN = Entry(Kind.UNSEEN)
 IGNORED = Entry(Kind.IGNORED, note=Note.IGNORED)
 BUILT_IN = Entry(Kind.IGNORED)
 """A dependency or cache folder, a pipe or a socket, whose loss is not worth a report."""
+DERIVED = Entry(Kind.IGNORED, note=Note.DERIVED)
+"""Ignored build output, dependencies, logs and caches. Their coming and going is no turn's work."""
+WORKTREE = Entry(Kind.IGNORED, note=Note.WORKTREE)
 VERSION_CONTROLLED = Entry(Kind.IGNORED, note=Note.VERSION_CONTROL)
 
 DISK = ""
@@ -83,6 +89,17 @@ class Seen(NamedTuple):
     """Recognises an ignored entry after a move."""
     pinned: bool = False
     """Captured in spite of ignore rules, and so checked by name at every checkpoint."""
+    data: bool = False
+    """Ignored, and looked at only to guard it against loss."""
+
+
+class DataTotals(NamedTuple):
+    """How much ignored data there is."""
+
+    entries: int
+    """All that scans look at, with folders and what is not guarded."""
+    files: int
+    size: int
 
 
 class Author(IntEnum):
@@ -104,6 +121,8 @@ class Change(NamedTuple):
     before: Entry
     after: Entry
     author: Author
+    data: bool = False
+    """Of ignored data, which is kept for restores alone: whatever shows or searches code leaves it out."""
 
 
 class Step(NamedTuple):
@@ -113,6 +132,7 @@ class Step(NamedTuple):
     holder: str
     before: Entry
     after: Entry
+    data: bool = False
 
 
 def parent_of(path: str) -> str:

@@ -5,6 +5,9 @@ from hutch_ls.model.entries import Note
 _REASONS: dict[str, str] = {
     Note.IGNORED: "it is ignored",
     Note.VERSION_CONTROL: "it belongs to version control",
+    Note.DERIVED: "it is ignored, and taken for build output, a dependency, a log or a cache",
+    Note.WORKTREE: "it is a git worktree, which has a history of its own",
+    Note.PAST_BUDGET: "it is ignored data past the budget (max_data_size, max_data_files)",
     Note.TOO_LARGE: "it is larger than max_file_size",
     Note.TOO_MANY: "the workspace has more files than max_files",
     Note.TOO_DEEP: "it is more than {} folders deep",

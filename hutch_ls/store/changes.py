@@ -37,11 +37,11 @@ class Changes:
         self, snapshot: int, step: Step, author: Author, claims: Iterable[Claim] = (), saves: bool = False
     ) -> int:
         change = self._database.insert(
-            "INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(snapshot, os.fsencode(step.path), step.holder),
             *entry_values(step.before),
             *entry_values(step.after),
-            *(int(author), saves, time.time()),
+            *(int(author), saves, time.time(), step.data),
         )
         self.put_claims((change, claim) for claim in claims)
         return change
@@ -99,9 +99,13 @@ class Changes:
         """The ignored entries that appeared after one snapshot and up to another."""
         return self._between(first, last, "old_kind = 0 AND kind = 4")
 
+    def ignored_to_nothing(self, first: int, last: int) -> list[Change]:
+        """Likewise, those that went."""
+        return self._between(first, last, "old_kind = 4 AND kind = 0")
+
     def unignored(self, first: int, last: int) -> list[Change]:
         """Likewise, the ignored entries that came to be captured."""
-        return self._between(first, last, "old_kind = 4 AND kind IN (1, 2, 3)")
+        return self._between(first, last, "old_kind = 4 AND kind IN (1, 2, 3) AND NOT data")
 
     def hidden_folders(self, first: int, last: int) -> list[Change]:
         """Likewise, the captured folders that came to be ignored."""
@@ -196,6 +200,5 @@ class Changes:
 
 
 def _change(row: Any) -> Change:
-    return Change(
-        row[0], row[1], os.fsdecode(row[2]), row[3], entry_from(row, 4), entry_from(row, 9), _AUTHORS[row[14]]
-    )
+    sides = entry_from(row, 4), entry_from(row, 9)
+    return Change(row[0], row[1], os.fsdecode(row[2]), row[3], *sides, _AUTHORS[row[14]], bool(row[17]))

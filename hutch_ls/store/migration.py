@@ -53,6 +53,9 @@ CREATE TABLE tasks (
     action INTEGER NOT NULL, command BLOB, live INTEGER NOT NULL, id INTEGER PRIMARY KEY
 );
 CREATE INDEX tasks_live ON tasks (id) WHERE live;
+ALTER TABLE present ADD COLUMN data INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE changes ADD COLUMN data INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX present_data ON present (kind, size) WHERE data;
 PRAGMA user_version = 2
 """
 

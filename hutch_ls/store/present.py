@@ -4,10 +4,10 @@ import os
 from collections.abc import Container, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from hutch_ls.model.entries import ABSENT, UNSEEN, Entry, Kind, Seen, ancestors, parent_of
+from hutch_ls.model.entries import ABSENT, UNSEEN, DataTotals, Entry, Kind, Seen, ancestors, parent_of
 from hutch_ls.store.database import Database, pack, unpack
 
-_COLUMNS = "kind, mode, content, size, note, stamp, identity, pinned"
+_COLUMNS = "kind, mode, content, size, note, stamp, identity, pinned, data"
 _AT = "folder = ? AND name = ?"
 _KINDS = list(Kind)
 
@@ -39,9 +39,16 @@ class Present:
         return {path: seen for path in paths if (seen := self.get(path))}
 
     def totals(self) -> tuple[int, int]:
-        """How many files are captured, and their bytes."""
+        """How many files are captured, and their bytes, without ignored data."""
         files, size = self._database.get("totals", (0, 0))
         return files, size
+
+    def data_totals(self) -> DataTotals:
+        sql = "SELECT count(*), total(kind IN (1, 2)), total(size * (kind IN (1, 2))) FROM present WHERE data"
+        return DataTotals(*map(int, self._database.row(sql)))
+
+    def is_data(self, path: str) -> bool:
+        return bool((seen := self.get(path)) and seen.data)
 
     def state(self, path: str) -> Entry:
         seen = self.get(path)
@@ -65,6 +72,17 @@ class Present:
     def pinned(self) -> dict[str, Seen]:
         return self._select("pinned")
 
+    def data(self) -> dict[str, Seen]:
+        return self._select("data")
+
+    def data_folders(self) -> set[str]:
+        rows = self._database.run("SELECT folder, name FROM present WHERE data AND kind = 3")
+        return {_path(*row) for row in rows}
+
+    def unguarded(self) -> dict[str, Seen]:
+        """The ignored data that could not be captured."""
+        return self._select("data AND kind = 5")
+
     def unprotected(self) -> dict[str, Seen]:
         """What is ignored, or could not be captured."""
         return self._select("kind IN (4, 5)")
@@ -78,7 +96,8 @@ class Present:
     ) -> None:
         """A folder loses its stamp when something in it is put without it, unless it is `vouched` for."""
         added, removed = (
-            [s.entry.size for s in side.values() if s.entry.content] for side in (updates, replaced)
+            [s.entry.size for s in side.values() if s.entry.content and not s.data]
+            for side in (updates, replaced)
         )
         if added or removed:
             files, size = self.totals()
@@ -136,4 +155,4 @@ def _path(folder: bytes, name: bytes) -> str:
 
 
 def _seen(row: Any) -> Seen:
-    return Seen(entry_from(row), row[5], row[6], bool(row[7]))
+    return Seen(entry_from(row), row[5], row[6], bool(row[7]), bool(row[8]))

@@ -23,25 +23,26 @@ CREATE TABLE contents (
 CREATE TABLE present (
     folder BLOB NOT NULL, name BLOB NOT NULL,
     kind INTEGER NOT NULL, mode INTEGER NOT NULL, content BLOB, size INTEGER NOT NULL, note BLOB NOT NULL,
-    stamp BLOB, identity TEXT, pinned INTEGER NOT NULL,
+    stamp BLOB, identity TEXT, pinned INTEGER NOT NULL, data INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (folder, name)
 ) WITHOUT ROWID;
 CREATE INDEX present_folders ON present (stamp) WHERE kind = 3;
 CREATE INDEX present_unprotected ON present (kind) WHERE kind IN (4, 5);
 CREATE INDEX present_pinned ON present (pinned) WHERE pinned;
+CREATE INDEX present_data ON present (kind, size) WHERE data;
 
 CREATE TABLE buffers (
     path BLOB NOT NULL, holder TEXT NOT NULL, content BLOB NOT NULL, size INTEGER NOT NULL, loaded BLOB,
     PRIMARY KEY (path, holder)
 ) WITHOUT ROWID;
 
--- `saves` marks a change on disk that came when a buffer stopped being unsaved.
+-- `saves` marks a change on disk that came when a buffer stopped being unsaved; `data`, one of ignored data.
 CREATE TABLE changes (
     id INTEGER PRIMARY KEY AUTOINCREMENT, snapshot INTEGER NOT NULL, path BLOB NOT NULL, holder TEXT NOT NULL,
     old_kind INTEGER NOT NULL, old_mode INTEGER NOT NULL, old_content BLOB, old_size INTEGER NOT NULL,
     old_note BLOB NOT NULL,
     kind INTEGER NOT NULL, mode INTEGER NOT NULL, content BLOB, size INTEGER NOT NULL, note BLOB NOT NULL,
-    author INTEGER NOT NULL, saves INTEGER NOT NULL, time REAL NOT NULL
+    author INTEGER NOT NULL, saves INTEGER NOT NULL, time REAL NOT NULL, data INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX changes_by_path ON changes (path, id);
 CREATE INDEX changes_by_snapshot ON changes (snapshot);

@@ -17,7 +17,7 @@ from hutch_ls.history.capture.upstream import Upstreams
 from hutch_ls.history.versions.draft import Draft
 from hutch_ls.history.versions.merging import take_back
 from hutch_ls.history.work import Work
-from hutch_ls.model.entries import ABSENT, BUILT_IN, UNSEEN, Author, Entry, Kind, Step
+from hutch_ls.model.entries import ABSENT, BUILT_IN, DERIVED, UNSEEN, Author, Entry, Kind, Step
 from hutch_ls.store.changes import Claim
 from hutch_ls.store.present import HeldBuffer
 
@@ -41,7 +41,7 @@ class Authors:
             self._add(step, Author.NOBODY)
             return
         claims = self._claimants.timed(self._root, step.path, self._claimants.of(step.path))
-        if self._upstreams and step.before.known and step.after.known:
+        if self._upstreams and step.before.known and step.after.known and not step.data:
             pulled = self._upstreams.version_between(step)
             if pulled is None:
                 claims = _doubted(claims)
@@ -64,6 +64,7 @@ class Authors:
             claims = self._claimants.of_buffer(step.path) if by_editing else []
             if settles and step.path not in changed_on_disk and step.before.content == step.after.content:
                 claims = []
+            step = step._replace(data=self._store.present.is_data(step.path))
             self._add(step, Author.AGENT if claims else Author.PERSON, claims)
 
     def _with_typing(self, step: Step, held: HeldBuffer) -> Entry | None:
@@ -94,7 +95,7 @@ class Authors:
 def _is_change_of_view(step: Step) -> bool:
     if step.before.content:
         return False  # Whoever hid a captured file may have changed it too.
-    if step.after.kind in (Kind.IGNORED, Kind.UNSEEN) or step.before in (UNSEEN, BUILT_IN):
+    if step.after.kind in (Kind.IGNORED, Kind.UNSEEN) or step.before in (UNSEEN, BUILT_IN, DERIVED):
         return True
     if (step.before.kind, step.after.kind) == (Kind.UNCAPTURED, Kind.FOLDER):
         return True
