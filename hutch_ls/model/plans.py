@@ -30,6 +30,10 @@ class RestoreOptions(TypedDict, total=False):
     diffs: bool
     expect: str | None
     """The `plan_id` of the plan that was previewed. Any other plan is not carried out."""
+    all_sessions: bool
+    """A rewind also takes back the later turns of other sessions."""
+    past: str | None
+    """`undo` only: `stop` at the newest turn that did something, or `rewind` past it, to the one before."""
 
 
 @dataclass
@@ -107,6 +111,8 @@ class Restored:
     questions: list[Question] = field(default_factory=list)
     cautions: list[Caution] = field(default_factory=list)
     """`warnings`, with their codes."""
+    later_turns: list[int] = field(default_factory=list)
+    """The later turns of other sessions, which a rewind leaves."""
     plan_id: str = ""
     """Given as `expect`, it lets through this very plan and no other."""
     cut: "Cut | None" = field(default=None, repr=False)

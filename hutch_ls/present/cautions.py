@@ -12,6 +12,17 @@ _TEXTS = {
     "checkpoint-failed": "A checkpoint of turn {turn} failed, so not all of its work may be known.",
     "recovered": "The interrupted restore {restore} was finished first.",
     "restore-pending": "Restore {restore} was interrupted. It will be finished first, which may change this.",
+    "earlier-turn": "`hutch rewind {turn}` goes back past it, and takes back turn {turn}, '{prompt}'.",
+    "later-turns": "Later turns of other sessions stay: {turns}. `--all-sessions` takes them back too.",
+    "off-the-stack": "`hutch revert {restore}` still reverses the last restore ({what}).",
+    "recording-off": "Recording is turned off here, so anything that an agent did since is not in history.",
+    # Commands left running.
+    "left-running": "Turn {turn} left {what} running, which may write again.",
+    "background-output": "These stay, as the output of a command that another turn left running: {paths}.",
+    "rewritten": (
+        "A command left running may have rewritten {paths}."
+        " Files that match `generated` in .hutch.toml never conflict."
+    ),
     # Files.
     "nothing-there": "There is nothing to do at {paths}.",
     "change-absent": "The change is not there now, and counts as taken back: {paths}.",

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hutch_ls.model.plans import Choice, Conflict, Question
-from hutch_ls.present.words import lines, some
+from hutch_ls.present.words import brief, lines, some
 
 SKIP = Choice("skip", "Skip", "leave the file as it is")
 MARKERS = Choice("markers", "Mark", "write both sides, between conflict markers")
@@ -51,6 +51,14 @@ def about_uncertain(paths: Sequence[str], answer: str | None, blocks: bool) -> Q
         Choice("undo", "Undo them too", "take the uncertain changes back with the rest"),
     ]
     return Question("uncertain", None, text, choices, answer, blocks)
+
+
+def about_earlier(turn: int, earlier: int, prompt: str, answer: str | None) -> Question:
+    choices = [
+        Choice("stop", "Stop here", "take nothing back"),
+        Choice("rewind", f"Rewind turn {earlier}", f"take back turn {earlier}, '{brief(prompt)}'"),
+    ]
+    return Question("past", None, f"Hutch can take back nothing of turn {turn}.", choices, answer)
 
 
 def _overwrite(effect: str) -> Choice:

@@ -30,6 +30,9 @@ def title(plan: Restored, about: str = "", paths: Sequence[str] = (), hunks: Seq
 
 def summary(result: Restored) -> str:
     match result.outcome:
+        case "nothing" if result.skipped and result.operation == "undo":
+            _, before, turn = result.title.partition(" to before ")
+            return f"Stopped at {turn}: nothing was taken back" if before else "Nothing was recorded"
         case "nothing":
             return f"Nothing to {result.operation}"
         case "conflict":

@@ -171,8 +171,9 @@ class Turns:
     def begun_from(self, snapshot: int) -> list[TurnRow]:
         return self._select("pre >= ?", snapshot)
 
-    def active_from(self, family: str, number: int) -> list[TurnRow]:
-        return self._select("family = ? AND active = 1 AND number >= ?", family, number)
+    def active_from(self, family: str | None, number: int) -> list[TurnRow]:
+        condition, values = _filter(family, True)
+        return self._select(f"{condition} AND number >= ?", *values, number)
 
     def newest(
         self, limit: int | None, *, family: str | None = None, active_only: bool = False
@@ -188,17 +189,13 @@ class Turns:
     def last_number(self) -> int:
         return self._database.value("SELECT seq FROM sqlite_sequence WHERE name = 'turns'") or 0
 
-    def newest_with_work(self, family: str | None, before: int) -> TurnRow | None:
-        """The newest active turn before `before` that has a change which is not undone."""
+    def active_before(self, family: str | None, before: int) -> TurnRow | None:
         condition, values = _filter(family, True)
-        found = self._select(
-            f"number = (SELECT number FROM turns WHERE {condition} AND number < ? AND EXISTS"
-            " (SELECT 1 FROM claims WHERE turn = number AND NOT EXISTS"
-            " (SELECT 1 FROM marks WHERE kind = 0 AND subject = change)) ORDER BY number DESC LIMIT 1)",
-            *values,
-            before,
-        )
-        return found[0] if found else None
+        number = f"SELECT number FROM turns WHERE {condition} AND number < ? ORDER BY number DESC LIMIT 1"
+        return next(iter(self._select(f"number = ({number})", *values, before)), None)
+
+    def began(self, family: str) -> float:
+        return float(self._database.value("SELECT min(started) FROM turns WHERE family = ?", family) or 0)
 
     def newest_at_path(self, path: str, limit: int) -> list[TurnRow]:
         """The turns behind the path's newest changes that are not undone."""

@@ -250,6 +250,8 @@ export interface Restored {
   questions: Question[];
   /** `warnings`, with their codes. */
   cautions: Caution[];
+  /** The later turns of other sessions, which a rewind leaves. */
+  laterTurns: number[];
   /** Given as `expect`, it lets through this very plan and no other. */
   planId: string;
 }
@@ -495,6 +497,8 @@ export interface RewindParams {
   conversation?: unknown[];
   diffs?: boolean;
   expect?: string;
+  allSessions?: boolean;
+  past?: string;
   force?: boolean;
   workspace?: string;
   buffers?: DirtyBuffer[];
@@ -515,6 +519,8 @@ export interface UndoParams {
   conversation?: unknown[];
   diffs?: boolean;
   expect?: string;
+  allSessions?: boolean;
+  past?: string;
   force?: boolean;
   workspace?: string;
   buffers?: DirtyBuffer[];
@@ -536,6 +542,8 @@ export interface RevertParams {
   conversation?: unknown[];
   diffs?: boolean;
   expect?: string;
+  allSessions?: boolean;
+  past?: string;
   force?: boolean;
   workspace?: string;
   buffers?: DirtyBuffer[];
@@ -557,6 +565,8 @@ export interface RestoreParams {
   conversation?: unknown[];
   diffs?: boolean;
   expect?: string;
+  allSessions?: boolean;
+  past?: string;
   force?: boolean;
   workspace?: string;
   buffers?: DirtyBuffer[];
@@ -577,6 +587,8 @@ export interface RedoParams {
   conversation?: unknown[];
   diffs?: boolean;
   expect?: string;
+  allSessions?: boolean;
+  past?: string;
   force?: boolean;
   workspace?: string;
   buffers?: DirtyBuffer[];

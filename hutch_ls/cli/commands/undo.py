@@ -54,6 +54,7 @@ def _restore_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--scope", metavar="code|conversation|both", help="What to restore.  [default: both]"),
         click.option("--path", "paths", type=PATH, multiple=True, help="Only this file or folder."),
         click.option("--session", metavar="ID", help="The session meant, where several were at work."),
+        click.option("--all-sessions", is_flag=True, help="Also rewind other sessions' later turns."),
         conversation_option,
         json_option,
     ]

@@ -20,6 +20,10 @@ def describe(plan: Plan) -> None:
     result.kept = [path for path in result.kept if path in plan.steps]
     plan.warn("change-absent", plan.absent)
     plan.warn("lines-moved", plan.moved)
+    if result.operation == "undo" and not (
+        plan.view.settings.enabled and plan.view.settings.auto_checkpoints
+    ):
+        plan.warn("recording-off")
     if result.outcome == "nothing" and not result.skipped:
         plan.warn("nothing-there", options.paths)
     if options.diffs:
@@ -27,7 +31,7 @@ def describe(plan: Plan) -> None:
     if steps and any(not state.reachable for state in plan.view.editors):
         reason = "an open editor did not answer, so its unsaved buffers were left out"
         result.skipped.append(Skipped(".", reason))
-    result.questions = _questions(plan)
+    result.questions = _questions(plan) + result.questions
     result.plan_id = _id(plan)
     if options.expect not in (None, result.plan_id):
         result.outcome = "stale"

@@ -36,6 +36,8 @@ class Options:
     conversation: Sequence[Any] | None
     diffs: bool
     expect: str | None
+    all_sessions: bool
+    past: str | None
 
     @staticmethod
     def parse(context: Context, given: RestoreOptions) -> "Options":
@@ -58,6 +60,9 @@ class Options:
             conversation=given.get("conversation"),
             diffs=given.get("diffs", False),
             expect=given.get("expect"),
+            all_sessions=given.get("all_sessions", False),
+            past=(past := given.get("past"))
+            and _choose("choice", past, {"stop": "stop", "rewind": "rewind"}),
         )
 
     @property

@@ -2,11 +2,13 @@
 
 from hutch_ls.history import refs
 from hutch_ls.history.refs import Part
-from hutch_ls.history.restore import exact, leftovers, selective, talk, targets
+from hutch_ls.history.restore import background, beyond_reach, exact, leftovers, selective, talk, targets
 from hutch_ls.history.restore.plan import WHOLE, Plan
 from hutch_ls.history.turns import lifecycle
 from hutch_ls.model.entries import Author, Change
 from hutch_ls.model.errors import HutchError
+from hutch_ls.present import questions
+from hutch_ls.present.words import brief, some
 from hutch_ls.store.changes import Claim
 from hutch_ls.store.restores import Mark, RestoreRow, Undone
 from hutch_ls.store.turns import ActionRow, TurnRow
@@ -17,10 +19,18 @@ def rewind(plan: Plan, ref: int | str) -> None:
 
 
 def undo(plan: Plan) -> None:
-    if turn := targets.turn_to_undo(plan):
-        _rewind(plan, Part(turn))
-    else:
-        leftovers.name_what_git_did(plan, plan.view.store.turns.newest(1, active_only=True))
+    turn = targets.turn_to_undo(plan)
+    if turn is None:
+        return
+    if plan.options.past == "rewind" and (earlier := _earlier(plan, turn)):
+        _rewind(plan, Part(earlier))
+        plan.result.questions.append(
+            questions.about_earlier(turn.number, earlier.number, earlier.prompt, "rewind")
+        )
+        return
+    _rewind(plan, Part(turn))
+    if plan.options.with_files and not (plan.steps or plan.result.conflicts or plan.result.uncertain):
+        _stop_if_beyond_reach(plan, turn)
 
 
 def revert(plan: Plan, ref: int | str) -> None:
@@ -33,6 +43,8 @@ def revert(plan: Plan, ref: int | str) -> None:
 def redo(plan: Plan) -> None:
     if entry := targets.restore_to_redo(plan):
         _reverse(plan, entry)
+    elif entry := targets.restore_still_standing(plan.view.store):
+        plan.warn("off-the-stack", restore=entry.id, what=f"{entry.operation} {entry.target}")
 
 
 def restore(plan: Plan, ref: int | str) -> None:
@@ -63,7 +75,8 @@ def restore(plan: Plan, ref: int | str) -> None:
 def _rewind(plan: Plan, part: Part) -> None:
     store, first, action = plan.view.store, *part
     _aim(plan, part)
-    turns = store.turns.active_from(first.family, first.number)
+    later = store.turns.active_from(None, first.number)
+    turns = [turn for turn in later if plan.options.all_sessions or turn.family == first.family]
     if turns and not first.active:
         plan.warn("already-undone", turn=first.number, instead=turns[0].number)
         first, action = turns[0], None
@@ -81,8 +94,39 @@ def _rewind(plan: Plan, part: Part) -> None:
         actions = [a for n in numbers for a in store.turns.actions(n)]
         leftovers.name_unrecorded(plan, [a for a in actions if not action or a.pre >= action.pre])
         leftovers.name_all(plan, turns)
+        background.name_all(plan, turns)
+        _name_later_turns(plan, [turn for turn in later if turn.number not in numbers])
     if plan.options.with_conversation and turns:
         _cut(plan, Part(first, action), at_end=False)
+
+
+def _stop_if_beyond_reach(plan: Plan, turn: TurnRow) -> None:
+    """Counting the turn as undone would let the next `undo` take the good one before it."""
+    result = plan.result
+    named = {skipped.path for skipped in result.skipped}
+    result.skipped += [deed for deed in beyond_reach.deeds(plan.view, turn) if deed.path not in named]
+    if not result.skipped:
+        return
+    plan.marks.clear()
+    if earlier := _earlier(plan, turn):
+        plan.warn("earlier-turn", turn=earlier.number, prompt=brief(earlier.prompt))
+        result.questions.append(
+            questions.about_earlier(turn.number, earlier.number, earlier.prompt, plan.options.past)
+        )
+
+
+def _earlier(plan: Plan, turn: TurnRow) -> TurnRow | None:
+    """The newest before it that has changes to take back."""
+    found = targets.turns_with_work(plan, turn.family, turn.number)
+    return next((each for each in found if plan.view.store.changes.has_claims(each.number)), None)
+
+
+def _name_later_turns(plan: Plan, others: list[TurnRow]) -> None:
+    """Their work may rest on what is taken back."""
+    staying = [turn.number for turn in others if plan.view.store.changes.has_standing(turn.number)]
+    plan.result.later_turns = staying
+    if staying:
+        plan.warn("later-turns", turns=some(map(str, staying)))
 
 
 def _revert(plan: Plan, part: Part) -> None:
@@ -96,6 +140,7 @@ def _revert(plan: Plan, part: Part) -> None:
         )
         leftovers.name_unrecorded(plan, [action] if action else plan.view.store.turns.actions(turn.number))
         leftovers.name_all(plan, [turn])
+        background.name_all(plan, [turn])
 
 
 def _reverse(plan: Plan, restore: RestoreRow) -> None:
@@ -116,13 +161,18 @@ def _aim(plan: Plan, part: Part) -> None:
     if plan.options.session and lifecycle.find_session(store, plan.options.session).family != turn.family:
         message = f"Turn {turn.number} belongs to session {turn.session}, not {plan.options.session}."
         raise HutchError("wrong-session", message, "`hutch list` shows each turn's session.")
-    if turn.failure and plan.options.with_files and plan.options.uncertain is None:
+    is_unsure = turn.failure and (plan.result.operation != "undo" or store.changes.has_claims(turn.number))
+    if is_unsure and plan.options.with_files and plan.options.uncertain is None:
         message = f"Turn {turn.number} is not rewindable, since a checkpoint failed: {turn.failure}"
         hint = f"`hutch diff {turn.number}` shows what was seen of it; --uncertain undo takes that back."
         raise HutchError("not-rewindable", message, hint)
     plan.family, plan.result.session, plan.result.target = turn.family, turn.session, part.label
     plan.about = turn.prompt
-    unfinished = [other for other in store.turns.unfinished() if other.family == turn.family]
+    unfinished = [
+        other
+        for other in store.turns.unfinished()
+        if plan.options.all_sessions or other.family == turn.family
+    ]
     if plan.result.operation == "revert":
         plan.stops = [other for other in unfinished if other.number == turn.number]
     else:

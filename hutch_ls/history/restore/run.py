@@ -18,11 +18,12 @@ from hutch_ls.history.restore.describe import describe
 from hutch_ls.history.restore.options import Options
 from hutch_ls.history.restore.plan import Plan
 from hutch_ls.history.restore.view import View
-from hutch_ls.history.turns import lifecycle
+from hutch_ls.history.turns import failures, lifecycle
 from hutch_ls.history.turns.catch_up import locked_work, trying, writing
 from hutch_ls.history.versions.draft import Draft
 from hutch_ls.history.work import Work
 from hutch_ls.model.as_json import to_json
+from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.errors import HutchError
 from hutch_ls.model.plans import Restored
 from hutch_ls.present import titles
@@ -36,7 +37,10 @@ def rewind(context: Context, ref: int | str, options: Options) -> Restored:
 
 
 def undo(context: Context, options: Options) -> Restored:
-    return _run(context, "undo", options, planning.undo) if context.has_store else _nothing("undo")
+    if context.has_store:
+        return _run(context, "undo", options, planning.undo)
+    failed = [Skipped(".", f"recording fails here: {each.message}") for each in failures.recent(context)[-1:]]
+    return _nothing("undo", failed)
 
 
 def revert(context: Context, ref: int | str, options: Options) -> Restored:
@@ -126,7 +130,7 @@ def _tell_of_recovery(work: Work, plan: Plan) -> None:
         plan.warn("restore-pending", restore=pending.id)
 
 
-def _nothing(operation: str) -> Restored:
-    result = Restored("nothing", operation)
+def _nothing(operation: str, skipped: Sequence[Skipped] = ()) -> Restored:
+    result = Restored("nothing", operation, skipped=list(skipped))
     result.title, result.summary = titles.title(result), titles.summary(result)
     return result

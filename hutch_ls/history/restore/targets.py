@@ -1,42 +1,46 @@
 """Which turn `undo` means, and which restore `redo` means."""
 
+from collections.abc import Iterator
+
+from hutch_ls.history.restore import beyond_reach
 from hutch_ls.history.restore.plan import Plan
 from hutch_ls.history.turns import lifecycle
 from hutch_ls.history.versions import standing
 from hutch_ls.model.errors import HutchError
 from hutch_ls.store.restores import Mark, RestoreRow, Undone
-from hutch_ls.store.turns import TurnRow
+from hutch_ls.store.store import Store
+from hutch_ls.store.turns import SessionRow, TurnRow
 
 _LATELY_SECONDS = 30 * 60
 
 
 def turn_to_undo(plan: Plan) -> TurnRow | None:
+    """The newest that did something, whether or not that can be taken back."""
     store, options = plan.view.store, plan.options
     family = lifecycle.find_session(store, options.session).family if options.session else None
-    newest = _newest_with_work(plan, family)
-    if newest is None or family:
+    newest = next(turns_with_work(plan, family), None)
+    if newest is None or family or options.all_sessions:
         return newest
     rivals = {newest.family: newest.session}
     for session in store.turns.sessions():
-        # An ended session counts only if it worked beside the newest turn.
-        lately = session.seen > newest.started - (0 if session.ended else _LATELY_SECONDS)
-        if lately and session.family not in rivals and (turn := _newest_with_work(plan, session.family)):
+        is_rival = session.family not in rivals and _works_beside(store, session, newest)
+        if is_rival and (turn := next(turns_with_work(plan, session.family), None)):
             rivals[turn.family] = turn.session
     _require_one(list(rivals.values()))
     return newest
 
 
-def _newest_with_work(plan: Plan, family: str | None) -> TurnRow | None:
-    store, before = plan.view.store, 2**62
-    while turn := store.turns.newest_with_work(family, before):
-        changes = standing.not_undone(store, store.changes.of_turns([turn.number]))
-        if plan.options.uncertain == "keep" and store.restores.is_marked(Mark(Undone.TALK, turn.number)):
-            claims = store.changes.claims(changes)
-            changes = [change for change in changes if not standing.is_doubtful(claims[change.id])]
-        if any(plan.options.covers(change.path) for change in changes):
-            return turn
+def turns_with_work(plan: Plan, family: str | None, before: int = 2**62) -> Iterator[TurnRow]:
+    """Newest first."""
+    store = plan.view.store
+    while turn := store.turns.active_before(family, before):
+        if store.changes.has_claims(turn.number):
+            did_something = _has_standing_work(plan, turn)
+        else:
+            did_something = not plan.options.paths and bool(beyond_reach.deeds(plan.view, turn))
+        if did_something:
+            yield turn
         before = turn.number
-    return None
 
 
 def restore_to_redo(plan: Plan) -> RestoreRow | None:
@@ -51,6 +55,36 @@ def restore_to_redo(plan: Plan) -> RestoreRow | None:
         ]
         _require_one([family for family in dict.fromkeys(lately) if family])
     return entries[-1] if entries else None
+
+
+def restore_still_standing(store: Store) -> RestoreRow | None:
+    """The newest that took something back and has not been reversed, though `redo` no longer offers it."""
+    for restore in reversed(store.restores.after(0)):
+        if restore.operation != "redo" and standing.not_undone(store, store.changes.at(restore.post or 0)):
+            return restore
+    return None
+
+
+def _has_standing_work(plan: Plan, turn: TurnRow) -> bool:
+    store = plan.view.store
+    if not store.changes.has_standing(turn.number):
+        return False
+    changes = standing.not_undone(store, store.changes.of_turns([turn.number]))
+    if plan.options.uncertain == "keep" and store.restores.is_marked(Mark(Undone.TALK, turn.number)):
+        claims = store.changes.claims(changes)
+        changes = [change for change in changes if not standing.is_doubtful(claims[change.id])]
+    return any(plan.options.covers(change.path) for change in changes)
+
+
+def _works_beside(store: Store, session: SessionRow, newest: TurnRow) -> bool:
+    if session.ended:
+        return session.seen > newest.started
+    last = store.turns.latest(session.id)
+    # Many agents never say that a chat is over. It is, if it had stopped before the other one began.
+    was_left = (
+        last and last.anchor and last.state != "open" and session.seen < store.turns.began(newest.family)
+    )
+    return not was_left and session.seen > newest.started - _LATELY_SECONDS
 
 
 def _require_one(candidates: list[str]) -> None:

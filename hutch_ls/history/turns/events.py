@@ -185,6 +185,7 @@ def accepts(context: Context, session: str, key: str | None) -> bool:
 def start_turn(work: Work, start: TurnStart) -> TurnRow:
     store = work.store
     snapshot = capture(work)
+    failures.prepare(work.context)
     conversation = store.conversations.put(start.conversation)
     session = lifecycle.heard_from(store, start.session, start.agent)
     if earlier := lifecycle.open_turn(store, start.session):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 from contextlib import suppress
 from typing import NamedTuple
@@ -34,12 +35,20 @@ def note(context: Context, session: str, event: str, message: str, prompt: str, 
         return text.encode(errors="replace").decode().replace("\0", "?")[:MAX_NAME_CHARACTERS] or "?"
 
     noted = _Note(time.time(), name(session), event, message[:2000], prompt[:2000], agent and name(agent))
+    # On a full disk only the file's name can be written, so that says what it can.
+    file = f"{time.time_ns()}-{os.getpid()}-{event}-{noted.session.encode()[:100].hex()}"
     with suppress(OSError):
         places.make_private_folder(_folder(context))
         for old in _files(context)[:-_MAX_NOTES]:
             os.unlink(old)
-        with open(os.path.join(_folder(context), f"{time.time_ns()}-{os.getpid()}"), "x") as stream:
+        with open(os.path.join(_folder(context), file), "x") as stream:
             json.dump(noted, stream)
+
+
+def prepare(context: Context) -> None:
+    """A full disk has no room for a new folder."""
+    with suppress(OSError):
+        places.make_private_folder(_folder(context))
 
 
 def recent(context: Context) -> list[Failure]:
@@ -97,7 +106,9 @@ def _read(file: str) -> _Note | None:
         with open(file) as stream:
             return _Note(*json.load(stream))
     except (OSError, ValueError, TypeError):
-        # On a full disk only the name could be written.
-        name = os.path.basename(file).partition("-")[0]
+        found = re.match(r"(\d+)(?:-\d+-(\w+)-((?:[0-9a-f]{2})+))?", os.path.basename(file))
+        if found is None:
+            return None
+        session = bytes.fromhex(found[3] or "3f").decode(errors="replace")
         message = "A checkpoint failed, and there was no room to note why."
-        return _Note(int(name) / 1e9, "?", "unknown", message, "", None) if name.isdecimal() else None
+        return _Note(int(found[1]) / 1e9, session, found[2] or "unknown", message, "", None)

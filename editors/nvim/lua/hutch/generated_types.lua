@@ -225,6 +225,8 @@
 ---@field questions hutch.Question[]
 --- `warnings`, with their codes.
 ---@field cautions hutch.Caution[]
+--- The later turns of other sessions, which a rewind leaves.
+---@field laterTurns integer[]
 --- Given as `expect`, it lets through this very plan and no other.
 ---@field planId string
 
@@ -447,6 +449,8 @@
 ---@field conversation? any[]
 ---@field diffs? boolean
 ---@field expect? string
+---@field allSessions? boolean
+---@field past? string
 ---@field force? boolean
 ---@field workspace? string
 ---@field buffers? hutch.DirtyBuffer[]
@@ -466,6 +470,8 @@
 ---@field conversation? any[]
 ---@field diffs? boolean
 ---@field expect? string
+---@field allSessions? boolean
+---@field past? string
 ---@field force? boolean
 ---@field workspace? string
 ---@field buffers? hutch.DirtyBuffer[]
@@ -486,6 +492,8 @@
 ---@field conversation? any[]
 ---@field diffs? boolean
 ---@field expect? string
+---@field allSessions? boolean
+---@field past? string
 ---@field force? boolean
 ---@field workspace? string
 ---@field buffers? hutch.DirtyBuffer[]
@@ -506,6 +514,8 @@
 ---@field conversation? any[]
 ---@field diffs? boolean
 ---@field expect? string
+---@field allSessions? boolean
+---@field past? string
 ---@field force? boolean
 ---@field workspace? string
 ---@field buffers? hutch.DirtyBuffer[]
@@ -525,6 +535,8 @@
 ---@field conversation? any[]
 ---@field diffs? boolean
 ---@field expect? string
+---@field allSessions? boolean
+---@field past? string
 ---@field force? boolean
 ---@field workspace? string
 ---@field buffers? hutch.DirtyBuffer[]
