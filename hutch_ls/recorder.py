@@ -211,6 +211,11 @@ class Recorder:
         call_events.note_permission(self._context, Call(session, id, tool, paths, command), answer, at)
 
     @event()
+    def note_reply(self, session: str, *, reply: str, id: str | None = None) -> None:
+        """What the agent said last, when its stop does not tell. With no `id`, in a turn that has stopped."""
+        events.note_reply(self._context, session, reply, id)
+
+    @event()
     def begin_task(self, session: str, *, id: str) -> None:
         """A subagent has started. Its calls belong to the present turn, however long it works."""
         events.begin_task(self._context, session, id)

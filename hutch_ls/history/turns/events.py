@@ -109,6 +109,16 @@ def end_turn(context: Context, end: TurnEnd) -> Recorded:
         return recorded(work, turn)
 
 
+def note_reply(context: Context, session: str, reply: str, key: str | None) -> None:
+    if accepts(context, session, key) and context.has_store:
+        with writing(context, alive=session) as work:
+            turns = work.store.turns
+            turn = turns.by_key(session, key) if key else turns.latest(session)
+            if turn and (key or turn.stops):
+                turn.reply = limits.detail(work.settings, reply, limits.MAX_REPLY_CHARACTERS) or turn.reply
+                turns.update(turn)
+
+
 def begin_task(context: Context, session: str, key: str) -> None:
     if accepts(context, session, key) and context.has_store:
         with writing(context, alive=session) as work:
