@@ -27,6 +27,8 @@ class Journal(NamedTuple):
     steps: list[Step]
     marks: dict[str, dict[Mark, bool]]
     reverses: int | None
+    in_place: dict[str, int]
+    overwrites: bool
 
     def to_json(self) -> dict[str, Any]:
         def entry(e: Entry) -> list[Any]:
@@ -36,6 +38,8 @@ class Journal(NamedTuple):
             "steps": [[step.path, step.holder, entry(step.before), entry(step.after)] for step in self.steps],
             "marks": {path: list(marks.items()) for path, marks in self.marks.items()},
             "reverses": self.reverses,
+            "in_place": self.in_place,
+            "overwrites": self.overwrites,
         }
 
     @staticmethod
@@ -48,7 +52,9 @@ class Journal(NamedTuple):
             path: {Mark(Undone(kind), *rest): undone for (kind, *rest), undone in listed}
             for path, listed in data["marks"].items()
         }
-        return Journal(steps, marks, data["reverses"])
+        return Journal(
+            steps, marks, data["reverses"], data.get("in_place", {}), data.get("overwrites", False)
+        )
 
 
 def finish_pending(work: Work) -> Restored | None:
@@ -86,7 +92,7 @@ def carry_out(work: Work, restore: RestoreRow, journal: Journal, result: Restore
     store, context = work.store, work.context
     try:
         tag = f"{restore.id}-{int(restore.time * 1e6):x}"
-        left = Writer(context.root, tag, store.contents.pieces).write(
+        left = Writer(context.root, tag, store.contents.pieces, journal.in_place).write(
             [step for step in journal.steps if not step.holder],
             lambda done, total: context.progress("Restore", done, total),
         )
@@ -102,7 +108,8 @@ def carry_out(work: Work, restore: RestoreRow, journal: Journal, result: Restore
     written = [step for step in written if (step.path, step.holder) not in refused]
     left |= {path: f"its buffer could not be updated: {reason}" for (path, _), reason in refused.items()}
 
-    restore.post, restore.redoable = store.next_snapshot(), restore.operation != "redo"
+    # Whatever overwrites a conflict has promised that a redo reverses it.
+    restore.post, restore.redoable = store.next_snapshot(), restore.operation != "redo" or journal.overwrites
     _record(store, restore.post, written)
     marks = {
         mark: undone

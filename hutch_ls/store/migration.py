@@ -2,7 +2,7 @@
 
 The caller holds the workspace's lock. Every release checks the format after taking that lock, so no older
 process is in the middle of a write, and from the commit on each one refuses the store as newer.
-A pending restore's journal is the same in both formats.
+A pending restore's journal is read as it is.
 """
 
 import marshal
@@ -56,6 +56,10 @@ CREATE INDEX tasks_live ON tasks (id) WHERE live;
 ALTER TABLE present ADD COLUMN data INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE changes ADD COLUMN data INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX present_data ON present (kind, size) WHERE data;
+CREATE TABLE links (
+    path BLOB PRIMARY KEY, identity TEXT NOT NULL, names INTEGER NOT NULL, since INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX links_by_identity ON links (identity);
 PRAGMA user_version = 2
 """
 

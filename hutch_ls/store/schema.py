@@ -31,6 +31,12 @@ CREATE INDEX present_unprotected ON present (kind) WHERE kind IN (4, 5);
 CREATE INDEX present_pinned ON present (pinned) WHERE pinned;
 CREATE INDEX present_data ON present (kind, size) WHERE data;
 
+-- Captured files with several names (hard links).
+CREATE TABLE links (
+    path BLOB PRIMARY KEY, identity TEXT NOT NULL, names INTEGER NOT NULL, since INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX links_by_identity ON links (identity);
+
 CREATE TABLE buffers (
     path BLOB NOT NULL, holder TEXT NOT NULL, content BLOB NOT NULL, size INTEGER NOT NULL, loaded BLOB,
     PRIMARY KEY (path, holder)

@@ -4,6 +4,7 @@ from hutch_ls.store.changes import Changes
 from hutch_ls.store.contents import Contents
 from hutch_ls.store.conversations import Conversations
 from hutch_ls.store.database import Database
+from hutch_ls.store.links import Links
 from hutch_ls.store.present import Present
 from hutch_ls.store.restores import Restores
 from hutch_ls.store.tasks import Tasks
@@ -18,6 +19,7 @@ class Store:
         self.database = database
         self.contents = Contents(database)
         self.present = Present(database)
+        self.links = Links(database)
         self.changes = Changes(database)
         self.conversations = Conversations(database)
         self.turns = Turns(database)

@@ -17,6 +17,7 @@ _BINARY = getattr(os, "O_BINARY", 0)
 # A pipe swapped in for a file must not hang the read, nor a link be followed.
 READ_FLAGS = os.O_RDONLY | _BINARY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 CREATE_FLAGS = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY
+REWRITE_FLAGS = READ_FLAGS | os.O_WRONLY
 BIRTH_IS_INHERITED = sys.platform != "linux"
 """Whether a file that is written anew can take on the birth time of the one before it."""
 _FS_IOC_GETVERSION = 0x80087601

@@ -2,13 +2,16 @@
 
 A path is touched only while it still is what the plan saw, and a file is replaced by rename, so it is
 wholly old or wholly new. A step that is already done is left alone: running again finishes the job.
+
+Only a hard link is written in place, where the plan says so. A crash can leave it a mixture of its two
+versions, which the next run tells from an edit and finishes.
 """
 
 import errno
 import hashlib
 import os
 import stat
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from hutch_ls.model.entries import ABSENT, Entry, Kind, Step, ancestors, child_of, parent_of
 from hutch_ls.worktree import disk, system
@@ -18,15 +21,19 @@ from hutch_ls.worktree.read import Reading, stamp_of, status_of
 # These stop the whole restore, for `recover` to finish. Any other error concerns one path.
 _FATAL = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
 _OPEN = 0o700
+_SECTOR = 512
 _EDITED = "it was changed after the restore was planned"
 
 
 class Writer:
-    def __init__(self, root: str, tag: str, load: Callable[[bytes], Iterable[bytes]]) -> None:
+    def __init__(
+        self, root: str, tag: str, load: Callable[[bytes], Iterable[bytes]], in_place: Mapping[str, int]
+    ) -> None:
         """`tag` names the temporary files: the same for each run of one plan, and unlike any other name."""
         self._root = root
         self._temporary = f".hutch-{tag}.tmp"
         self._load = load
+        self._in_place = in_place
         self._left: dict[str, str] = {}
 
     def write(self, steps: Sequence[Step], on_step: Callable[[int, int], None]) -> dict[str, str]:
@@ -98,7 +105,7 @@ class Writer:
         expected = ABSENT if _needs_clearing(step) else step.before
         file = self._file(step.path)
         temporary = os.path.join(os.path.dirname(file), self._temporary)
-        if self._holds(step.path, step.after):
+        if (step.path in self._in_place and self._rewrite(step)) or self._holds(step.path, step.after):
             return
         if not self._holds(step.path, expected):
             self._left[step.path] = _EDITED
@@ -113,7 +120,7 @@ class Writer:
             if step.after.kind is Kind.LINK:
                 disk.create_link(temporary, b"".join(self._load(step.after.content)), like)
             else:
-                disk.create_file(temporary, self._load(step.after.content), step.after.mode, like)
+                disk.create_file(temporary, self._load(step.after.content), step.after.mode, like, file)
             # Writing took time. The contents are checked again, and last of all the stat, which is quick.
             if self._holds(step.path, expected) and _same(checked, status_of(self._root, step.path)):
                 disk.replace(temporary, file)
@@ -121,6 +128,23 @@ class Writer:
                 self._left[step.path] = _EDITED
         finally:
             self._remove_temporary(parent_of(step.path))
+
+    def _rewrite(self, step: Step) -> bool:
+        """False, with nothing written, if the file has been edited or has gained a name since the plan."""
+        file, status = self._file(step.path), status_of(self._root, step.path)
+        modes = (step.before.mode, step.before.mode | stat.S_IWUSR, step.after.mode)
+        if not (status and stat.S_ISREG(status.st_mode) and stat.S_IMODE(status.st_mode) in modes):
+            return False
+        largest = max(step.before.size, step.after.size)
+        if status.st_nlink > self._in_place[step.path] or status.st_size > largest:
+            return False
+        old, new = (b"".join(self._load(side.content or b"")) for side in (step.before, step.after))
+        found = b"".join(Reading(file, status))
+        if not (_is_on_the_way(found, old, new) and _same(status, status_of(self._root, step.path))):
+            return False
+        # Also if it looks done: the process that wrote it may have died before its sync.
+        disk.rewrite_file(file, new, step.after.mode)
+        return True
 
     def _close(self, step: Step) -> None:
         wanted = step.after if step.after.kind is Kind.FOLDER else step.before
@@ -174,6 +198,18 @@ def _is_planned(step: Step, mode: int) -> bool:
     """Whether a folder's mode can be the restore's own doing. A new folder's depends on the umask."""
     modes = [side.mode for side in (step.before, step.after) if side.kind is Kind.FOLDER]
     return step.before.kind is not Kind.FOLDER or any(mode in (each, each | _OPEN) for each in modes)
+
+
+def _is_on_the_way(found: bytes, old: bytes, new: bytes) -> bool:
+    """Whether writing `new` over `old` can leave this, when any sector may be missing from the disk."""
+    size = len(found)
+    if size not in (len(old), len(new)) and (size % _SECTOR or size < min(len(old), len(new))):
+        return False
+    sources = [side.ljust(size, b"\0")[:size] for side in (old, new, new + old[len(new) :])]
+    return found in sources or all(
+        any(found[at : at + _SECTOR] == source[at : at + _SECTOR] for source in sources)
+        for at in range(0, size, _SECTOR)
+    )
 
 
 def _needs_clearing(step: Step) -> bool:

@@ -29,7 +29,8 @@ def apply_plan(work: Work, plan: Plan) -> None:
         plan.draft.keep(step.before, step.after)
         plan.draft.keep(step.after, step.before)
     verify_contents(store, steps)
-    journal = Journal(steps, plan.marks, plan.reverses.number if plan.reverses else None)
+    reverses = plan.reverses.number if plan.reverses else None
+    journal = Journal(steps, plan.marks, reverses, plan.in_place, plan.overwrites)
     restore = RestoreRow(
         *(0, result.operation, result.target, plan.family, result.scope),
         pre=store.snapshot,

@@ -34,6 +34,8 @@ def plan_snapshot(plan: Plan, snapshot: int) -> None:
 
 
 def plan_version(plan: Plan, change: Change, entry: Entry) -> None:
+    if not (plan.options.with_files and plan.options.covers(change.path)):
+        return
     selective.look_again(plan, [change])
     if change.holder and not plan.view.editors:
         disk = plan.view.store.present.state(change.path)
@@ -75,7 +77,7 @@ def _plan_path(plan: Plan, path: str, wanted: dict[str, Entry], changes: Sequenc
     steps = [Step(path, DISK, present, disk)] if disk != present else []
     steps += _buffer_steps(plan, path, wanted, present, disk)
     if any(step.before != step.after for step in steps):
-        plan.steps[path] = steps
+        plan.steps[path], plan.back_to[path] = steps, changes[0].id
 
 
 def _buffer_steps(

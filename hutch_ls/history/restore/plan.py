@@ -46,6 +46,15 @@ class Plan:
     """Paths where lines to take back now stand in another place."""
     unfinished: set[str] = field(default_factory=set)
     """Paths with changes that stay for a later restore."""
+    back_to: dict[str, int] = field(default_factory=dict)
+    """For each path of an exact restore, the oldest change that it goes back over."""
+    in_place: dict[str, int] = field(default_factory=dict)
+    """Hard links to write in place, each with its number of names."""
+
+    @property
+    def overwrites(self) -> bool:
+        """Whether it writes over a conflict."""
+        return any(conflict.path in self.steps for conflict in self.result.conflicts)
 
     def all_steps(self) -> list[Step]:
         return [step for path in sorted(self.steps) for step in self.steps[path]]

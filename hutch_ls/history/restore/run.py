@@ -13,7 +13,7 @@ from functools import partial
 from hutch_ls.history import journal
 from hutch_ls.history.capture.snapshots import capture
 from hutch_ls.history.context import Context
-from hutch_ls.history.restore import apply, planning
+from hutch_ls.history.restore import apply, links, planning
 from hutch_ls.history.restore.describe import describe
 from hutch_ls.history.restore.options import Options
 from hutch_ls.history.restore.plan import Plan
@@ -105,6 +105,7 @@ def _plan_on_the_present(work: Work, operation: str, options: Options, make: Cal
             looked_at |= unseen
         else:
             plan.fit_together()
+            links.keep_links(plan)
             return plan
 
 
