@@ -58,9 +58,9 @@ def _by_duration(call: ActionRow, ended: float, duration: float, changed_at: flo
     if started <= call.began:
         return Verdict.ITS
     # Time is missing: it went on a dialog before the call ran, or else its end was reported late.
-    if changed_at is None:
+    if changed_at is None or call.lapsed:
         return Verdict.UNSURE
     if changed_at >= started:
-        return Verdict.UNSURE if call.lapsed and call.asked is None else Verdict.ITS
+        return Verdict.ITS
     ran_at_once = call.asked is None and changed_at <= call.began + duration + _HOOK_SECONDS
     return Verdict.UNSURE if ran_at_once or changed_at >= started - _HOOK_SECONDS else Verdict.NOT_ITS

@@ -31,6 +31,8 @@ class Call:
     """None while its dialog waits."""
     announced: bool = True
     loses_its_end: bool = False
+    asked: bool = False
+    was_given_up: bool = False
 
 
 class Day:
@@ -79,11 +81,11 @@ class Day:
 
     def may_write(self, writer):
         """Nothing tells a running command's writes from the person's, a background command's, or those of a
-        call with a lost event. Nor does an end that is still on its way tell when it was, without a duration.
+        call with a lost event. A late end passes for a punctual one, unless the agent has stopped since.
         """
         others = [call for call in self.commands() if call is not writer]
         is_known = isinstance(writer, Call) and writer.announced and not writer.loses_its_end
-        return is_known or not (others or (self.delayed and self.tells != "duration"))
+        return is_known or not (others or any(not call.was_given_up for call, _ in self.delayed))
 
     def prompt(self):
         self.turn += 1
@@ -103,6 +105,7 @@ class Day:
         if call.announced:
             self.send("begin_action", **self.described(call), subagent=subagent, may_be_denied=True)
         if call.announced and self.chance.random() < 0.4:
+            call.asked = True
             self.send("note_permission", answer="asked", id=call.id)
         else:
             call.started = self.now
@@ -141,14 +144,15 @@ class Day:
             ending["duration_ms"] = int(1000 * (self.now - call.started))
         if call.loses_its_end:
             return
-        if call.announced and self.chance.random() < 0.2:
-            self.delayed.append(ending)
+        # A duration is counted back from the end, so after a dialog it needs that to be punctual.
+        if call.announced and not (call.asked and self.tells == "duration") and self.chance.random() < 0.3:
+            self.delayed.append((call, ending))
         else:
             self.send("end_action", **ending)
 
     def deliver(self):
         if self.delayed:
-            self.send("end_action", **self.delayed.pop(0))
+            self.send("end_action", **self.delayed.pop(0)[1])
 
     def leave_running(self):
         if self.is_working and len(self.running) < 2:
@@ -175,6 +179,8 @@ class Day:
             if self.chance.random() < 0.85:
                 running = [{"id": key, "kind": kind} for key, (kind, _) in self.running.items()]
                 self.send("end_turn", id=f"p{self.turn}", running=running)
+                for call, _ in self.delayed:
+                    call.was_given_up = call.subagent is None
 
     def wrongly_certain(self):
         found = {}
