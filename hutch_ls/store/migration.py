@@ -60,6 +60,14 @@ CREATE TABLE links (
     path BLOB PRIMARY KEY, identity TEXT NOT NULL, names INTEGER NOT NULL, since INTEGER NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX links_by_identity ON links (identity);
+CREATE TABLE git_refs (
+    repository BLOB NOT NULL, name BLOB NOT NULL, value TEXT NOT NULL, stamp TEXT NOT NULL,
+    PRIMARY KEY (repository, name)
+) WITHOUT ROWID;
+CREATE TABLE git_log (
+    snapshot INTEGER NOT NULL, repository BLOB NOT NULL, name BLOB NOT NULL, old BLOB NOT NULL,
+    new BLOB NOT NULL, PRIMARY KEY (snapshot, repository, name)
+) WITHOUT ROWID;
 PRAGMA user_version = 2
 """
 

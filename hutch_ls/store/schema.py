@@ -109,6 +109,16 @@ CREATE TABLE claims (
 ) WITHOUT ROWID;
 CREATE INDEX claims_by_change ON claims (change);
 
+-- Git's refs as they are, and how they moved during turns. `model/git.py` explains the names.
+CREATE TABLE git_refs (
+    repository BLOB NOT NULL, name BLOB NOT NULL, value TEXT NOT NULL, stamp TEXT NOT NULL,
+    PRIMARY KEY (repository, name)
+) WITHOUT ROWID;
+CREATE TABLE git_log (
+    snapshot INTEGER NOT NULL, repository BLOB NOT NULL, name BLOB NOT NULL, old BLOB NOT NULL,
+    new BLOB NOT NULL, PRIMARY KEY (snapshot, repository, name)
+) WITHOUT ROWID;
+
 CREATE TABLE checkpoints (name TEXT PRIMARY KEY, snapshot INTEGER NOT NULL, time REAL NOT NULL) WITHOUT ROWID;
 
 -- Its changes are those of snapshot `post`. Until they are all written, `journal` holds the plan.

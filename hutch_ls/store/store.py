@@ -4,6 +4,7 @@ from hutch_ls.store.changes import Changes
 from hutch_ls.store.contents import Contents
 from hutch_ls.store.conversations import Conversations
 from hutch_ls.store.database import Database
+from hutch_ls.store.git_refs import GitRefs
 from hutch_ls.store.links import Links
 from hutch_ls.store.present import Present
 from hutch_ls.store.restores import Restores
@@ -24,6 +25,7 @@ class Store:
         self.conversations = Conversations(database)
         self.turns = Turns(database)
         self.tasks = Tasks(database)
+        self.git_refs = GitRefs(database)
         self.restores = Restores(database)
         self.upkeep = Upkeep(database)
 

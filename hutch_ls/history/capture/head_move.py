@@ -1,6 +1,7 @@
 """Which part of a change on disk one checkout, pull or rebase brought."""
 
 import hashlib
+from contextlib import suppress
 from functools import cached_property
 
 from hutch_ls.history.versions.draft import Draft
@@ -8,7 +9,8 @@ from hutch_ls.history.versions.merging import take_back
 from hutch_ls.model.entries import ABSENT, Entry, Kind, Step, ancestors
 from hutch_ls.text.encoding import line_end
 from hutch_ls.worktree.git import queries
-from hutch_ls.worktree.git.gitfiles import Head
+from hutch_ls.worktree.git.moves import Journey, Move
+from hutch_ls.worktree.git.program import NoAnswerError
 
 _LFS_POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize {}\n"
 
@@ -16,20 +18,19 @@ _LFS_POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize 
 class HeadMove:
     """One move of one repository's HEAD. Paths are relative to that repository."""
 
-    def __init__(self, root: str, old_head: Head, head: Head, draft: Draft) -> None:
+    def __init__(self, root: str, journey: Journey, draft: Draft) -> None:
         self._root = root
-        self._heads = (old_head, head)
+        self._journey = journey
         self._draft = draft
 
     def version_between(self, step: Step) -> Entry | None:
-        if not self._heads[1].commit:
-            return step.before
         if self._moves is None:
             return None
         if Kind.FOLDER in (step.before.kind, step.after.kind) and step.path in self._folders:
             return step.after if ABSENT in (step.before, step.after) else step.before
         version = step.before
-        for old, new in (move[step.path] for move in self._moves if step.path in move):
+        for move in (move for move in self._moves if step.path in move.files):
+            old, new = move.files[step.path]
             if self._is(step.after, new) and self._is(version, old):
                 version = step.after
                 continue
@@ -39,19 +40,34 @@ class HeadMove:
                 return None
             merged = take_back(self._draft, [(new_entry, old_entry)], version)
             if merged.kept != merged.taken:
-                return None
+                # Work that stood in git's way comes back only if the whole change can be undone.
+                return step.before if move.overwrites or self._is(step.after, new) else None
             version = merged.taken
         # HEAD can move without the files, as in a soft reset.
         arrived = take_back(self._draft, [(step.before, version)], step.after).taken != step.after
         return version if arrived else step.before
 
+    def swept_away(self, step: Step) -> bool:
+        """Whether a step replaced a file's text by a commit's, as a hard reset does."""
+        if step.before.content in (None, step.after.content) or self._swept_to is None:
+            return False
+        return self._is(step.after, self._swept_to.get(step.path, queries.Blob(0, "")))
+
     @cached_property
-    def _moves(self) -> list[queries.Move] | None:
-        return queries.foreign_moves(self._root, *self._heads)
+    def _moves(self) -> list[Move] | None:
+        with suppress(NoAnswerError):
+            return self._journey.moves()
+        return None
+
+    @cached_property
+    def _swept_to(self) -> dict[str, queries.Blob] | None:
+        with suppress(NoAnswerError):
+            return self._journey.swept_to()
+        return None
 
     @cached_property
     def _folders(self) -> set[str]:
-        return {folder for move in self._moves or () for path in move for folder in ancestors(path)}
+        return {folder for move in self._moves or () for path in move.files for folder in ancestors(path)}
 
     def _is(self, entry: Entry, blob: queries.Blob) -> bool:
         if entry.content is None or not blob.mode:

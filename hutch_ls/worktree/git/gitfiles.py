@@ -53,6 +53,11 @@ def is_linked_worktree(folder: str) -> bool:
     return repository is not None and repository.git_folder != repository.common_folder
 
 
+def is_submodule(folder: str) -> bool:
+    repository = repository_at(folder)
+    return repository is not None and "modules" in re.split(r"[\\/]", repository.git_folder[len(folder) :])
+
+
 def read_head(repository: Repository) -> Head:
     logged = 0
     with suppress(OSError):
@@ -83,6 +88,12 @@ def stashes(folder: str) -> list[str]:
     repository = repository_at(folder)
     log = read_text(os.path.join(repository.common_folder, "logs", "refs", "stash")) if repository else ""
     return re.findall(r"(?m)^\w+ ([0-9a-f]{40,64}) ", log) if log else []
+
+
+def fetched(repository: Repository) -> list[str]:
+    """What the last fetch asked for, unless it asked this very repository."""
+    text = read_text(os.path.join(repository.git_folder, "FETCH_HEAD"))
+    return re.findall(r"(?m)^([0-9a-f]{40,64})\t(?!.*(?: of |\t)\.$)", text)
 
 
 def reftable_stamp(repository: Repository) -> str:

@@ -1,16 +1,16 @@
-"""The few questions that need git itself. It only reads, and runs no program that a repository names."""
+"""The few questions that need git itself."""
 
 import os
-import shutil
-import subprocess
+import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
 from hutch_ls.worktree.git import gitfiles
 from hutch_ls.worktree.git.gitfiles import Head
+from hutch_ls.worktree.git.program import NoAnswerError, ask, run_git
 
-_REFLOG_ENTRIES = 1000
-_OWN_WORK = ("commit", "revert", "cherry-pick", "am")
+_REFLOG_ENTRIES = 5000
 
 
 class Blob(NamedTuple):
@@ -19,8 +19,11 @@ class Blob(NamedTuple):
     id: str
 
 
-Move = dict[str, tuple[Blob, Blob]]
-"""What one checkout, pull or rebase did to each path."""
+class Logged(NamedTuple):
+    ref: str
+    commit: str
+    time: int
+    message: str
 
 
 def head_of(root: str) -> Head:
@@ -33,130 +36,64 @@ def head_of(root: str) -> Head:
     return head._replace(merging=gitfiles.object_id(merging))
 
 
-def foreign_moves(root: str, old: Head, new: Head) -> list[Move] | None:
-    """How commits made elsewhere came in while HEAD went from `old` to `new`. None if git cannot say."""
-    moves = _logged_moves(root, old, new) if old.commit != new.commit else []
-    if moves is None:
-        return None
-    if old.merging and old.commit == new.commit:  # The merge was given up.
-        moves.append({path: blobs[::-1] for path, blobs in _merged_in(root, old.commit, old.merging).items()})
-    if new.merging:
-        moves.append(_merged_in(root, new.commit, new.merging))
-    return moves
+def reflog(root: str, refs: Iterable[str]) -> list[Logged]:
+    """Newest first. It is empty if git cannot say."""
+    options = (f"-n{_REFLOG_ENTRIES}", "--no-show-signature", "--date=unix", "--format=%gD %H %gs")
+    output = run_git(root, "log", "-g", *options, "--ignore-missing", "--stdin", stdin=refs) or b""
+    entries = re.findall(r"(?m)^([^ \n]+)@\{(\d+)\} (\w+) (.*)$", os.fsdecode(output))
+    return [Logged(ref, commit, int(time), message) for ref, time, commit, message in entries]
 
 
-def _merged_in(root: str, ours: str, theirs: str) -> Move:
-    base = os.fsdecode(_git(root, "merge-base", ours, theirs) or b"").strip()
-    return _tree_diff(root, base, theirs) or {}
+def existing(root: str, commits: Iterable[str]) -> set[str]:
+    """Those that the repository still has."""
+    rows = (line.split() for line in ask(root, "cat-file", "--batch-check", stdin=commits))
+    return {row[0] for row in rows if row[1] == "commit"}
 
 
-def _logged_moves(root: str, old: Head, new: Head) -> list[Move] | None:
-    repository = gitfiles.repository_at(root)
-    entries = repository and (gitfiles.reflog_between(repository, old, new) or _ask_reflog(root, old, new))
-    if not entries:
-        return None
-    merges = {commit for commit, message in entries if message.startswith("commit (merge)")}
-    hops: list[tuple[str, str, bool]] = []
-    at = old.commit
-    for commit, message in entries:
-        goes_back = (
-            message.startswith("reset") and _git(root, "merge-base", "--is-ancestor", commit, at) is not None
-        )
-        foreign = not goes_back and not message.startswith(_OWN_WORK)
-        # A rebase is many entries; only where it began and ended counts.
-        hops.append((hops.pop()[0] if hops and foreign and hops[-1][2] else at, commit, foreign))
-        at = commit
-    if not merges and not any(foreign and start != end for start, end, foreign in hops):
-        return []
-    moves = []
-    own: set[tuple[str, Blob]] = set()
-    for start, end, foreign in hops:
-        move = _tree_diff(root, start, end)
-        if move is None:
-            return None
-        if end in merges and not foreign:
-            # Settled by hand. If it was pending at the last snapshot, its files had come by then.
-            move, foreign = (
-                {} if old.merging and start == old.commit else _merged_in(root, start, f"{end}^2"),
-                True,
-            )
-        if foreign:
-            moves.append({path: blobs for path, blobs in move.items() if (path, blobs[1]) not in own})
-        else:
-            own.update((path, blobs[1]) for path, blobs in move.items())
-    return moves
+def is_held(root: str, commit: str, by: Iterable[str]) -> bool:
+    """Whether a commit is in the history of any of the others."""
+    stdin = [commit, *(f"^{other}" for other in by if other)]
+    return not ask(root, "rev-list", "-n1", "--ignore-missing", "--stdin", stdin=stdin)
+
+
+def merge_base(root: str, commit: str, others: Iterable[str]) -> str:
+    """Empty if they share no history."""
+    return os.fsdecode(run_git(root, "merge-base", commit, *others) or b"").strip()
+
+
+def tree_diff(root: str, old: str, new: str) -> dict[str, tuple[Blob, Blob]]:
+    """An empty `old` stands for no files."""
+    old = old or ask(root, "hash-object", "-t", "tree", "--stdin")[0]
+    output = run_git(root, "diff-tree", "-r", "-z", "--no-renames", "--no-ext-diff", old, new, "--")
+    if output is None:
+        raise NoAnswerError
+    fields = os.fsdecode(output).split("\0")
+    files = {}
+    for facts, path in zip(fields[::2], fields[1::2], strict=False):
+        old_mode, new_mode, old_id, new_id, _ = facts.removeprefix(":").split(" ")
+        files[path] = (Blob(int(old_mode, 8), old_id), Blob(int(new_mode, 8), new_id))
+    return files
 
 
 def read_blob(root: str, blob: Blob) -> bytes | None:
-    return _git(root, "cat-file", "blob", blob.id)
+    return run_git(root, "cat-file", "blob", blob.id)
 
 
 def uncommitted_paths(root: str) -> list[str] | None:
     """None if git cannot say."""
-    names = _git(root, "config", "-z", "--name-only", "--get-regexp", r"^filter\.") or b""
+    names = run_git(root, "config", "-z", "--name-only", "--get-regexp", r"^filter\.") or b""
     # `status` would run the repository's clean filters.
     filters = {os.fsdecode(name).rpartition(".")[0] for name in names.split(b"\0") if name}
     off = {f"{name}.{key}": "" for name in filters for key in ("clean", "smudge", "process", "required")}
     options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
-    status = _git(root, "status", *options, config=off)
+    status = run_git(root, "status", *options, config=off)
     return None if status is None else sorted({os.fsdecode(row[3:]) for row in status.split(b"\0") if row})
 
 
 @lru_cache(maxsize=8)
 def _ask_head(root: str, stamp: str) -> Head:
     branch, commit = (
-        os.fsdecode(_git(root, *question, "-q", "HEAD") or b"").strip()
+        os.fsdecode(run_git(root, *question, "-q", "HEAD") or b"").strip()
         for question in (("symbolic-ref", "--short"), ("rev-parse", "--verify"))
     )
     return Head(branch, gitfiles.object_id(commit))
-
-
-def _ask_reflog(root: str, old: Head, new: Head) -> list[tuple[str, str]]:
-    """Back to the last time that HEAD was at `old`."""
-    options = ("-g", f"-n{_REFLOG_ENTRIES}", "--no-show-signature", "--format=%H %gs")
-    lines = os.fsdecode(_git(root, "log", *options, "HEAD", "--") or b"").split("\n")
-    entries = [line.partition(" ")[::2] for line in lines if line]
-    commits = [commit for commit, _ in entries] + [""]
-    if commits[0] != new.commit or old.commit not in commits:
-        return []
-    return entries[: commits.index(old.commit)][::-1]
-
-
-def _tree_diff(root: str, old: str, new: str) -> Move | None:
-    old = old or os.fsdecode(_git(root, "hash-object", "-t", "tree", "--stdin") or b"").strip()
-    output = _git(root, "diff-tree", "-r", "-z", "--no-renames", "--no-ext-diff", old, new, "--")
-    if output is None:
-        return None
-    fields = os.fsdecode(output).split("\0")
-    move = {}
-    for facts, path in zip(fields[::2], fields[1::2], strict=False):
-        old_mode, new_mode, old_id, new_id, _ = facts.removeprefix(":").split(" ")
-        move[path] = (Blob(int(old_mode, 8), old_id), Blob(int(new_mode, 8), new_id))
-    return move
-
-
-def _git(root: str, *arguments: str, config: dict[str, str] | None = None) -> bytes | None:
-    # A relative entry in PATH would find a `git` that the workspace brought.
-    search = os.pathsep.join(folder for folder in os.get_exec_path() if os.path.isabs(folder))
-    program = shutil.which("git", path=search)
-    if program is None or not os.path.isabs(program):
-        return None
-    settings = {"core.fsmonitor": "false", "core.hooksPath": os.devnull, **(config or {})}
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    environment |= {
-        "LC_ALL": "C",
-        "GIT_OPTIONAL_LOCKS": "0",
-        "GIT_ALLOW_PROTOCOL": "none",
-        "GIT_NO_LAZY_FETCH": "1",
-        "GIT_CEILING_DIRECTORIES": os.path.dirname(root),
-        "GIT_CONFIG_COUNT": str(len(settings)),
-    }
-    for index, (key, value) in enumerate(settings.items()):
-        environment |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
-    try:
-        done = subprocess.run(
-            [program, *arguments], cwd=root, env=environment, input=b"", capture_output=True, timeout=20
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return None
-    return done.stdout if done.returncode == 0 else None

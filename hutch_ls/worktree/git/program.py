@@ -1,0 +1,50 @@
+"""Runs git so that it only reads, and runs no program that a repository names."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Iterable
+
+
+class NoAnswerError(Exception):
+    """Git is missing, or could not do what was asked."""
+
+
+def ask(root: str, *arguments: str, stdin: Iterable[str] = ()) -> list[str]:
+    """The lines that git prints."""
+    output = run_git(root, *arguments, stdin=stdin)
+    if output is None:
+        raise NoAnswerError
+    return [line for line in os.fsdecode(output).split("\n") if line]
+
+
+def run_git(
+    root: str, *arguments: str, stdin: Iterable[str] = (), config: dict[str, str] | None = None
+) -> bytes | None:
+    """None if it fails."""
+    # A relative entry in PATH would find a `git` that the workspace brought.
+    search = os.pathsep.join(folder for folder in os.get_exec_path() if os.path.isabs(folder))
+    program = shutil.which("git", path=search)
+    if program is None or not os.path.isabs(program):
+        return None
+    settings = {"core.fsmonitor": "false", "core.hooksPath": os.devnull, **(config or {})}
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    environment |= {
+        "LC_ALL": "C",
+        "GIT_OPTIONAL_LOCKS": "0",
+        "GIT_ALLOW_PROTOCOL": "none",
+        "GIT_NO_LAZY_FETCH": "1",
+        "GIT_NO_REPLACE_OBJECTS": "1",
+        "GIT_CEILING_DIRECTORIES": os.path.dirname(root),
+        "GIT_CONFIG_COUNT": str(len(settings)),
+    }
+    for index, (key, value) in enumerate(settings.items()):
+        environment |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+    lines = os.fsencode("".join(f"{line}\n" for line in stdin))
+    try:
+        done = subprocess.run(
+            [program, *arguments], cwd=root, env=environment, input=lines, capture_output=True, timeout=20
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    return done.stdout if done.returncode == 0 else None
