@@ -140,11 +140,11 @@ def _update_editors(work: Work, steps: list[Step]) -> dict[tuple[str, str], str]
         for step in own:
             del refused[step.path, step.holder]
             before, after = (draft.text(side) if side.kind is Kind.UNSAVED else None for side in step[2:4])
-            updates[step.path] = BufferUpdate(step.path, before, after)
-            # A buffer that never had what the disk now has should keep its editor's warning about saving.
-            buffer = state.buffer(step.path)
+            buffer, disk = state.buffer(step.path), on_disk.get(step.path)
+            base = None if after is None else _grown_from(work.store, draft, step, disk)
+            updates[step.path] = BufferUpdate(step.path, before, after, base)
+            # A buffer that the restore has no change for is left alone, unless its warning is now needless.
             loaded = buffer.loaded if buffer else None
-            disk = on_disk.get(step.path)
             has_loaded_it = disk and loaded is not None and draft.shows(disk.after, loaded)
             if step.before == step.after and not has_loaded_it:
                 del updates[step.path]
@@ -152,6 +152,24 @@ def _update_editors(work: Work, steps: list[Step]) -> dict[tuple[str, str], str]
             reasons = work.context.editors.update(state.editor, list(updates.values()))
             refused |= {(path, state.editor): reason for path, reason in reasons.items()}
     return refused
+
+
+def _grown_from(store: Store, draft: Draft, step: Step, disk: Step | None) -> str | None:
+    """The version of the file under a buffer's new text. None for the one that the buffer has loaded."""
+    text, is_unsaved = draft.text(step.after) or "", step.before.kind is Kind.UNSAVED
+    history = store.changes.of_path(step.path)
+    same = next((each for each in reversed(history) if each.holder and each.after == step.after), None)
+    # Text that comes back from history began as a clean buffer, or as a restore left it.
+    for change in reversed(history) if same else ():
+        if same and change.holder == same.holder and change.id <= same.id:
+            if change.author is Author.RESTORE:
+                later = next((each for each in history if each.id > change.id and not each.holder), None)
+                if later and not is_unsaved:
+                    return draft.text(later.before, text)
+                break
+            if change.before.kind is Kind.CLEAN:
+                return draft.text(change.before)
+    return None if is_unsaved else draft.text(disk.before if disk else store.present.state(step.path), text)
 
 
 def _record(store: Store, snapshot: int, steps: list[Step]) -> None:

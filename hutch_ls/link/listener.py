@@ -155,6 +155,9 @@ def _buffer_update(update: object) -> BufferUpdate:
         case {"path": str(path), "expected": str() | None as expected, "text": str() | None as text} if not (
             "\0" in path or {"", ".", ".."} & set(path.split("/"))
         ):
+            match update:
+                case {"base": str(base)}:
+                    return BufferUpdate(path, expected, text, base)
             return BufferUpdate(path, expected, text)
     raise _unknown_request()
 

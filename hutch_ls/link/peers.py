@@ -97,5 +97,10 @@ def state_to_json(state: EditorState) -> dict[str, Any]:
 
 def _state_from_json(state: dict[str, Any]) -> EditorState:
     buffers = [Buffer(each["path"], each["text"], each["loaded"]) for each in state["buffers"]]
-    saves = [Save(each["path"], binascii.a2b_base64(each["data"]), each["loaded"]) for each in state["saves"]]
-    return EditorState(state["editor"], buffers, saves, state["reachable"])
+    return EditorState(state["editor"], buffers, [*map(_save_from_json, state["saves"])], state["reachable"])
+
+
+def _save_from_json(save: dict[str, Any]) -> Save:
+    """An older server sends neither times nor an id."""
+    added = {name: save[name] for name in ("loaded_at", "written_at", "id") if name in save}
+    return Save(save["path"], binascii.a2b_base64(save["data"]), save["loaded"], **added)

@@ -22,6 +22,12 @@ class Save:
     path: str
     data: bytes
     loaded: str | None = None
+    loaded_at: float | None = None
+    """When the buffer loaded it, if known."""
+    written_at: float | None = None
+    """When the file was written, if known."""
+    id: str = ""
+    """Given by the inbox. A save that has one may be offered again, and is recorded once."""
 
 
 @dataclass
@@ -47,6 +53,11 @@ class BufferUpdate:
     """The unsaved text that the plan saw, or None. Anything typed since must be kept."""
     text: str | None
     """The unsaved text to show, opening the file if need be; None to follow the disk if it is open."""
+    base: str | None = None
+    """The version of the file that `text` grew from; None for what the buffer has loaded.
+
+    Whatever the disk has gained since must be in the buffer too, or the editor must still warn at a save.
+    """
 
 
 class Editors(Protocol):

@@ -8,14 +8,16 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from typing import Any, BinaryIO
+from weakref import WeakSet
 
 from lsprotocol import types
 
+from hutch_ls import places
 from hutch_ls.agents.contact import note_contact
 from hutch_ls.model.errors import HutchError
 from hutch_ls.present.words import brief
 from hutch_ls.server.editor.client import Client
-from hutch_ls.server.editor.documents import Documents
+from hutch_ls.server.editor.documents import Documents, save_unsynced
 from hutch_ls.server.editor.previews import remove_previews
 from hutch_ls.server.features import offers, views
 from hutch_ls.server.features.commands import COMMANDS, execute
@@ -25,6 +27,7 @@ from hutch_ls.server.rpc.connection import Connection
 from hutch_ls.server.rpc.streams import Outbox, read_frames
 from hutch_ls.server.rpc.uris import path_of
 from hutch_ls.settings import DEFAULTS, load_settings
+from hutch_ls.worktree.root import upward_from
 
 _CAPABILITIES = types.ServerCapabilities(
     position_encoding=types.PositionEncodingKind.Utf16,
@@ -68,6 +71,7 @@ class Server:
         self.documents = Documents()
         self.roots = Roots(self.client, self.documents)
         self.is_initialized = self.is_shut_down = False
+        self._told_of_saves: WeakSet[Root] = WeakSet()
         connection.admit = self._admit
         connection.on_error = self._complain
         looks = views.Views(self.roots)
@@ -169,22 +173,25 @@ class Server:
         uri = params.text_document.uri
         if (path := path_of(uri)) is None:
             return
-        file = os.path.realpath(path)
-        if self.documents.get(uri):
-            self.documents.save(uri)
-        elif self.client.has_plugin:
-            self.documents.save_unsynced(file)
-        if root := self.roots.with_history_of(file):
-            root.submit(partial(self._record_saves, root))
-        else:
-            self.documents.take_saves(file)  # A history begun later starts from the disk.
+        is_unsynced = self.client.has_plugin and not self.documents.get(uri)
+        save = save_unsynced(os.path.realpath(path)) if is_unsynced else self.documents.save(uri)
+        if save is None:
+            return
+        # A store's folder is there from the start of its first snapshot, which a save can overtake.
+        folders = upward_from(os.path.dirname(save.path))
+        roots = {self.roots.at(each) for each in folders if os.path.isdir(places.store_folder(each))}
+        for root in filter(None, {*roots, self.roots.with_history_of(save.path)}):
+            root.editor.saved(save)
+            if root not in self._told_of_saves:
+                self._told_of_saves.add(root)
+                root.submit(partial(self._record_saves, root))
 
     def _record_saves(self, root: Root) -> None:
+        self._told_of_saves.discard(root)
         try:
-            with self.documents.offering_saves(root.path):
-                root.workspace.record_saves()
+            root.workspace.record_saves()
         except HutchError as error:
-            self._complain(error)
+            self._complain(error)  # They stay in the inbox.
 
 
 def _check_settings(settings: dict[str, object]) -> None:

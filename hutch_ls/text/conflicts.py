@@ -23,7 +23,7 @@ def same_but_for_whitespace(one: bytes, other: bytes) -> bool:
     return lossless_codec(one, other) is not None and b"".join(one.split()) == b"".join(other.split())
 
 
-def with_markers(merged: Merged) -> bytes | None:
+def with_markers(merged: Merged, names: tuple[str, str] = ("now", "restored")) -> bytes | None:
     """None for binary data."""
     codec = lossless_codec(*merged)
     if codec is None:
@@ -39,7 +39,7 @@ def with_markers(merged: Merged) -> bytes | None:
     at = 0
     for run in changed_runs(ours, theirs):
         marked += ours[at : run.start]
-        marked += ended(["<<<<<<< now", *ours[run.start : run.end], "======="])
-        marked += ended([*theirs[run.new_start : run.new_end], ">>>>>>> restored"])
+        marked += ended([f"<<<<<<< {names[0]}", *ours[run.start : run.end], "======="])
+        marked += ended([*theirs[run.new_start : run.new_end], f">>>>>>> {names[1]}"])
         at = run.end
     return "".join(marked + ours[at:]).encode(codec)

@@ -18,6 +18,7 @@ CAPABILITIES = {
     "workspace": {"applyEdit": True, "codeLens": {"refreshSupport": True}},
     "textDocument": {"hover": {"contentFormat": ["markdown", "plaintext"]}},
     "window": {"workDoneProgress": True, "showDocument": {"support": True}},
+    "experimental": {"hutchBehind": True},
 }
 
 
@@ -60,11 +61,11 @@ class Editor:
         for thread in self._threads:
             thread.start()
 
-    def initialize(self, *folders, **options):
+    def initialize(self, *folders, capabilities=CAPABILITIES, **options):
         params = {
             "processId": None,
             "clientInfo": {"name": "Test editor"},
-            "capabilities": CAPABILITIES,
+            "capabilities": capabilities,
             "workspaceFolders": [{"uri": folder.as_uri(), "name": "folder"} for folder in folders],
             "initializationOptions": options,
         }
@@ -258,7 +259,7 @@ class Editor:
         unsaved = buffer.text if buffer and buffer.dirty else None
         if unsaved != update["expected"]:
             return {"status": "changed", "text": unsaved}
-        if buffer:
+        if buffer and not update["behind"]:
             self.reload(file)
         if update["text"] is not None:
             if not buffer:

@@ -4,7 +4,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from hutch_ls.history.capture import snapshots, typed
+from hutch_ls.history.capture import snapshots
+from hutch_ls.history.capture.saves import ask_editors, take_saves
 from hutch_ls.history.context import Context
 from hutch_ls.history.journal import finish_pending
 from hutch_ls.history.turns import failures, lifecycle
@@ -22,8 +23,8 @@ def writing(context: Context, *, creating: bool = False, alive: str | None = Non
     with locked_work(context, creating) as work:
         if work.store.restores.pending():
             work.recovered = finish_pending(work)
-            work.editors = [*context.editors.collect()]
-        typed.record_saves(work)
+            work.editors = ask_editors(context)
+        take_saves(work)
         noted = failures.take_into_history(work)
         _close_abandoned_turns(work, alive)
         yield work
@@ -36,9 +37,7 @@ def writing(context: Context, *, creating: bool = False, alive: str | None = Non
 def trying(context: Context) -> Iterator[Work]:
     """As `writing`, but nothing done in the block is kept, and a pending restore stays pending."""
     with locked_work(context) as work:
-        # Editors hand over each save only once.
-        if typed.record_saves(work):
-            work.commit()
+        take_saves(work)
         failures.take_into_history(work)
         _close_abandoned_turns(work, None)
         yield work
@@ -53,7 +52,7 @@ def locked_work(context: Context, creating: bool = False) -> Iterator[Work]:
         message = f"{context.root} is a home, top or shared temporary folder, which Hutch never records."
         raise HutchError("bad-root", message, "Work in the project's own folder.")
     with context.locked():
-        editors = context.editors.collect()
+        editors = ask_editors(context)
         is_new = creating and not context.has_store
         if is_new:
             with Database.create(context.folder) as database:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from hutch_ls.history import limits
+from hutch_ls.history.capture.saves import drop_needless_saves
 from hutch_ls.history.capture.snapshots import capture
 from hutch_ls.history.context import Context
 from hutch_ls.history.turns import calls, failures, lifecycle, tasks
@@ -170,12 +171,9 @@ def continue_session(context: Context, id: str, parent: str) -> None:
 
 
 def record_saves(context: Context) -> None:
-    if context.has_store:
-        with context.reading() as store:
-            any_turn = bool(store.turns.at_work())
-        if any_turn:
-            with writing(context):
-                pass  # Every writing operation begins by recording them.
+    if context.has_store and not drop_needless_saves(context):
+        with writing(context):
+            pass  # Every writing operation begins by recording them.
 
 
 def record_failure(

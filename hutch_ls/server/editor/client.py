@@ -41,6 +41,12 @@ class Client:
     def is_suspended(self) -> bool:
         return self.unanswered is not None and not self.unanswered.done()
 
+    @property
+    def keeps_warnings(self) -> bool:
+        """Whether its plugin obeys `behind` in an update."""
+        declared = self.capabilities.experimental
+        return isinstance(declared, dict) and declared.get("hutchBehind") is True
+
     def can(self, capability: str) -> bool:
         """Takes a dotted name, such as `window.work_done_progress`."""
         found: object = self.capabilities

@@ -2,15 +2,26 @@
 
 LSP does not say whether a buffer is dirty, and a reload looks like typing. So each document remembers what it
 `loaded`: the last text it had in common with the disk. Text that is neither that nor the disk's is unsaved.
+
+    event                                          `loaded` becomes   the document is then
+    its text changes, to what the disk has         that text          clean, and `matched`
+    its text changes, to what the disk lately had  that text          clean: a reload that was reported late
+    its text changes, to anything else             (stays)            unsaved, unless the text is `loaded`
+    the disk changes                               (stays)            as it was: stale is not unsaved
+    a save that reached the disk                   the saved text     clean, unless typing has gone on
+    a save that did not                            (stays)            as it was
+    a restore, which left it all the disk has      the disk's text    clean, or unsaved on top of that
+    a restore, which left it behind the disk       (stays)            unsaved
+
+A match is a reload, or else keystrokes that were read only after the editor had written them. A save tells
+which: after a reload it writes the file again, and after late keystrokes it reports the write that matched.
 """
 
 import os
 import re
 import threading
 import time
-from collections import deque
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from lsprotocol import types
@@ -19,14 +30,28 @@ from hutch_ls.link.registry import is_under
 from hutch_ls.link.wire import MAX_BYTES
 from hutch_ls.model.editors import Save
 from hutch_ls.server.rpc.uris import path_of
-from hutch_ls.text.encoding import as_buffer, shows
+from hutch_ls.text.encoding import as_buffer, as_disk, shows
+from hutch_ls.text.merge import merge_text
 from hutch_ls.worktree.read import is_settled, read_file, stamp_of
 
 LINE_END = re.compile(r"\r\n|\r|\n")
-_MAX_SAVES = 200
 _MAX_UNLOADED = 3
 _MAX_RECENT = 4
-_LATE_KEYS_SECONDS = 1.0
+_SAVE_SECONDS = 30.0
+
+
+@dataclass(frozen=True)
+class Match:
+    """The text came to match the file."""
+
+    at: float
+    stamp: bytes
+    loaded: str | None
+    """What was loaded until then."""
+    loaded_at: float | None
+
+    def is_of(self, saved: os.stat_result) -> bool:
+        return stamp_of(saved) == self.stamp and time.monotonic() - self.at < _SAVE_SECONDS
 
 
 @dataclass(frozen=True)
@@ -37,12 +62,12 @@ class Document:
     version: int
     text: str
     loaded: str | None = None
+    loaded_at: float | None = None
     stamp: bytes | None = None
     """While the file has this stamp, it holds what was loaded."""
     unloaded: tuple[bytes, ...] = ()
     """What the file has held since, and the editor may be about to load."""
-    before_match: tuple[float, str | None] | None = None
-    """When the text last came to match the file, and what was loaded until then."""
+    matched: Match | None = None
     recent: tuple[str, ...] = ()
     """The last few texts, newest first: typing can go on between a write and its `didSave`."""
     restores: int = 0
@@ -51,12 +76,16 @@ class Document:
     def is_unsaved(self) -> bool:
         return self.text != self.loaded
 
+    @property
+    def may_be_saved(self) -> bool:
+        """Whether a `didSave` of this text may be on its way."""
+        return self.is_unsaved or self.matched is not None
+
 
 class Documents:
     def __init__(self) -> None:
         self.restores = 0
         self._open: dict[str, Document] = {}
-        self._saves: deque[Save] = deque(maxlen=_MAX_SAVES)
         self._changed = threading.Condition()
 
     def get(self, uri: str) -> Document | None:
@@ -76,14 +105,14 @@ class Documents:
             is_new = item.text in ("", "\n") and not os.path.lexists(path)
             document = Document(item.uri, os.path.realpath(path), item.version, item.text)
             with self._changed:
-                document = replace(beside_disk(document), before_match=None)
+                document = replace(beside_disk(document), matched=None)
                 self._put(replace(document, loaded=item.text) if is_new else document)
 
     def change(self, params: types.DidChangeTextDocumentParams) -> None:
         with self._changed:
             if document := self.get(params.text_document.uri):
                 text = _changed_text(document.text, params.content_changes)
-                recent = (document.text, *document.recent)[:_MAX_RECENT] if document.is_unsaved else ()
+                recent = (document.text, *document.recent)[:_MAX_RECENT] if document.may_be_saved else ()
                 version = params.text_document.version
                 self._put(beside_disk(replace(document, text=text, version=version, recent=recent)))
 
@@ -92,45 +121,26 @@ class Documents:
             self._open.pop(path_of(uri) or "", None)
             self._changed.notify_all()
 
-    def save(self, uri: str) -> None:
-        """Only if it reached the disk: Neovim also reports a save that the person declined."""
+    def save(self, uri: str) -> Save | None:
+        """With its real path. None unless it reached the disk: Neovim also reports one that was declined."""
         with self._changed:
             document = self.get(uri)
+            status = _status(document.file) if document else None
             data = read_disk(document.file) if document else None
-            if document is None or data is None:
-                return
+            if document is None or status is None or data is None:
+                return None
+            if document.matched and document.matched.is_of(status):
+                document = replace(
+                    document, loaded=document.matched.loaded, loaded_at=document.matched.loaded_at
+                )
             saved = next((text for text in (document.text, *document.recent) if shows(data, text)), None)
             if saved is None:
-                return
-            loaded = document.loaded
-            # The last keystrokes can be read after the write, and then looked like a reload.
-            if document.before_match and time.monotonic() - document.before_match[0] < _LATE_KEYS_SECONDS:
-                loaded = document.before_match[1]
-            self._saves.append(Save(document.file, data, loaded))
-            self._put(replace(document, loaded=saved, stamp=None, unloaded=(), before_match=None, recent=()))
-
-    def save_unsynced(self, file: str) -> None:
-        """For a plugin's file that is too large to sync."""
-        if (data := read_disk(file)) is not None:
-            with self._changed:
-                self._saves.append(Save(file, data))
-
-    @contextmanager
-    def offering_saves(self, root: str) -> Iterator[None]:
-        """Drops those pending now that the block does not take: no turn was open to claim them."""
-        with self._changed:
-            offered = [save for save in self._saves if is_under(save.path, root)]
-        yield
-        with self._changed:
-            left = (save for save in self._saves if not any(save is each for each in offered))
-            self._saves = deque(left, _MAX_SAVES)
-
-    def take_saves(self, root: str) -> list[Save]:
-        """With real paths."""
-        with self._changed:
-            taken = [save for save in self._saves if is_under(save.path, root)]
-            self._saves = deque((save for save in self._saves if not is_under(save.path, root)), _MAX_SAVES)
-            return taken
+                if not _has_typing(data, document):
+                    return None
+                saved, data = document.text, as_disk(document.text, data)
+            now = Document(document.uri, document.file, document.version, document.text, saved, time.time())
+            self._put(replace(now, restores=document.restores))
+            return Save(document.file, data, document.loaded, document.loaded_at, status.st_mtime)
 
     def look_at_disk(self, root: str) -> None:
         with self._changed:
@@ -149,7 +159,7 @@ class Documents:
             self._changed.wait_for(has_changed, deadline - time.monotonic())
             return self.get(document.uri)
 
-    def restored(self, file: str, known: Document | None, text: str) -> None:
+    def restored(self, file: str, known: Document | None, text: str, is_behind: bool) -> None:
         """A restore has put `text` in the buffer, last seen as `known`. Its `didChange` may come later."""
         data = read_disk(file)
         with self._changed:
@@ -157,7 +167,10 @@ class Documents:
             if document := (self.get(known.uri) if known else self.of_file(file)):
                 now = text if known and document.version == known.version else document.text
                 loaded = text if shows(data or b"", text) else as_buffer(data or b"", text)
-                self._put(Document(document.uri, file, document.version, now, loaded, restores=self.restores))
+                origin = (document.loaded, document.loaded_at) if is_behind else (loaded, time.time())
+                self._put(
+                    Document(document.uri, file, document.version, now, *origin, restores=self.restores)
+                )
 
     def _put(self, document: Document) -> None:
         self._open[path_of(document.uri) or ""] = document
@@ -172,8 +185,10 @@ def beside_disk(document: Document) -> Document:
     stamp = stamp_of(status) if status and is_settled(status, time.time_ns()) else None
     data = read_disk(document.file)
     if status and data is not None and shows(data, document.text):
-        before = (time.monotonic(), document.loaded) if document.is_unsaved else document.before_match
-        return replace(document, loaded=document.text, stamp=stamp, unloaded=(), before_match=before)
+        if document.is_unsaved:
+            matched = Match(time.monotonic(), stamp_of(status), document.loaded, document.loaded_at)
+            document = replace(document, loaded=document.text, loaded_at=time.time(), matched=matched)
+        return replace(document, stamp=stamp, unloaded=())
     for index, version in enumerate(document.unloaded):
         if shows(version, document.text):
             return replace(
@@ -186,8 +201,22 @@ def beside_disk(document: Document) -> Document:
     return replace(document, unloaded=(*document.unloaded, data)[-_MAX_UNLOADED:])
 
 
+def save_unsynced(file: str) -> Save | None:
+    """For a plugin's file that is too large to sync."""
+    status, data = _status(file), read_disk(file)
+    return None if status is None or data is None else Save(file, data, written_at=status.st_mtime)
+
+
 def read_disk(file: str) -> bytes | None:
     return read_file(*os.path.split(file), MAX_BYTES)
+
+
+def _has_typing(data: bytes, document: Document) -> bool:
+    """Whether the file holds what was typed, as it does when something edits it right after a save."""
+    disk = as_buffer(data, document.text)
+    if disk is None or document.loaded is None or not document.is_unsaved:
+        return False
+    return merge_text(document.loaded, disk, document.text) == disk
 
 
 def _status(file: str) -> os.stat_result | None:

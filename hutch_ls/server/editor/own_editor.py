@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 
 from pygls.exceptions import JsonRpcException
 
+from hutch_ls.history.capture.inbox import inbox_of
 from hutch_ls.link.peers import Peers
 from hutch_ls.link.registry import is_under
-from hutch_ls.model.editors import Buffer, BufferUpdate, EditorState
+from hutch_ls.model.editors import Buffer, BufferUpdate, EditorState, Save
 from hutch_ls.server.editor.client import Client
 from hutch_ls.server.editor.documents import Document, Documents, beside_disk, read_disk
 from hutch_ls.server.editor.news import News
@@ -59,13 +60,14 @@ class OwnEditor:
             for file, text in dirty.items()
             if file != self.root and is_under(file, self.root) and not shows(read_disk(file) or b"", text)
         ]
-        saves = [
-            replace(save, path=self._relative(save.path)) for save in self.documents.take_saves(self.root)
-        ]
-        return [EditorState(self.client.id, buffers, saves, reachable)]
+        return [EditorState(self.client.id, buffers, inbox_of(self.root).waiting(), reachable)]
 
     def update(self, editor: str, updates: Sequence[BufferUpdate]) -> dict[str, str]:
         return update_buffers(self.client, self.documents, self.root, self.uri(self.root), updates)
+
+    def saved(self, save: Save) -> None:
+        """Takes one with a real path."""
+        inbox_of(self.root).add(self.client.id, [replace(save, path=self._relative(save.path))])
 
     def history_changed(self) -> None:
         self.news.history_changed(self.root)

@@ -1,4 +1,16 @@
-"""Bringing buffers into line after a restore, without losing what was typed meanwhile."""
+"""Bringing buffers into line after a restore, without losing what was typed meanwhile.
+
+An update ends the editor's warning that the file is newer, so the next save must not erase anything.
+
+    the text to show                                 the buffer gets                 and the editor's warning
+    has all that the disk has                        that text                       ends
+    lacks something, and the two merge               the merged text                 ends
+    clashes with the disk, in a buffer that warns    that text: it is `behind`       stays
+    ... whose plugin does not know `behind`          nothing; the restore says so    stays
+    clashes, in a buffer with no warning to keep     both, between conflict markers
+
+What is typed during the update is merged in, or else the buffer is left alone and the restore says so.
+"""
 
 import os
 import time
@@ -12,14 +24,16 @@ from hutch_ls.server.editor.client import Client
 from hutch_ls.server.editor.documents import LINE_END, Document, Documents, read_disk
 from hutch_ls.server.rpc.connection import answer_of
 from hutch_ls.server.rpc.uris import path_of, uri_of
-from hutch_ls.text.encoding import as_buffer, decode, shows, text_bytes
-from hutch_ls.text.merge import merge_text
+from hutch_ls.text.conflicts import with_markers
+from hutch_ls.text.encoding import as_buffer, bytes_text, decode, shows, text_bytes
+from hutch_ls.text.merge import Merged, merge, merge_text
 
 _ATTEMPTS = 5
 _ANSWER_SECONDS = 10.0
 _TOTAL_SECONDS = 50.0
 _ECHO_SECONDS = 1.0
 _TYPED = "what was typed during the restore does not merge with it, so the buffer was left as it is"
+_BEHIND = "its unsaved text does not merge with the newer file, so the buffer was left as it is"
 _NO_ANSWER = "the editor did not update its buffer"
 
 
@@ -32,12 +46,28 @@ class _Goal:
     uri: str
     expected: str | None
     text: str | None
+    base: str | None
+    """The version of the file that `text` grew from, if known."""
+    is_behind: bool = False
     known: Document | None = None
     disk: bytes | None = None
     failure: str | None = None
 
     def wanted(self, like: str) -> str:
         return (as_buffer(self.disk or b"", like) or "") if self.text is None else self.text
+
+    def catch_up(self) -> None:
+        """Take in what the disk has and the text lacks."""
+        disk = None if self.disk is None else as_buffer(self.disk, self.text or "")
+        self.is_behind = False
+        if self.text is None or disk is None or (self.base is not None and _same(self.base, disk)):
+            return
+        merged = None if self.base is None else merge_text(self.base, self.text, disk)
+        loaded = self.known.loaded if self.known else None
+        if merged is None and self.expected is not None and not (loaded and _same(loaded, disk)):
+            self.is_behind = True
+        else:
+            self.text, self.base = _marked(self.base, self.text, disk) if merged is None else merged, disk
 
     def absorb(self, typed: str) -> bool:
         """Take in what the buffer holds now. False if that conflicts."""
@@ -48,6 +78,8 @@ class _Goal:
                 if merged is None:
                     self.failure = _TYPED
                     return False
+                if self.text is None:
+                    self.base = self.wanted(typed)
                 self.text = merged
         self.expected = typed
         return True
@@ -63,10 +95,11 @@ def update_buffers(
     for update in updates:
         file = os.path.normpath(os.path.join(root, update.path))
         uri = uri_of(os.path.join(folder, update.path))
-        goal = _Goal(update.path, file, uri, update.expected, update.text)
+        goal = _Goal(update.path, file, uri, update.expected, update.text, update.base)
         if file in open_files or update.text is not None or update.expected is not None:
             goal.known, goal.disk, goal.failure = documents.of_file(file), read_disk(file), _NO_ANSWER
             goal.uri = goal.known.uri if goal.known else goal.uri
+            goal.base = goal.known.loaded if goal.base is None and goal.known else goal.base
         # A plugin may have a file open that is too large to sync.
         if goal.failure or client.has_plugin:
             goals.append(goal)
@@ -91,12 +124,18 @@ class _ThroughPlugin:
 
     def attempt(self, goals: list[_Goal], seconds: float) -> list[_Goal]:
         """Returns the goals to try again."""
+        for goal in goals:
+            goal.catch_up()
+            if goal.is_behind and not self.client.keeps_warnings:
+                goal.failure = _BEHIND
+        goals = [goal for goal in goals if goal.failure != _BEHIND]
         updates = [
             {
                 "uri": goal.uri,
                 "expected": goal.expected,
                 "text": goal.text,
                 "exists": os.path.lexists(goal.file),
+                "behind": goal.is_behind,
             }
             for goal in goals
         ]
@@ -117,7 +156,7 @@ class _ThroughPlugin:
                 goal.failure = None
                 if goal.known or goal.text is not None:
                     like = goal.known.text if goal.known else ""
-                    self.documents.restored(goal.file, goal.known, goal.wanted(like))
+                    self.documents.restored(goal.file, goal.known, goal.wanted(like), goal.is_behind)
             case {"status": "changed", "text": str(typed)}:
                 goal.disk, goal.failure = read_disk(goal.file), _NO_ANSWER
                 return goal.absorb(typed)
@@ -126,7 +165,7 @@ class _ThroughPlugin:
                 disk, goal.disk = goal.disk, read_disk(goal.file)
                 saved = as_buffer(goal.disk or b"", goal.expected or "")
                 if goal.disk != disk and goal.text is not None and saved is not None:
-                    goal.text = merge_text(goal.expected or "", saved, goal.text)
+                    goal.text, goal.base = merge_text(goal.expected or "", saved, goal.text), saved
                     if goal.text is None:
                         goal.failure = _TYPED
                         return False
@@ -163,6 +202,7 @@ class _ThroughEdits:
     def _needs_edit(self, goal: _Goal, document: Document | None) -> bool:
         if document is None:
             goal.failure = None if goal.text is None else goal.failure
+            goal.catch_up()
             return goal.text is not None
         if not document.is_unsaved and goal.text is None:
             goal.failure = None  # At worst it stays stale, which loses nothing.
@@ -170,6 +210,7 @@ class _ThroughEdits:
                 return False
         elif document.is_unsaved and not goal.absorb(document.text):
             return False
+        goal.catch_up()
         if _same(document.text, goal.wanted(document.text)):
             self._done(goal, document, document.text)
             return False
@@ -192,7 +233,13 @@ class _ThroughEdits:
 
     def _done(self, goal: _Goal, known: Document | None, text: str) -> None:
         goal.failure = None
-        self.documents.restored(goal.file, known, text)
+        self.documents.restored(goal.file, known, text, goal.is_behind)
+
+
+def _marked(base: str | None, text: str, disk: str) -> str:
+    sides = text_bytes(text), text_bytes(disk)
+    merged = Merged(*sides) if base is None else merge(text_bytes(base), *sides)
+    return bytes_text(with_markers(merged, ("unsaved", "on disk")) or sides[0])
 
 
 def _same(one: str, other: str) -> bool:
