@@ -62,11 +62,17 @@ def read_text_file(file: str, kind: str) -> str:
             data = stream.read(_MAX_FILE_BYTES + 1)
         if len(data) > _MAX_FILE_BYTES:
             raise HutchError(kind, f"{file} is larger than 1 MiB.", "Check that it is the right file.")
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        return decode_text(data)
     except OSError as error:
-        raise HutchError(kind, f"Cannot read {file}: {error.strerror}.", "Check the path.") from error
+        raise HutchError(
+            kind, f"Cannot read {file}: {error.strerror}.", "Check the path and its permissions."
+        ) from error
     except UnicodeError as error:
         raise HutchError(kind, f"{file} is not UTF-8 text: {error}.", "Save it as UTF-8.") from error
+
+
+def decode_text(data: bytes) -> str:
+    text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
     return re.sub("\r\n?", "\n", text)
 
 

@@ -3,11 +3,14 @@
 import hashlib
 import os
 from collections.abc import Container, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cached_property
 
 from hutch_ls.model.entries import child_of
+from hutch_ls.model.errors import HutchError
+from hutch_ls.settings import decode_text, read_text_file
 from hutch_ls.worktree.git import config, gitfiles
 from hutch_ls.worktree.listing import RULE_FILES
 from hutch_ls.worktree.patterns import Patterns, parse_patterns
@@ -17,9 +20,8 @@ BUILT_IN_FOLDERS = frozenset(
     {"node_modules", "__pycache__", ".venv", ".tox", ".nox", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
 )
 
-_Sources = tuple[
-    tuple[int, str], ...
-]  # Where in a path the file's folder ends, and its text; strongest first.
+_Sources = tuple[tuple[int, str, bool], ...]
+"""Where in a path the file's folder ends, its text, and whether case is ignored; strongest first."""
 
 
 class Verdict(Enum):
@@ -39,6 +41,7 @@ class Rules:
     include: str
     git: _Sources = ()
     hutch: _Sources = ()
+    ignores_case: bool = False
     instead: Mapping[str, str] = field(default_factory=dict)
     """Texts that stand in for those of some ignore files."""
 
@@ -50,18 +53,22 @@ class Rules:
     def entering(self, absolute: str, folder: str, names: Container[str] = RULE_FILES) -> "Rules":
         """The rules inside a child folder. `names` is its listing, where that saves looking."""
         start = len(folder) + 1 if folder else 0
-        git, hutch = self.git, self.hutch
+        git, hutch, ignores_case = self.git, self.hutch, self.ignores_case
         repository = gitfiles.repository_at(absolute) if ".git" in names else None
+        files: list[str] = []
         if repository or not folder:
             # As in git, a nested repository does not inherit the rules around it.
             git = ()
-            for file in config.exclude_files(repository):
-                git = self._with_file(git, start, file)
+            files, ignores_case = config.exclusion(absolute, repository)
         if ".gitignore" in names and not os.path.islink(file := os.path.join(absolute, ".gitignore")):
-            git = self._with_file(git, start, file)
-        if ".hutchignore" in names:
-            hutch = self._with_file(hutch, start, os.path.join(absolute, ".hutchignore"))
-        return self if git is self.git and hutch is self.hutch else replace(self, git=git, hutch=hutch)
+            files.append(file)
+        for text in filter(None, map(self._git_text, files)):
+            git = ((start, text, ignores_case), *git)
+        if ".hutchignore" in names and (text := self._hutch_text(os.path.join(absolute, ".hutchignore"))):
+            hutch = ((start, text, ignores_case), *hutch)
+        if git is self.git and hutch is self.hutch and ignores_case == self.ignores_case:
+            return self
+        return replace(self, git=git, hutch=hutch, ignores_case=ignores_case)
 
     def verdict(self, path: str, name: str, is_folder: bool) -> Verdict:
         if name in VERSION_CONTROL:
@@ -74,7 +81,7 @@ class Rules:
             return Verdict.BUILT_IN
         for start, patterns in git:
             if (ignored := patterns.verdict(path[start:], name, is_folder)) is not None:
-                return Verdict.IGNORED if ignored and not include.covers(path) else Verdict.VISIBLE
+                return Verdict.IGNORED if ignored and not include.covers(path, is_folder) else Verdict.VISIBLE
         return Verdict.VISIBLE
 
     def first_ignored(self, root: str, path: str, is_folder: bool) -> str | None:
@@ -86,9 +93,24 @@ class Rules:
                 return at
         return None
 
-    def _with_file(self, sources: _Sources, start: int, file: str) -> _Sources:
-        text = self.instead.get(file) if file in self.instead else gitfiles.read_text(file)
-        return ((start, text), *sources) if text else sources
+    def _git_text(self, file: str) -> str:
+        return self.instead[file] if file in self.instead else gitfiles.read_text(file)
+
+    def _hutch_text(self, file: str) -> str:
+        """It guards secrets, so nothing is captured while it cannot be understood."""
+        if file in self.instead:
+            with suppress(UnicodeError):
+                return decode_text(os.fsencode(self.instead[file]))
+            return ""
+        if not (os.path.isfile(file) or (os.path.islink(file) and not os.path.exists(file))):
+            return ""
+        text = read_text_file(file, "bad-settings")
+        if "\0" in text:
+            message = (
+                f"{file} is not UTF-8 text: it holds zero bytes, as UTF-16 without a byte order mark does."
+            )
+            raise HutchError("bad-settings", message, "Save it as UTF-8.")
+        return text.replace("\ufeff", "")  # Files that were joined have one in the middle.
 
     @cached_property
     def fingerprint(self) -> bytes:
@@ -97,7 +119,8 @@ class Rules:
     @cached_property
     def _parsed(self) -> tuple[list[tuple[int, Patterns]], list[tuple[int, Patterns]], Patterns]:
         hutch, git = (
-            [(start, parse_patterns(text)) for start, text in side] for side in (self.hutch, self.git)
+            [(start, parse_patterns(text, folds)) for start, text, folds in side]
+            for side in (self.hutch, self.git)
         )
         return hutch, git, parse_patterns(self.include)
 

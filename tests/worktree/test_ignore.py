@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hutch_ls import Workspace
+from hutch_ls import HutchError, Workspace
 from hutch_ls.worktree.patterns import Patterns
 from tests.generators.budget import examples, scratch_root
-from tests.support import git, write
+from tests.support import git, paths, write
 
 NAMES = [
     "a",
@@ -57,6 +57,7 @@ ODD += [
     "[[:upper:][:punct:]]",
     "[[:nothing:]]",
     "[a-]",
+    "[A-B]",
     "[\\]]",
     "[+--]",
     "/**/",
@@ -80,15 +81,16 @@ def git_lists(folder, *arguments, paths=()):
 
 
 @examples(25)
-@given(st.lists(globs(PLAIN + ODD), min_size=20, max_size=20))
-def test_each_pattern_matches_what_git_matches(lines):
+@given(st.lists(globs(PLAIN + ODD), min_size=20, max_size=20), st.booleans())
+def test_each_pattern_matches_what_git_matches(lines, ignores_case):
     with scratch_root() as root:
         git(root, "init", "--template=")
+        git(root, "config", "core.ignoreCase", str(ignores_case))
         write(root, {f"{at}/.gitignore": os.fsencode(line + "\n") for at, line in enumerate(lines)})
         asked = [f"{at}/{path}" for at in range(len(lines)) for path in PATHS]
         ignored = git_lists(root, "check-ignore", "-z", "--stdin", paths=asked)
     for at, line in enumerate(lines):
-        patterns = Patterns(line + "\n")
+        patterns = Patterns(line + "\n", ignores_case)
         assert set(filter(patterns.covers, PATHS)) == {p for p in PATHS if f"{at}/{p}" in ignored}, repr(line)
 
 
@@ -156,3 +158,46 @@ def test_a_hostile_pattern_does_not_hang(pattern):
         f"assert not Patterns({pattern}).covers('/'.join(['a' * 250] * 16 + ['a'] * 100))"
     )
     subprocess.run([sys.executable, "-c", program], check=True, timeout=30)
+
+
+RULES = "# clé\nsecret\nclé\n"
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("codec", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_hutchignore_is_honoured_as_people_save_it(root, codec, end):
+    write(root, {".hutchignore": ("\ufeff" + RULES.replace("\n", end)).encode(codec)})
+    with Workspace(root) as workspace:
+        with workspace.turn():
+            write(root, {"secret": "key", "clé": "key", "plain": "text"})
+        assert paths(workspace.diff(1).files) == ["plain"]
+
+
+@pytest.mark.parametrize("name", [".hutchignore", "sub/.hutchignore"])
+@pytest.mark.parametrize(
+    "data",
+    [
+        "secret\n".encode("utf-16-le"),
+        "secret\n".encode("utf-16-be"),
+        RULES.encode("utf-32"),
+        RULES.encode("cp1252"),
+        b"first\n" + "secret\r\n".encode("utf-16-le"),
+        None,
+    ],
+    ids=["utf-16-le", "utf-16-be", "utf-32", "cp1252", "appended to", "broken link"],
+)
+def test_a_hutchignore_that_cannot_be_understood_is_refused_by_name(root, name, data):
+    write(root, {"sub/secret": "key"})
+    (root / name).write_bytes(data) if data else (root / name).symlink_to("missing")
+    with Workspace(root) as workspace:
+        with pytest.raises(HutchError, match=re.escape(str(root / name))):
+            workspace.save("refused")
+        assert workspace.status(scan=False).captured_files == 0
+
+
+def test_an_include_can_name_a_folder(root):
+    write(root, {".gitignore": "local\n", ".hutch.toml": 'include = ["local/"]'})
+    with Workspace(root) as workspace:
+        with workspace.turn():
+            write(root, {"local/a": "text"})
+        assert "local/a" in paths(workspace.diff(1).files)

@@ -16,6 +16,7 @@ class Claimants:
 
     def __init__(self, store: Store) -> None:
         turns = store.turns.at_work()
+        self._links = store.links
         self.any_turn = bool(turns)
         self._buffer_editors = {turn.number for turn in turns if turn.edits_buffers and turn.state == "open"}
         self._editing: list[ActionRow] = []
@@ -37,8 +38,9 @@ class Claimants:
                 self._others.append(claim)
 
     def of(self, path: str) -> list[Claim]:
-        editing = [_claim(call) for call in self._editing if could_write(call, path)]
-        return editing or [_claim(call) for call in self._calls if could_write(call, path)] + self._others
+        names = [path, *self._links.other_names(path)] if self._calls else []
+        editing = [_claim(call) for call in self._editing if could_write(call, *names)]
+        return editing or [_claim(call) for call in self._calls if could_write(call, *names)] + self._others
 
     def of_buffer(self, path: str) -> list[Claim]:
         return [
@@ -53,9 +55,11 @@ class Claimants:
         return [claim._replace(at=at) for claim in claims]
 
 
-def could_write(call: ActionRow, path: str) -> bool:
-    """A call that names a path also names all that is in it, and the folders that lead to it."""
-    return call.writes_anywhere or any(is_within(path, name) or is_within(name, path) for name in call.paths)
+def could_write(call: ActionRow, *names: str) -> bool:
+    """A file by any of its names. Naming a path also names all in it, and the folders that lead to it."""
+    return call.writes_anywhere or any(
+        is_within(path, name) or is_within(name, path) for name in call.paths for path in names
+    )
 
 
 def _claim(call: ActionRow) -> Claim:
