@@ -61,14 +61,17 @@ class Changes:
         )
 
     def claim_late(self, claims: Sequence[tuple[int, Claim]]) -> None:
-        """For changes that passed for the person's."""
+        """For changes that may have passed for the person's."""
         self.put_claims(claims)
         rows = [(int(Author.AGENT), change) for change, _ in claims]
         self._database.run_many("UPDATE changes SET author = ? WHERE id = ?", rows)
 
-    def unexplained_after(self, snapshot: int) -> list[Change]:
-        """The changes on disk that are the person's only because nobody claimed them."""
-        return self._between(snapshot, 2**62, f"author = {int(Author.PERSON)} AND NOT saves AND holder = ''")
+    def open_to_doubt(self, snapshot: int) -> list[Change]:
+        """The later changes on disk whose author is known only because nobody else could have made them."""
+        unsaved = f"author = {int(Author.PERSON)} AND NOT saves"
+        named = "SELECT 1 FROM claims WHERE change = id AND structured AND confirmed"
+        unnamed = f"author = {int(Author.AGENT)} AND NOT EXISTS ({named})"
+        return self._between(snapshot, 2**62, f"holder = '' AND ({unsaved} OR {unnamed})")
 
     def awaiting(self, turn: int, action: int) -> list[Change]:
         """The changes on which a call has a claim that is not confirmed."""

@@ -38,6 +38,9 @@ class Change:
     vouched: set[Turn] = field(default_factory=set)
     """The turns whose agents were heard from afterwards."""
 
+    def __post_init__(self):
+        self.writers = self.turns
+
     @property
     def cells(self):
         if self.before is None or self.after is None:
@@ -130,7 +133,7 @@ class Model:
 
     def begin_turn(self, session, talks, reports_actions):
         self.look()
-        self._close(self.open_turns(session))
+        self._leave(self.open_turns(session))
         self._ended_sessions.discard(session)
         self._clear_redo(session, None)
         self.mark(str(self.last_turn + 1), session)
@@ -141,6 +144,8 @@ class Model:
 
     def end_turn(self, turn):
         self._hear_from(turn)
+        for action in turn.actions:
+            action.open = False
         self._close([turn])
 
     def begin_action(self, turn, paths, watched):
@@ -154,7 +159,7 @@ class Model:
         action.open = False
 
     def end_session(self, session):
-        if turns := self.open_turns(session):
+        if turns := self.unfinished(session):
             self.look()
             self._close(turns)
         if session not in self._ended_sessions:
@@ -167,7 +172,8 @@ class Model:
                 self._changes.append(change := Change(path, self._seen[path], now, self._claims(path)))
                 self._seen[path] = now
                 for cell in now or ():
-                    self.writers.setdefault(cell, change.turns)
+                    if cell not in self.writers:
+                        self.writers[cell] = change.writers
 
     def mark(self, name, session=None):
         undone = frozenset(self._undone)
@@ -182,7 +188,15 @@ class Model:
             named |= {(turn, action.number) for action in actions if path in action.paths}
             shells = {(turn, action.number) for action in actions if not action.paths}
             anywhere |= shells if shells or turn.reports_actions else {(turn, -len(turn.actions))}
+        for turn, action in self._outliving():
+            if path in action.paths or not action.paths:
+                anywhere.add((turn, action.number))
         return named or anywhere
+
+    def _outliving(self):
+        """The actions that were open when their session's next prompt came."""
+        closed = [turn for turn in self.turns.values() if not turn.open]
+        return [(turn, action) for turn in closed for action in turn.actions if action.open]
 
     def _hear_from(self, turn, named=(), watched=True):
         self.look(named if turn.reports_actions and not watched else ())
@@ -190,6 +204,21 @@ class Model:
             change.vouched.add(turn)
 
     def _close(self, turns):
+        for turn in turns:
+            given_up = [(turn, action) for action in turn.actions if action.open]
+            given_up += [each for each in self._outliving() if turn.open and each[0].session == turn.session]
+            for each in sorted(given_up, key=lambda each: (each[0].number, each[1].number)):
+                self._give_up(*each)
+            self._leave([turn] if turn.open else [])
+
+    def _give_up(self, turn, action):
+        action.open = False
+        for change in self.changes_of(turn):
+            if turn not in change.vouched and any(other.session == turn.session for other in change.vouched):
+                change.claims.discard((turn, action.number))
+                change.writers &= change.turns
+
+    def _leave(self, turns):
         for turn in turns:
             turn.open = False
             self.mark(f"{turn.number}.end", turn.session)
@@ -201,6 +230,10 @@ class Model:
 
     def open_turns(self, session=None):
         return [turn for turn in self.turns.values() if turn.open and session in (None, turn.session)]
+
+    def unfinished(self, session=None):
+        turns = [turn for turn in self.turns.values() if session in (None, turn.session)]
+        return [turn for turn in turns if turn.open or any(action.open for action in turn.actions)]
 
     def changes_of(self, turn):
         return [change for change in self._changes if turn in change.turns]
@@ -232,7 +265,7 @@ class Model:
 
     def rewind(self, first, action, options):
         self.look()
-        self._close(self.open_turns(first.session))
+        self._close([t for t in self.unfinished(first.session) if t.open or t.number >= first.number])
         later = [t for t in self.turns.values() if t.session == first.session and t.number >= first.number]
         turns = [turn for turn in later if self.is_active(turn)]
         plan = Plan(options)
@@ -244,7 +277,7 @@ class Model:
 
     def revert(self, target, action, options, cells=None):
         self.look()
-        self._close([target] if target.open else [])
+        self._close([target])
         plan = Plan(options)
         self._plan_claims(plan, lambda turn, by: turn is target and action in (0, by), cells)
         return self._apply(plan, target.session)
@@ -273,7 +306,7 @@ class Model:
     def restore(self, name, options):
         then = self.checkpoints[name]
         self.look()
-        self._close([] if options.paths else self.open_turns())
+        self._close([] if options.paths else self.unfinished())
         undone = set(then.undone)
         undone |= {Piece(c, cell) for c in self._changes[then.changes :] if c.claims for cell in c.cells}
         undone |= {Talk(turn) for turn in self.turns.values() if turn.number > then.last_turn}

@@ -176,13 +176,14 @@ def _call_to_end(work: Work, given: Call, paths: _Paths | None, unannounced: boo
     if call := turns.newest_action_by_key(given.session, given.key):
         return call if unannounced or fits(call) else None
     turn = lifecycle.open_turn(work.store, given.session) or turns.latest(given.session)
-    session = turns.session(given.session)
-    if not (unannounced and turn and session):
+    if not (unannounced and turn):
         return None
-    # It began at some time since the session was last heard from.
+    # Nothing tells when it began, except that it was after the turn's last event.
     call = _new_call(work, turn, given, paths or ([], []), CallStart(may_be_denied=True))
-    call.pre = call.post = max([turn.post or turn.pre, *(each.pre for each in turns.actions(turn.number))])
-    call.began, call.lapsed = session.seen, True
+    call.pre = call.post = max(
+        [turn.post or turn.pre, *(each.post or each.pre for each in turns.actions(turn.number))]
+    )
+    call.lapsed = True
     return call
 
 

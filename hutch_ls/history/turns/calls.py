@@ -9,7 +9,7 @@
 | open | the person denies it | ended | dropped |
 | open | a sign of life in its turn, if it cannot be denied | open; ended by `end_turn` | confirmed |
 | open | its agent stops, falls silent or dies; a restore | lapsed | uncertain, unless otherwise explained |
-| lapsed | `end_action` | ended | as for an open one; what passed for the person's meanwhile is uncertain |
+| lapsed | `end_action` | ended | as for an open one; all that changed meanwhile is uncertain |
 | ended | any | ended | |
 """
 
@@ -72,7 +72,7 @@ def lapse(store: Store, calls: Iterable[ActionRow]) -> None:
 def revive(store: Store, call: ActionRow) -> None:
     """A lapsed call turns out to have run, and nothing tells until when."""
     claim = Claim(call.turn, call.number, not call.writes_anywhere, doubted=True)
-    missed = store.changes.unexplained_after(call.post or 0)
+    missed = store.changes.open_to_doubt(call.pre)
     store.changes.claim_late([(change.id, claim) for change in missed if could_write(call, change.path)])
     call.post = None
     store.turns.put_action(call)

@@ -87,7 +87,8 @@ def close_turn(work: Work, turn: TurnRow, snapshot: int, state: TurnState) -> No
     open_calls = work.store.turns.open_actions_of(turn.session)
     is_open = turn.state == "open"
     calls.lapse(work.store, [c for c in open_calls if c.turn == turn.number or (is_open and not c.subagent)])
-    leave_turn(work, turn, snapshot, state if is_open else turn.state)
+    if is_open:
+        leave_turn(work, turn, snapshot, state)
 
 
 def leave_turn(work: Work, turn: TurnRow, snapshot: int, state: TurnState) -> None:

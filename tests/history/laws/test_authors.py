@@ -9,7 +9,7 @@ import time
 from dataclasses import dataclass
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from hutch_ls import Workspace
@@ -202,6 +202,8 @@ def play(seed):
 
 
 @examples(30)
+@example(64)
+@example(860)
 @given(st.integers(0, 2**32))
 def test_hutch_is_right_or_uncertain(seed):
     play(seed)

@@ -353,6 +353,22 @@ def test_a_change_stays_uncertain_once_the_other_turn_that_may_have_made_it_is_p
         assert not history.model.restores
 
 
+def test_an_action_that_outlives_its_turn_agrees_with_the_model():
+    history = History()
+    with history.cleanup:
+        history.start(watch=False, max_turns=0)
+        history.begin_turn(TALKER, True, [])
+        history.begin_action(0, False, [])
+        history.begin_turn(TALKER, True, [(PATHS[0], 0, 1)])
+        history.begin_action(0, False, [(PATHS[1], 0, 1)])
+        history.end_turn(0)
+        history.blame_agrees()
+        for pick in (0, 1):
+            history.rewind(pick, 0, Options())
+            history.history_agrees()
+        assert len(history.model.restores) == 1
+
+
 def find_a_failure():
     search = settings(examples(1), max_examples=500, stateful_step_count=30, phases=[Phase.generate])
     run_state_machine_as_test(History, settings=search)
