@@ -1,6 +1,7 @@
 """Writes what a restore's journal holds. Running it again finishes the job, as after a crash."""
 
 import time
+from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -16,10 +17,13 @@ from hutch_ls.model.entries import Author, Entry, Kind, Seen, Step, parent_of
 from hutch_ls.model.errors import HutchError
 from hutch_ls.model.plans import Restored
 from hutch_ls.present import titles
+from hutch_ls.present.reasons import in_use
 from hutch_ls.store.database import damaged
 from hutch_ls.store.present import HeldBuffer
 from hutch_ls.store.restores import Mark, RestoreRow, Undone
 from hutch_ls.store.store import Store
+from hutch_ls.worktree.sqlite.files import database_of
+from hutch_ls.worktree.sqlite.writing import write_in_order
 from hutch_ls.worktree.write import Writer
 
 
@@ -36,6 +40,7 @@ class Journal(NamedTuple):
 
         return {
             "steps": [[step.path, step.holder, entry(step.before), entry(step.after)] for step in self.steps],
+            "data": [step.path for step in self.steps if step.data],
             "marks": {path: list(marks.items()) for path, marks in self.marks.items()},
             "reverses": self.reverses,
             "in_place": self.in_place,
@@ -47,7 +52,11 @@ class Journal(NamedTuple):
         def entry(kind: int, mode: int, content: str | None, size: int) -> Entry:
             return Entry(Kind(kind), mode, bytes.fromhex(content) if content else None, size)
 
-        steps = [Step(path, holder, entry(*old), entry(*new)) for path, holder, old, new in data["steps"]]
+        guarded = set(data.get("data", ()))
+        steps = [
+            Step(path, holder, entry(*old), entry(*new), path in guarded)
+            for path, holder, old, new in data["steps"]
+        ]
         marks = {
             path: {Mark(Undone(kind), *rest): undone for (kind, *rest), undone in listed}
             for path, listed in data["marks"].items()
@@ -90,12 +99,15 @@ def verify_contents(store: Store, steps: list[Step]) -> None:
 
 def carry_out(work: Work, restore: RestoreRow, journal: Journal, result: Restored) -> None:
     store, context = work.store, work.context
+    tag = f"{restore.id}-{int(restore.time * 1e6):x}"
+
+    def write(steps: Sequence[Step]) -> dict[str, str]:
+        writer = Writer(context.root, tag, store.contents.pieces, journal.in_place)
+        return writer.write(steps, lambda done, total: context.progress("Restore", done, total))
+
     try:
-        tag = f"{restore.id}-{int(restore.time * 1e6):x}"
-        left = Writer(context.root, tag, store.contents.pieces, journal.in_place).write(
-            [step for step in journal.steps if not step.holder],
-            lambda done, total: context.progress("Restore", done, total),
-        )
+        on_disk = [step for step in journal.steps if not step.holder]
+        left = write_in_order(context.root, on_disk, write, journal.in_place, in_use)
     except OSError as error:
         raise os_error(
             error, f"Then `hutch recover` finishes restore {restore.id}; nothing is lost."
@@ -103,7 +115,10 @@ def carry_out(work: Work, restore: RestoreRow, journal: Journal, result: Restore
     if left and context.watcher:
         context.watcher.distrust()
         work.scanned = False
-    written = [step for step in journal.steps if step.path not in left]
+    idle = {step.path for step in on_disk if step.before == step.after}
+    written = [
+        step for step in journal.steps if step.path not in left and (step.holder or step.path not in idle)
+    ]
     refused = _update_editors(work, written)
     written = [step for step in written if (step.path, step.holder) not in refused]
     left |= {path: f"its buffer could not be updated: {reason}" for (path, _), reason in refused.items()}
@@ -124,7 +139,11 @@ def carry_out(work: Work, restore: RestoreRow, journal: Journal, result: Restore
     work.commit()
     result.outcome, result.checkpoint, result.files = "applied", restore.id, files_of_steps(written)
     result.summary = titles.summary(result)
-    result.skipped += [Skipped(path, reason) for path, reason in sorted(left.items())]
+    result.skipped += [
+        Skipped(path, reason)
+        for path, reason in sorted(left.items())
+        if path not in idle or database_of(path) == path
+    ]
 
 
 def _update_editors(work: Work, steps: list[Step]) -> dict[tuple[str, str], str]:
@@ -181,7 +200,11 @@ def _record(store: Store, snapshot: int, steps: list[Step]) -> None:
         seen = lasts.get(path) or store.present.get(path)
         return bool((seen and (seen.pinned or not seen.entry.known)) or (path and is_hidden(parent_of(path))))
 
-    updates = {step.path: Seen(step.after, pinned=is_hidden(step.path)) for step in steps if not step.holder}
+    def seen_after(step: Step) -> Seen:
+        pinned = is_hidden(step.path)
+        return Seen(step.after, pinned=pinned, data=step.data and not pinned)
+
+    updates = {step.path: seen_after(step) for step in steps if not step.holder}
     store.present.put(updates, lasts)
     for step in steps:
         store.changes.add(snapshot, step, Author.RESTORE)

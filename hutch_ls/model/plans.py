@@ -30,6 +30,8 @@ class RestoreOptions(TypedDict, total=False):
     diffs: bool
     expect: str | None
     """The `plan_id` of the plan that was previewed. Any other plan is not carried out."""
+    data: str | None
+    """`restore` or `keep`, for ignored data that changed; with neither, it stays and is named."""
     all_sessions: bool
     """A rewind also takes back the later turns of other sessions."""
     past: str | None

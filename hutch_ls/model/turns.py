@@ -47,6 +47,8 @@ class Turn:
     """Given by `show` only."""
     skipped: list[Skipped] | None = None
     """What a rewind would have to leave out. Given by `show` only."""
+    data: list[FileChange] | None = None
+    """The ignored data that it changed. Given by `show` only."""
     added_lines: int | None = None
     removed_lines: int | None = None
     """Line counts are given by `show`, and by `list` with `stats`."""
@@ -102,6 +104,11 @@ class Status:
     """Since the last checkpoint."""
     unsaved: list[str] = field(default_factory=list)
     unprotected: list[Skipped] = field(default_factory=list)
+    guarded_files: int = 0
+    guarded_bytes: int = 0
+    """Of ignored data, which `captured_files` does not count."""
+    unguarded: list[Skipped] = field(default_factory=list)
+    """Ignored data that is past the budget or cannot be read. It is in `unprotected` too."""
     failures: list[Failure] = field(default_factory=list)
     """Checkpoints that failed in the last day."""
 

@@ -32,6 +32,7 @@ _TEXTS = {
     "unsaved-to-disk": "{paths} had unsaved text then; with no editor open, it goes to disk.",
     "hand-edits-go": "Your edits during the turn go too, though some may be older: {paths}.",
     "new-ignored": "New, but ignored, and so left in place: {paths}.",
+    "derived-gone": "Not brought back, being ignored build output, dependencies, logs or caches: {paths}.",
     "was-ignored": "Ignored until then, and so left as first seen: {paths}.",
     "now-ignored": "Came to be ignored, so anything new inside stays: {paths}.",
     # Git.

@@ -15,6 +15,7 @@ _CLASHES = {
     "unsaved": ("it would be deleted, and has unsaved edits", "delete the file, with the edits in it"),
     "replaced": ("something else has taken its place", "remove what is there, and put the old one back"),
     "whole": ("it has been changed since, and cannot be merged by lines", "replace the whole file"),
+    "database": ("the database has been written to since", "replace it whole, losing those later writes"),
     "no-folder": ("{detail} is no longer a folder", "replace {detail} with a folder"),
     "filled": ("it is now a folder with other files in it", ""),
     "only-copy": ("{detail}, and this is the only copy; move it back yourself", ""),
@@ -51,6 +52,14 @@ def about_uncertain(paths: Sequence[str], answer: str | None, blocks: bool) -> Q
         Choice("undo", "Undo them too", "take the uncertain changes back with the rest"),
     ]
     return Question("uncertain", None, text, choices, answer, blocks)
+
+
+def about_data(paths: Sequence[str], answer: str | None) -> Question:
+    choices = [
+        Choice("keep", "Keep it", "leave the data as it is now"),
+        Choice("restore", "Restore it", "put the data back as it was; redo reverses that"),
+    ]
+    return Question("data", None, f"Ignored data has changed: {some(paths)}.", choices, answer)
 
 
 def about_earlier(turn: int, earlier: int, prompt: str, answer: str | None) -> Question:

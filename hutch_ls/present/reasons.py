@@ -1,6 +1,9 @@
-"""Why something was not captured, in words."""
+"""Why something was not captured, or cannot be written, in words."""
+
+from collections.abc import Iterable
 
 from hutch_ls.model.entries import Note
+from hutch_ls.present.words import some
 
 _REASONS: dict[str, str] = {
     Note.IGNORED: "it is ignored",
@@ -24,3 +27,8 @@ def why(note: str) -> str:
     """What has no note lies in an ignored place."""
     code, _, detail = (note or Note.IGNORED).partition(":")
     return _REASONS.get(code, code).format(detail)
+
+
+def in_use(processes: Iterable[tuple[int, str]]) -> str:
+    who = some(f"{name} (process {pid})" for pid, name in processes)
+    return f"this database is open in {who}; stop that process, and run this again"

@@ -273,6 +273,11 @@ export interface RootStatus {
   changes: FileChange[];
   unsaved: string[];
   unprotected: Skipped[];
+  guardedFiles: number;
+  /** Of ignored data, which `captured_files` does not count. */
+  guardedBytes: number;
+  /** Ignored data that is past the budget or cannot be read. It is in `unprotected` too. */
+  unguarded: Skipped[];
   /** Checkpoints that failed in the last day. */
   failures: Failure[];
   workspace: string;
@@ -318,6 +323,11 @@ export interface Status {
   changes: FileChange[];
   unsaved: string[];
   unprotected: Skipped[];
+  guardedFiles: number;
+  /** Of ignored data, which `captured_files` does not count. */
+  guardedBytes: number;
+  /** Ignored data that is past the budget or cannot be read. It is in `unprotected` too. */
+  unguarded: Skipped[];
   /** Checkpoints that failed in the last day. */
   failures: Failure[];
 }
@@ -350,6 +360,8 @@ export interface Turn {
   actions: Action[] | null;
   /** What a rewind would have to leave out. Given by `show` only. */
   skipped: Skipped[] | null;
+  /** The ignored data that it changed. Given by `show` only. */
+  data: FileChange[] | null;
   addedLines: number | null;
   /** Line counts are given by `show`, and by `list` with `stats`. */
   removedLines: number | null;
@@ -375,6 +387,11 @@ export interface UnreadableRoot {
   changes: FileChange[];
   unsaved: string[];
   unprotected: Skipped[];
+  guardedFiles: number;
+  /** Of ignored data, which `captured_files` does not count. */
+  guardedBytes: number;
+  /** Ignored data that is past the budget or cannot be read. It is in `unprotected` too. */
+  unguarded: Skipped[];
   /** Checkpoints that failed in the last day. */
   failures: Failure[];
   workspace: string;
@@ -497,6 +514,7 @@ export interface RewindParams {
   conversation?: unknown[];
   diffs?: boolean;
   expect?: string;
+  data?: string;
   allSessions?: boolean;
   past?: string;
   force?: boolean;
@@ -519,6 +537,7 @@ export interface UndoParams {
   conversation?: unknown[];
   diffs?: boolean;
   expect?: string;
+  data?: string;
   allSessions?: boolean;
   past?: string;
   force?: boolean;
@@ -542,6 +561,7 @@ export interface RevertParams {
   conversation?: unknown[];
   diffs?: boolean;
   expect?: string;
+  data?: string;
   allSessions?: boolean;
   past?: string;
   force?: boolean;
@@ -565,6 +585,7 @@ export interface RestoreParams {
   conversation?: unknown[];
   diffs?: boolean;
   expect?: string;
+  data?: string;
   allSessions?: boolean;
   past?: string;
   force?: boolean;
@@ -587,6 +608,7 @@ export interface RedoParams {
   conversation?: unknown[];
   diffs?: boolean;
   expect?: string;
+  data?: string;
   allSessions?: boolean;
   past?: string;
   force?: boolean;

@@ -35,7 +35,12 @@ def _lines(found: Status, listening: list[dict[str, Any]]) -> Iterator[str]:
     yield from section("Failed checkpoints", _shortened(table((), failures, "  ")), "alarm")
     yield from section("Changed since the last checkpoint", _shortened(change_lines(found.changes)))
     yield from section("Unsaved in an editor", _shortened([f"  {paint(path)}" for path in found.unsaved]))
-    yield from section("Not protected", _shortened(skipped_lines(found.unprotected)), "warning")
+    yield from section(
+        "Ignored data that is not guarded", _shortened(skipped_lines(found.unguarded)), "warning"
+    )
+    named = {each.path for each in found.unguarded}
+    others = [each for each in found.unprotected if each.path not in named]
+    yield from section("Not protected", _shortened(skipped_lines(others)), "warning")
 
 
 def _facts(found: Status, listening: list[dict[str, Any]]) -> Iterator[tuple[str, Cell]]:
@@ -45,6 +50,11 @@ def _facts(found: Status, listening: list[dict[str, Any]]) -> Iterator[tuple[str
     if found.store:
         yield "Store", found.store
         yield "Holds", f"{count(found.captured_files, 'file')}, {size(found.store_bytes)} with their history"
+        if found.guarded_files:
+            yield (
+                "Guards",
+                f"{count(found.guarded_files, 'file')} of ignored data, {size(found.guarded_bytes)}",
+            )
         yield "Newest turn", str(found.turn or "none")
     else:
         yield "Store", "none yet; the first turn or `hutch init` makes it"

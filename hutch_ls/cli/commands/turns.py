@@ -127,6 +127,7 @@ def _turn_lines(turn: Turn) -> Iterator[str]:
     reply = (turn.reply or "").splitlines()
     yield from section("Reply", [f"  {paint(line.expandtabs(4))}" for line in reply])
     yield from section("Files", change_lines(turn.files))
+    yield from section("Ignored data", change_lines(turn.data or []))
     actions: list[list[Cell]] = [
         [
             (f"{turn.turn}.{action.action}", "name"),

@@ -51,6 +51,11 @@ def _restore_options(command: Callable[..., None]) -> Callable[..., None]:
             type=click.Choice(["undo", "keep"], case_sensitive=False),
             help="What to do with changes that may not be the agent's.",
         ),
+        click.option(
+            "--data",
+            type=click.Choice(["restore", "keep"], case_sensitive=False),
+            help="What to do with ignored data, such as a database, that has changed.",
+        ),
         click.option("--scope", metavar="code|conversation|both", help="What to restore.  [default: both]"),
         click.option("--path", "paths", type=PATH, multiple=True, help="Only this file or folder."),
         click.option("--session", metavar="ID", help="The session meant, where several were at work."),

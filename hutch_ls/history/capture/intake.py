@@ -11,8 +11,8 @@ from hutch_ls.model.entries import ABSENT, Entry, Kind, Note, Seen, parent_of
 from hutch_ls.model.errors import HutchError
 from hutch_ls.store.contents import Parcel
 from hutch_ls.worktree import system
+from hutch_ls.worktree.findings import Findings, Pending, unreadable
 from hutch_ls.worktree.read import PIECE_BYTES, Reading, UnsteadyError, stamp_of
-from hutch_ls.worktree.scan import Findings, Pending, uncaptured, unreadable
 
 _ATTEMPTS = 3
 _BATCH_FILES = 256
@@ -26,6 +26,8 @@ _Batch = list[tuple[str, Pending]]
 def refuse_if_too_large(work: Work, findings: Findings) -> None:
     files, size = Counter[str](), Counter[str]()
     for path, pending in findings.pending.items():
+        if pending.data:
+            continue
         folder = path.partition("/")[0] + "/" if "/" in path else "./"
         files[folder] += 1
         size[folder] += pending.status.st_size
@@ -43,21 +45,19 @@ def refuse_if_too_large(work: Work, findings: Findings) -> None:
 
 def ration(work: Work, findings: Findings) -> None:
     """New files past the limits are recorded as not captured, so that a flood cannot disable undo."""
-    new = [path for path, pending in findings.pending.items() if not pending.last_content]
+    new = [path for path, pending in findings.pending.items() if not (pending.last_content or pending.data)]
     if not new:
         return
     files, size = work.store.present.totals()
     for gone in map(work.store.present.get, findings.settled):
-        if gone and gone.entry.content:
+        if gone and gone.entry.content and not gone.data:
             files, size = files - 1, size - gone.entry.size
     for path in sorted(new, key=lambda path: (path.count("/"), findings.pending[path].status.st_size)):
-        status, pinned, _ = findings.pending[path]
+        status = findings.pending[path].status
         too_many = 0 < work.settings.max_files <= files
         if too_many or 0 < work.settings.max_store_size < size + status.st_size:
-            del findings.pending[path]
-            findings.settled[path] = uncaptured(
-                Note.TOO_MANY if too_many else Note.STORE_FULL, status, pinned
-            )
+            note = Note.TOO_MANY if too_many else Note.STORE_FULL
+            findings.settled[path] = findings.pending.pop(path).as_uncaptured(note)
             work.unsteady.add(parent_of(path))
         else:
             files, size = files + 1, size + status.st_size
@@ -126,14 +126,15 @@ class _Load:
 
     def _read_once(self, files: Iterable[tuple[str, Pending]]) -> None:
         root, parcel = self._work.context.root, self._parcel
-        for path, (status, pinned, _) in files:
+        for path, pending in files:
+            status = pending.status
             reading = Reading(f"{root}/{path}", status)
             try:
                 is_pieced = status.st_size > PIECE_BYTES
                 digest = parcel.put_pieces(reading) if is_pieced else parcel.put(b"".join(reading))
             except OSError:
                 continue  # `store` tries again, and says why if it fails.
-            self._seen[path] = Seen(_entry(status, digest), reading.stamp, None, pinned)
+            self._seen[path] = pending.as_seen(_entry(status, digest), reading.stamp)
 
 
 def _batches(pending: dict[str, Pending]) -> Iterator[_Batch]:
@@ -155,12 +156,12 @@ def _read(work: Work, path: str, pending: Pending) -> Seen:
 
 
 def _read_persistently(work: Work, path: str, pending: Pending) -> Seen:
-    status, pinned, last = pending
     file = f"{work.context.root}/{path}"
     similar = pending.last_content
     for attempt in range(_ATTEMPTS):
         try:
-            status = os.lstat(file) if attempt else status
+            pending = pending._replace(status=os.lstat(file)) if attempt else pending
+            status = pending.status
             is_plain = stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode)
             if not is_plain or 0 < work.settings.max_file_size < status.st_size:
                 break
@@ -169,16 +170,14 @@ def _read_persistently(work: Work, path: str, pending: Pending) -> Seen:
                 digest = work.store.contents.put_pieces(reading, similar)
             else:
                 digest = work.store.contents.put(b"".join(reading), similar)
-            return Seen(_entry(status, digest), reading.stamp, None, pinned)
+            return pending.as_seen(_entry(status, digest), reading.stamp)
         except UnsteadyError:
             continue
         except (FileNotFoundError, NotADirectoryError):
-            if last is None:
-                return Seen(ABSENT, pinned=pinned)
-            return uncaptured(Note.VANISHED, status, pinned)
+            return pending.as_uncaptured(Note.VANISHED) if pending.last else pending.as_seen(ABSENT, None)
         except OSError as error:
-            return uncaptured(unreadable(error), status, pinned)
-    return uncaptured(Note.UNSTEADY, status, pinned)
+            return pending.as_uncaptured(unreadable(error))
+    return pending.as_uncaptured(Note.UNSTEADY)
 
 
 def _entry(status: os.stat_result, digest: bytes) -> Entry:

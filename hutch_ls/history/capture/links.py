@@ -6,7 +6,7 @@ import stat
 from hutch_ls.history.work import Work
 from hutch_ls.store.links import Linked
 from hutch_ls.worktree import system
-from hutch_ls.worktree.scan import Findings
+from hutch_ls.worktree.findings import Findings
 
 _MOST_LOOKED_AT = 2000
 

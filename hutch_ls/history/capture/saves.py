@@ -120,10 +120,10 @@ def _add(work: Work, claimants: Claimants, editor: str, save: Save) -> None:
     before = store.present.state(save.path)
     if before.kind not in (Kind.FILE, Kind.ABSENT):
         return
-    mode = before.mode if before.content else _mode_if_captured(work, claimants, save)
-    if mode is None:
+    like = last if before.content else _if_captured(work, claimants, save)
+    if like is None:
         return
-    saved = draft.make(Kind.FILE, mode, save.data)
+    saved = draft.make(Kind.FILE, like.entry.mode, save.data)
     if saved == before:
         return
     if save.loaded is not None and not draft.shows(before, save.loaded):
@@ -131,22 +131,22 @@ def _add(work: Work, claimants: Claimants, editor: str, save: Save) -> None:
         loaded = draft.keep(draft.on_disk(save.loaded, saved), before)
         if not _is_stale(store, save, loaded):
             claims = claimants.of(save.path)
-            step = Step(save.path, DISK, before, loaded)
+            step = Step(save.path, DISK, before, loaded, like.data)
             store.changes.add(store.next_snapshot(), step, Author.AGENT if claims else Author.PERSON, claims)
             before = loaded
     snapshot = store.next_snapshot()
     if saved != before:
-        step = Step(save.path, DISK, before, draft.keep(saved, before))
+        step = Step(save.path, DISK, before, draft.keep(saved, before), like.data)
         store.changes.add(snapshot, step, Author.PERSON, saves=True)
-    kept = Seen(draft.keep(saved, before), pinned=bool(last and last.pinned))
+    kept = Seen(draft.keep(saved, before), pinned=bool(last and last.pinned), data=like.data)
     store.present.put({save.path: kept}, {save.path: last} if last else {})
     if held := store.present.buffers().get((save.path, editor)):
         clean = draft.keep(draft.buffer(draft.text(saved) or "", Kind.CLEAN), saved)
-        store.changes.add(snapshot, Step(save.path, editor, held.entry, clean), Author.PERSON)
+        store.changes.add(snapshot, Step(save.path, editor, held.entry, clean, like.data), Author.PERSON)
         store.present.put_buffer(save.path, editor, None)
 
 
-def _mode_if_captured(work: Work, claimants: Claimants, save: Save) -> int | None:
+def _if_captured(work: Work, claimants: Claimants, save: Save) -> Seen | None:
     """For a new file. Its new folders are recorded too, so that the present stays a tree."""
     store, path = work.store, save.path
     scan = Scan(work.context.root, work.settings, store.present)
@@ -155,12 +155,14 @@ def _mode_if_captured(work: Work, claimants: Claimants, save: Save) -> int | Non
         return None
     for folder in reversed(list(ancestors(path))):
         if store.present.state(folder) == ABSENT:
-            entry = scan.findings.settled[folder].entry
+            seen = scan.findings.settled[folder]._replace(stamp=None)
             claims = claimants.of(folder) if (save.loaded or "").strip() else []
             author = Author.AGENT if claims else Author.PERSON
-            store.changes.add(store.next_snapshot(), Step(folder, DISK, ABSENT, entry), author, claims)
-            store.present.put({folder: Seen(entry)}, {})
-    return stat.S_IMODE(scan.findings.pending[path].status.st_mode)
+            step = Step(folder, DISK, ABSENT, seen.entry, seen.data)
+            store.changes.add(store.next_snapshot(), step, author, claims)
+            store.present.put({folder: seen}, {})
+    pending = scan.findings.pending[path]
+    return pending.as_seen(Entry(Kind.FILE, stat.S_IMODE(pending.status.st_mode)), None)
 
 
 def _is_stale(store: Store, save: Save, loaded: Entry) -> bool:

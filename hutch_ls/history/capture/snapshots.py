@@ -7,12 +7,15 @@ from functools import cache
 from hutch_ls.history.capture import intake, typed
 from hutch_ls.history.capture.arrivals import moved_into_view
 from hutch_ls.history.capture.authorship import Authors
+from hutch_ls.history.capture.data_ration import ration_data
+from hutch_ls.history.capture.databases import read_databases
 from hutch_ls.history.capture.upstream import Upstreams
 from hutch_ls.history.work import Work
 from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.entries import (
     ABSENT,
     BUILT_IN,
+    DERIVED,
     DISK,
     IGNORED,
     UNSEEN,
@@ -26,9 +29,11 @@ from hutch_ls.model.entries import (
 from hutch_ls.present.reasons import why
 from hutch_ls.store.contents import digest_of
 from hutch_ls.store.store import Store
+from hutch_ls.worktree.data.budget import Budget
+from hutch_ls.worktree.findings import Findings
 from hutch_ls.worktree.git import config, gitfiles, index
 from hutch_ls.worktree.ignore import is_version_control
-from hutch_ls.worktree.scan import Findings, Scan
+from hutch_ls.worktree.scan import Scan
 from hutch_ls.worktree.watch import Watcher
 
 
@@ -39,6 +44,8 @@ def first_snapshot(work: Work) -> None:
         work.context.watcher.distrust()
     findings = _find(work, (), None)
     intake.refuse_if_too_large(work, findings)
+    ration_data(work, findings)
+    read_databases(work, findings)
     store.present.put(findings.settled, {})
     for seen in intake.read_pending(work, findings.pending):
         store.present.put(seen, {}, vouched=findings.settled)
@@ -58,11 +65,13 @@ def capture(work: Work, named: Collection[str] = (), *, only_named: bool = False
     partial = work.scanned or (only_named and not work.context.is_watched and not upstreams.any_moved)
     findings = _find(work, named, buffers.settled_paths() if partial else None)
     intake.ration(work, findings)
+    ration_data(work, findings)
+    read_databases(work, findings)
     updates = findings.settled
     for seen in intake.read_pending(work, findings.pending):
         updates.update(seen)
     lasts = store.present.get_many(updates)
-    steps = _steps(work, updates, lasts)
+    steps = _steps(work, updates, lasts, findings.disturbed)
     store.present.put(updates, lasts)
     store.present.distrust(work.unsteady)
 
@@ -72,7 +81,9 @@ def capture(work: Work, named: Collection[str] = (), *, only_named: bool = False
         authors.record_on_disk(step)
     authors.record_buffers({step.path for step in steps})
     work.skipped += [
-        Skipped(step.path, why(step.after.note)) for step in steps if step.after.kind is Kind.UNCAPTURED
+        Skipped(step.path, why(step.after.note))
+        for step in steps
+        if step.after.kind is Kind.UNCAPTURED and not step.data
     ]
     if not partial:
         work.scanned = True
@@ -85,7 +96,7 @@ def not_captured(store: Store) -> list[Skipped]:
     return [
         Skipped(path, why(seen.entry.note))
         for path, seen in unprotected
-        if seen.entry.kind is Kind.UNCAPTURED
+        if seen.entry.kind is Kind.UNCAPTURED and not seen.data
     ]
 
 
@@ -109,7 +120,11 @@ def _find(work: Work, named: Collection[str], only: Iterable[str] | None) -> Fin
     # A write through one name of a hard link gives no event for the others.
     if dirty is None or any(pending.status.st_nlink > 1 for pending in scan.findings.pending.values()):
         scan = new_scan(watcher)
-        scan.everything()
+        budget = list(Budget.of(work.settings))
+        is_new = store.database.get("data budget") != budget
+        scan.everything(new_budget=is_new)
+        if is_new:
+            store.database.set("data budget", budget)
         work.prepare_for_watching()
     tracked = _tracked_though_ignored(work, scan.findings, indexes)
     scan.pin({*store.present.pinned(), *tracked, *named})
@@ -124,7 +139,7 @@ def _conditions(work: Work, repositories: Iterable[str]) -> tuple[str, int]:
     ]
     files = {file for repository in found for file in config.exclude_files(repository)}
     rules = list(filter(None, map(gitfiles.read_text, sorted(files))))
-    limits = (settings.max_file_size, settings.max_files, settings.max_store_size)
+    limits = (settings.max_file_size, settings.max_files, settings.max_store_size, Budget.of(settings))
     digest = digest_of(ascii((rules, settings.include, limits)).encode()).hex()
     last, changes = database.get("conditions", ("", 0))
     if digest != last:
@@ -144,8 +159,11 @@ def _tracked_though_ignored(work: Work, findings: Findings, indexes: dict[str, s
     if stamps == indexes:
         return []
     work.store.database.set("indexes", stamps)
-    known = work.store.present.unprotected() | findings.settled
-    ignored = {path for path, seen in known.items() if seen.entry in (IGNORED, BUILT_IN)}
+    known = work.store.present.unprotected() | work.store.present.data() | findings.settled
+    ignored = {
+        path for path, seen in known.items() if seen.data or seen.entry in (IGNORED, DERIVED, BUILT_IN)
+    }
+    ignored.update(path for path, pending in findings.pending.items() if pending.data)
 
     @cache
     def is_hidden(folder: str) -> bool:
@@ -164,19 +182,25 @@ def _tracked_though_ignored(work: Work, findings: Findings, indexes: dict[str, s
     ]
 
 
-def _steps(work: Work, updates: Mapping[str, Seen], lasts: Mapping[str, Seen]) -> list[Step]:
+def _steps(
+    work: Work, updates: Mapping[str, Seen], lasts: Mapping[str, Seen], disturbed: Collection[str]
+) -> list[Step]:
     unlisted = cache(work.store.present.state_of_unlisted)
     moved = moved_into_view(work, updates, lasts)
     steps = []
     for path, seen in sorted(updates.items()):
         last = lasts.get(path)
         before = last.entry if last else unlisted(parent_of(path))
+        is_there = seen.entry.known and seen.entry != ABSENT
+        data = seen.data or bool(last and last.data and not (is_there or seen.pinned))
+        if path in disturbed:
+            steps.append(Step(path, DISK, before, before, data))
         if moved and before == ABSENT and not moved.keys().isdisjoint(ancestors(path)):
             before = UNSEEN
         elif path in moved and before.known:
-            steps += [Step(path, DISK, before, ABSENT)] if before != ABSENT else []
+            steps += [Step(path, DISK, before, ABSENT, data)] if before != ABSENT else []
             before = moved[path]
         rewritten = last and before.kind is Kind.UNCAPTURED and last.stamp != seen.stamp
         if before != seen.entry or rewritten:
-            steps.append(Step(path, DISK, before, seen.entry))
+            steps.append(Step(path, DISK, before, seen.entry, data))
     return steps

@@ -33,7 +33,7 @@ def annotate(context: Context, path: str, text: str, only: int | None, limit: in
         turns = [refs.find_part(store, only).turn] if only else store.turns.newest_at_path(path, limit)
         steps = []
         for turn in reversed(turns):
-            changes = store.changes.of_turn_at(turn.number, path)
+            changes = [c for c in store.changes.of_turn_at(turn.number, path) if not c.data]
             if standing.not_undone(store, changes):
                 result.turns.append(summarise_turn(turn))
                 step = net_step(draft, changes)

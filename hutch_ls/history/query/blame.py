@@ -30,7 +30,7 @@ def blame(context: Context, path: str, text: str | None) -> Blame:
     if not context.has_store:
         return Blame([BlamedLine(number, None, text=line) for number, line in enumerate(lines, 1)], [])
     with context.reading() as store:
-        owners = _follow(store, store.changes.of_path(path), lines)
+        owners = _follow(store, [c for c in store.changes.of_path(path) if not c.data], lines)
         turns = store.turns.by_numbers({owner.turn for owner in owners if owner})
     blamed = [
         BlamedLine(number, owner.turn if owner else None, bool(owner and owner.uncertain), line)

@@ -54,8 +54,9 @@ def _between(store: Store, changes: Sequence[Change], first: int, last: int) -> 
     """From one snapshot to another as the person saw them: unsaved text where there was any."""
     held = {key: buffer.entry for key, buffer in store.present.buffers().items()}
     old, new = (states_before(c for c in changes if c.snapshot > snapshot) for snapshot in (first, last))
+    shown = (change for change in changes if change.snapshot <= max(first, last) and not change.data)
     steps = []
-    for path, group in standing.by_path(c for c in changes if c.snapshot <= max(first, last)).items():
+    for path, group in standing.by_path(shown).items():
         holders = sorted({change.holder for change in group} - {DISK})
         sides = []
         for states in (old, new):

@@ -11,6 +11,7 @@ from hutch_ls.history.versions import comparing
 from hutch_ls.history.versions.draft import Draft
 from hutch_ls.history.versions.summaries import (
     claimed_files,
+    data_files,
     summarise_restore,
     summarise_turn,
 )
@@ -65,6 +66,7 @@ def show(context: Context, ref: int | str) -> Turn:
         ]
         lost = {c.path: why(side.note) for c in changes for side in (c.after, c.before) if not side.known}
         lost |= {path: "it lies outside what Hutch records" for action in actions for path in action.outside}
+        turn.data = data_files(changes)
         turn.skipped = [Skipped(*item) for item in sorted(lost.items())]
         return turn
 

@@ -24,6 +24,7 @@ def quick_status(context: Context) -> Status:
     with context.reading() as store:
         result.store, result.store_bytes = context.folder, folder_bytes(context.folder)
         result.captured_files = store.present.totals()[0]
+        _count_data(store, result)
         result.turn = next((turn.number for turn in store.turns.newest(1, active_only=True)), None)
         result.open_turns = [turn.number for turn in open_turns(context, store)]
         result.redo = [summarise_restore(row) for row in reversed(store.restores.redoable())]
@@ -43,8 +44,9 @@ def status(context: Context) -> Status:
         result.pending_restore = _pending_restore(work.store)
         last = work.store.snapshot
         capture(work)
+        _count_data(work.store, result)
         result.changes = files_of_steps(
-            c for c in work.store.changes.after(last) if c.author is not Author.NOBODY
+            c for c in work.store.changes.after(last) if c.author is not Author.NOBODY and not c.data
         )
         result.unsaved = sorted({buffer.path for state in work.editors for buffer in state.buffers})
         result.unprotected = [
@@ -53,6 +55,13 @@ def status(context: Context) -> Status:
             if seen.entry != VERSION_CONTROLLED
         ]
     return result
+
+
+def _count_data(store: Store, result: Status) -> None:
+    _, result.guarded_files, result.guarded_bytes = store.present.data_totals()
+    result.unguarded = [
+        Skipped(path, why(seen.entry.note)) for path, seen in sorted(store.present.unguarded().items())
+    ]
 
 
 def _pending_restore(store: Store) -> str | None:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from hutch_ls.history.restore import selective
+from hutch_ls.history.restore.data.choice import DataChoice
+from hutch_ls.history.restore.data.databases import Database, State, by_unit, find_databases
 from hutch_ls.history.restore.plan import Plan
-from hutch_ls.history.versions import standing
 from hutch_ls.history.versions.states import States, states_before
 from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.entries import ABSENT, BUILT_IN, DISK, UNSEEN, Change, Entry, Kind, Step
@@ -26,24 +27,60 @@ def plan_snapshot(plan: Plan, snapshot: int) -> None:
         return
     states = states_before(later)
     _unsee_what_was_ignored(plan, states)
-    chosen = [change for change in later if selective.covers(plan, change)]
-    selective.look_again(plan, chosen)
-    for path, changes in standing.by_path(chosen).items():
-        wanted = {holder: states[path, holder] for holder in {change.holder for change in changes}}
-        _plan_path(plan, path, wanted, changes)
+    databases, choice = find_databases(plan, later), DataChoice(plan)
+    for path, changes in by_unit(later, databases).items():
+        if database := databases.get(path):
+            if database.is_chosen:
+                _plan_database(plan, choice, database, database.at(snapshot), states, changes)
+        elif changes := [change for change in changes if selective.covers(plan, change)]:
+            wanted = {holder: states[path, holder] for holder in {change.holder for change in changes}}
+            if DISK not in wanted or _goes_back(plan, choice, path, wanted[DISK], changes):
+                selective.look_again(plan, changes)
+                _plan_path(plan, path, wanted, changes)
+    choice.conclude()
 
 
 def plan_version(plan: Plan, change: Change, entry: Entry) -> None:
     if not (plan.options.with_files and plan.options.covers(change.path)):
         return
     selective.look_again(plan, [change])
-    if change.holder and not plan.view.editors:
+    if database := find_databases(plan, [change]).get(change.path):
+        database.plan_state(database.at(change.snapshot - (entry != change.after)), change.data)
+    elif change.holder and not plan.view.editors:
         disk = plan.view.store.present.state(change.path)
         _plan_path(
             plan, change.path, {DISK: plan.draft.on_disk(plan.draft.text(entry) or "", disk)}, [change]
         )
     else:
         _plan_path(plan, change.path, {change.holder: entry}, [change])
+
+
+def _goes_back(plan: Plan, choice: DataChoice, path: str, wanted: Entry, changes: Sequence[Change]) -> bool:
+    """Code always does. So does ignored data that is missing, since that overwrites nothing."""
+    present = plan.view.store.present.state(path)
+    if not all(change.data for change in changes) or present in (ABSENT, wanted) or not wanted.known:
+        return True
+    return choice.allows(path, wanted, present)
+
+
+def _plan_database(
+    plan: Plan,
+    choice: DataChoice,
+    database: Database,
+    wanted: State,
+    states: States,
+    changes: Sequence[Change],
+) -> None:
+    path = database.path
+    first = states.get((path, DISK), wanted[0])
+    if not first.known:
+        _plan_path(plan, path, {DISK: first}, changes)
+    elif not database.is_same(wanted, database.present):
+        is_data, present = all(change.data for change in changes), database.present[0]
+        if not is_data or present == ABSENT or choice.allows(path, first, present):
+            selective.look_again(plan, changes)
+            database.plan_state(wanted, is_data)
+    database.share_its_fate()
 
 
 def _unsee_what_was_ignored(plan: Plan, states: States) -> None:
@@ -76,6 +113,7 @@ def _plan_path(plan: Plan, path: str, wanted: dict[str, Entry], changes: Sequenc
         return
     steps = [Step(path, DISK, present, disk)] if disk != present else []
     steps += _buffer_steps(plan, path, wanted, present, disk)
+    steps = [step._replace(data=all(change.data for change in changes)) for step in steps]
     if any(step.before != step.after for step in steps):
         plan.steps[path], plan.back_to[path] = steps, changes[0].id
 

@@ -6,13 +6,14 @@ from hutch_ls.history.restore.plan import Plan
 from hutch_ls.history.versions import standing
 from hutch_ls.history.versions.merging import joined
 from hutch_ls.model.checkpoints import Skipped
-from hutch_ls.model.entries import ABSENT, BUILT_IN, Kind
+from hutch_ls.model.entries import ABSENT, BUILT_IN, DERIVED, Kind
 from hutch_ls.store.turns import ActionRow, TurnRow
 from hutch_ls.worktree.git import gitfiles, queries
 
 
 def name_all(plan: Plan, turns: Sequence[TurnRow]) -> None:
     _name_ignored_leftovers(plan, turns)
+    _name_derived_removed(plan, turns)
     _name_unignored(plan, turns)
     _name_hidden_folders(plan, turns)
     name_what_git_did(plan, turns)
@@ -70,6 +71,16 @@ def _name_ignored_leftovers(plan: Plan, turns: Sequence[TurnRow]) -> None:
         if next(c for c in store.changes.of_path(path) if c.snapshot > turns[0].pre).before == ABSENT
     }
     plan.result.skipped = [skipped for skipped in plan.result.skipped if skipped.path not in gone]
+
+
+def _name_derived_removed(plan: Plan, turns: Sequence[TurnRow]) -> None:
+    """Only its name said that a tool can make it again."""
+    store = plan.view.store
+    stretches = [(turn.pre, turn.post or store.snapshot) for turn in turns]
+    made = {c.path for stretch in stretches for c in store.changes.ignored_from_nothing(*stretch)}
+    changes = (c for stretch in stretches for c in store.changes.ignored_to_nothing(*stretch))
+    paths = {c.path for c in changes if c.before == DERIVED and plan.options.covers(c.path)} - made
+    plan.warn("derived-gone", sorted(path for path in paths if store.present.state(path) == ABSENT))
 
 
 def _name_unignored(plan: Plan, turns: Sequence[TurnRow]) -> None:

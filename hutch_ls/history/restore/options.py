@@ -36,6 +36,7 @@ class Options:
     conversation: Sequence[Any] | None
     diffs: bool
     expect: str | None
+    data: str | None
     all_sessions: bool
     past: str | None
 
@@ -43,7 +44,7 @@ class Options:
     def parse(context: Context, given: RestoreOptions) -> "Options":
         if unknown := given.keys() - RestoreOptions.__optional_keys__:
             raise TypeError(f"unknown restore options: {', '.join(sorted(unknown))}")
-        uncertain = given.get("uncertain")
+        uncertain, data = given.get("uncertain"), given.get("data")
         check_conversation(given.get("conversation"))
         return Options(
             dry_run=given.get("dry_run", False),
@@ -60,6 +61,7 @@ class Options:
             conversation=given.get("conversation"),
             diffs=given.get("diffs", False),
             expect=given.get("expect"),
+            data=_choose("data choice", data, {"restore": "restore", "keep": "keep"}) if data else None,
             all_sessions=given.get("all_sessions", False),
             past=(past := given.get("past"))
             and _choose("choice", past, {"stop": "stop", "rewind": "rewind"}),

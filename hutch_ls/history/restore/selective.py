@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 
+from hutch_ls.history.restore.data.choice import DataChoice, still_to_take_back
+from hutch_ls.history.restore.data.databases import Database, by_unit, find_databases
 from hutch_ls.history.restore.plan import WHOLE, Plan
 from hutch_ls.history.restore.reversal import Reversal
 from hutch_ls.history.versions import standing
-from hutch_ls.history.versions.merging import is_tangled, net_step, take_back
+from hutch_ls.history.versions.merging import is_tangled, joined, net_step, take_back
 from hutch_ls.history.versions.summaries import change_kind
-from hutch_ls.model.entries import ABSENT, Change, Kind, Step, is_within
+from hutch_ls.model.entries import ABSENT, Author, Change, Kind, Step, is_within
 from hutch_ls.model.errors import HutchError
 from hutch_ls.model.turns import FileChange
 from hutch_ls.present.questions import clash
@@ -86,26 +88,70 @@ def look_again(plan: Plan, changes: Sequence[Change]) -> None:
 
 
 def _plan_changes(plan: Plan, changes: Sequence[Change], uncertain: set[int]) -> None:
-    store = plan.view.store
     if plan.options.hunks:
-        _plan_hunks(plan, [change for change in changes if plan.options.covers(change.path)], uncertain)
+        _plan_hunks(plan, [c for c in changes if plan.options.covers(c.path) and not c.data], uncertain)
         return
-    changes = standing.not_undone(store, changes)
-    plan.unfinished |= {change.path for change in changes if not covers(plan, change)}
-    changes = [change for change in changes if covers(plan, change)]
-    look_again(plan, changes)
-    for path, group in standing.by_path(changes).items():
-        if group := _weigh_doubts(plan, group, uncertain):
-            plan.marks[path].update({Mark(Undone.CHANGE, change.id): True for change in group})
-            Reversal(plan, standing.without_reverted_hunks(store, plan.draft, group)).add_to_plan()
+    changes = still_to_take_back(plan, changes)
+    databases, choice = find_databases(plan, changes), DataChoice(plan)
+    for path, group in by_unit(changes, databases).items():
+        database = databases.get(path)
+        chosen = group if database and database.is_chosen else [c for c in group if covers(plan, c)]
+        if len(chosen) < len(group):
+            plan.unfinished.add(path)
+        if chosen and all(change.data and not change.holder for change in chosen):
+            chosen = _weigh_data(plan, choice, chosen, database, uncertain)
+        look_again(plan, chosen)
+        if chosen := _weigh_doubts(plan, chosen, uncertain, database):
+            plan.marks[path].update({Mark(Undone.CHANGE, change.id): True for change in chosen})
+            if database:
+                database.plan_reversal(chosen)
+            else:
+                Reversal(
+                    plan, standing.without_reverted_hunks(plan.view.store, plan.draft, chosen)
+                ).add_to_plan()
+        if database:
+            database.share_its_fate()
+    choice.conclude()
 
 
-def _weigh_doubts(plan: Plan, group: list[Change], uncertain: set[int]) -> list[Change]:
+def _weigh_data(
+    plan: Plan, choice: DataChoice, group: list[Change], database: Database | None, uncertain: set[int]
+) -> list[Change]:
+    """The changes to one piece of ignored data that are to be taken back."""
+    path, first, last = database.path if database else group[0].path, group[0], group[-1]
+    present = plan.view.store.present.state(path)
+    if database:
+        before, after = database.at(first.snapshot - 1), database.at(last.snapshot)
+        wanted, is_back = before[0], database.is_same(before, database.present)
+        is_untouched = database.is_same(after, database.present)
+    else:
+        wanted, is_untouched = first.before, last.after == present
+        is_back = wanted == present and wanted.known
+    doubted = plan.options.uncertain is None and any(change.id in uncertain for change in group)
+    # A redo harms nothing while the data is as the restore left it.
+    if is_back or (is_untouched and last.author is Author.RESTORE):
+        return group
+    if is_untouched and present == ABSENT and wanted != ABSENT and not doubted:
+        pairs = [(change.before, change.after) for change in group]
+        is_shared = database.was_changed_by_others(group) if database else len(joined(pairs)) > 1
+        if plan.options.data == "restore" or not is_shared:
+            return group
+        deletion = max(change.snapshot for change in group if change.path == path)
+        choice.keep_rest(path, [change for change in group if change.snapshot < deletion])
+        return [change for change in group if change.snapshot >= deletion]
+    return group if choice.allows(path, wanted, present, group, doubted) else []
+
+
+def _weigh_doubts(
+    plan: Plan, group: list[Change], uncertain: set[int], database: Database | None = None
+) -> list[Change]:
     """The changes to one path that are to be taken back."""
     doubted = [change for change in group if change.id in uncertain]
-    if not doubted or not Reversal(plan, doubted).has_effect():
+    if not doubted or not (
+        database.has_effect(doubted) if database else Reversal(plan, doubted).has_effect()
+    ):
         return group
-    path = group[0].path
+    path = database.path if database else group[0].path
     plan.result.uncertain.append(FileChange(path, change_kind(doubted[0].before, doubted[-1].after), True))
     if plan.options.uncertain is None:
         plan.conflict(*clash(path, "uncertain"))

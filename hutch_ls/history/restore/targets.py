@@ -10,6 +10,7 @@ from hutch_ls.model.errors import HutchError
 from hutch_ls.store.restores import Mark, RestoreRow, Undone
 from hutch_ls.store.store import Store
 from hutch_ls.store.turns import SessionRow, TurnRow
+from hutch_ls.worktree.sqlite.files import database_of
 
 _LATELY_SECONDS = 30 * 60
 
@@ -73,7 +74,11 @@ def _has_standing_work(plan: Plan, turn: TurnRow) -> bool:
     if plan.options.uncertain == "keep" and store.restores.is_marked(Mark(Undone.TALK, turn.number)):
         claims = store.changes.claims(changes)
         changes = [change for change in changes if not standing.is_doubtful(claims[change.id])]
-    return any(plan.options.covers(change.path) for change in changes)
+    return any(standing.is_work(change) and _is_chosen(plan, change.path) for change in changes)
+
+
+def _is_chosen(plan: Plan, path: str) -> bool:
+    return plan.options.covers(path) or database_of(path) in plan.options.paths
 
 
 def _works_beside(store: Store, session: SessionRow, newest: TurnRow) -> bool:

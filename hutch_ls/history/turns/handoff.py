@@ -104,7 +104,9 @@ def describe(context: Context, store: Store, session: SessionRow) -> Handoff:
         turns = [
             t.number for t in store.turns.active_from(session.family, 0) if t.head == handoff.last_commit
         ]
-        uncommitted = [file.path for file in files_of_steps(store.changes.of_turns(turns))]
+        uncommitted = [
+            file.path for file in files_of_steps(c for c in store.changes.of_turns(turns) if not c.data)
+        ]
     handoff.modified_files = uncommitted
     return handoff
 

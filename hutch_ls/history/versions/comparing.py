@@ -17,12 +17,13 @@ from hutch_ls.text.words import hunks_between
 
 
 def net_steps(draft: Draft, changes: Iterable[Change]) -> list[Step]:
-    return [net_step(draft, group) for group in standing.by_path(changes).values()]
+    return [net_step(draft, group) for group in standing.by_path(c for c in changes if not c.data).values()]
 
 
 def of_steps(draft: Draft, steps: Iterable[Step]) -> Diff:
-    """One diff a path: of its buffer if that changes, else of the disk."""
-    shown = {step.path: step for step in steps if step.before != step.after or not step.before.known}
+    """One diff a path: of its buffer if that changes, else of the disk. Ignored data has none."""
+    code = (step for step in steps if not step.data)
+    shown = {step.path: step for step in code if step.before != step.after or not step.before.known}
     result = Diff([], [])
     for step in shown.values():
         if not (step.before.known and step.after.known):

@@ -4,11 +4,12 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from hutch_ls.history.versions.draft import Draft
 from hutch_ls.history.versions.merging import net_step
-from hutch_ls.model.entries import Change, Step
+from hutch_ls.model.entries import ABSENT, Change, Kind, Step
 from hutch_ls.store.changes import Claim
 from hutch_ls.store.restores import Mark, Undone
 from hutch_ls.store.store import Store
 from hutch_ls.text.hunks import without_hunks
+from hutch_ls.worktree.sqlite.files import JOURNALS
 
 
 def by_path(changes: Iterable[Change]) -> dict[str, list[Change]]:
@@ -21,6 +22,15 @@ def by_path(changes: Iterable[Change]) -> dict[str, list[Change]]:
 def not_undone(store: Store, changes: Sequence[Change]) -> list[Change]:
     undone = {mark.subject for mark in store.restores.marks(Undone.CHANGE, (change.id for change in changes))}
     return [change for change in changes if change.id not in undone]
+
+
+def is_work(change: Change) -> bool:
+    """Running a program leaves folders for its logs, and reading a database leaves an empty journal."""
+    if not change.data:
+        return True
+    if change.path.endswith(JOURNALS):
+        return bool(change.before.size or change.after.size)
+    return (change.before, change.after.kind) != (ABSENT, Kind.FOLDER)
 
 
 def reverted_hunks(store: Store, changes: Sequence[Change]) -> set[int]:

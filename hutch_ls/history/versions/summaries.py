@@ -9,6 +9,7 @@ from hutch_ls.model.turns import ChangeKind, FileChange, PastRestore, Turn
 from hutch_ls.store.changes import Claim
 from hutch_ls.store.restores import RestoreRow
 from hutch_ls.store.turns import TurnRow
+from hutch_ls.worktree.sqlite.files import database_of
 
 
 def change_kind(before: Entry, after: Entry) -> ChangeKind:
@@ -31,12 +32,21 @@ def files_of_steps(steps: Iterable[Step | Change]) -> list[FileChange]:
     return list(files.values())
 
 
+def data_files(changes: Iterable[Change]) -> list[FileChange]:
+    """The ignored data among them. A change to a database's journal is one to the database."""
+    files: dict[str, FileChange] = {}
+    for file in files_of_steps(change for change in changes if change.data and standing.is_work(change)):
+        path = database_of(file.path)
+        files.setdefault(path, file if path == file.path else FileChange(path, "modified"))
+    return list(files.values())
+
+
 def claimed_files(
     turn: TurnRow, changes: Sequence[Change], claims: Mapping[int, list[Claim]]
 ) -> list[FileChange]:
     open_turns = [turn.number] if turn.state == "open" and not turn.failure else []
     doubted = {change.path for change in changes if standing.is_doubtful(claims[change.id], open_turns)}
-    files = files_of_steps(changes)
+    files = files_of_steps(change for change in changes if not change.data)
     for file in files:
         file.uncertain = file.path in doubted
     return files

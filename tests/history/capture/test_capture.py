@@ -11,6 +11,12 @@ from hutch_ls.worktree.root import is_forbidden_root
 from tests.support import git, paths, settle, tree, write
 
 
+@pytest.fixture
+def unguarded(project):
+    """Ignored data is not captured, as when it is past the budget."""
+    project.write({".hutch.toml": "max_data_files = 0"})
+
+
 def test_oversized_and_removed_ignored_files_are_named(project, hutch):
     project.write({".hutch.toml": 'max_file_size = "1 kB"', ".gitignore": "*.log\n"})
     project.write({"big": "x" * 2000, "grows": "1", "a.log": "1", "f": "1", "node_modules/m": "1"})
@@ -18,8 +24,10 @@ def test_oversized_and_removed_ignored_files_are_named(project, hutch):
     project.write({"big": "y" * 2000, "grows": "y" * 2000, "new": "y" * 2000, "a.log": None, "f": "2"})
     shutil.rmtree(project.root / "node_modules")
     hutch.end_turn("s")
-    assert paths(hutch.status().unprotected) == paths(hutch.show(1).skipped)[1:] == ["big", "grows", "new"]
-    assert paths(hutch.undo().skipped) == ["a.log", "big", "grows", "new"]
+    assert paths(hutch.status().unprotected) == paths(hutch.show(1).skipped) == ["big", "grows", "new"]
+    result = hutch.undo()
+    assert paths(result.skipped) == ["big", "grows", "new"]
+    assert [(each.code, each.paths) for each in result.cautions] == [("derived-gone", ["a.log"])]
     assert (project.read("f"), project.read("grows"), project.read("new")) == ("1", "y" * 2000, "y" * 2000)
 
 
@@ -56,7 +64,7 @@ def test_files_already_in_history_stay_captured_when_a_rule_comes(project, hutch
     assert project.files() == expected | {".gitignore": "build/\n*.log\n"}
 
 
-def test_an_ignored_folder_moved_into_view_is_never_deleted(project, hutch):
+def test_an_ignored_folder_moved_into_view_is_never_deleted(project, hutch, unguarded):
     project.write({".gitignore": "/data\n", "data/deep/only": "precious"})
     project.turn(lambda: (project.root / "data").rename(project.root / "backup"))
     assert paths(hutch.undo().conflicts) == ["backup"]
@@ -66,7 +74,7 @@ def test_an_ignored_folder_moved_into_view_is_never_deleted(project, hutch):
 
 
 @pytest.mark.parametrize("move", [("s.log", "a"), ("data/deep/db", "db")], ids=["over a file", "from inside"])
-def test_an_ignored_file_moved_into_view_is_never_removed(project, hutch, move):
+def test_an_ignored_file_moved_into_view_is_never_removed(project, hutch, unguarded, move):
     project.write({".gitignore": "/data\n*.log\n", "a": "1", move[0]: "precious"})
     settle(project.root)
     project.turn(lambda: (project.root / move[0]).rename(project.root / move[1]))
@@ -76,7 +84,7 @@ def test_an_ignored_file_moved_into_view_is_never_removed(project, hutch, move):
 @pytest.mark.parametrize("added", ["", " and more"])
 @pytest.mark.parametrize("source", ["data/x", ".venv/x", "../downloads/x"])
 def test_a_file_moved_in_from_where_nothing_is_noted_is_never_removed(
-    project, hutch, tmp_path, source, added
+    project, hutch, unguarded, tmp_path, source, added
 ):
     project.write({source: "precious", ".gitignore": "/data\n"})
     settle(tmp_path)
@@ -130,7 +138,7 @@ def test_files_that_a_turn_hid_are_named(project, hutch):
 
 
 @pytest.mark.parametrize("rule", ["app/pyvenv.cfg", ".gitignore", ".hutchignore"])
-def test_a_folder_that_a_turn_hid_is_named(project, hutch, rule):
+def test_a_folder_that_a_turn_hid_is_named(project, hutch, unguarded, rule):
     project.write({"app/main.py": "1"})
     project.turn({rule: "app", "app/new": "1"})
     assert hutch.rewind(1).warnings == ["Came to be ignored, so anything new inside stays: app."]
@@ -153,10 +161,10 @@ def test_ignored_things_that_turns_made_stay_with_a_warning(project, hutch):
     assert (result.skipped, result.warnings) == ([], ["New, but ignored, and so left in place: a.o."])
 
 
-def test_a_reused_inode_is_not_a_move(project, hutch):
+def test_a_reused_inode_is_not_a_move(project, hutch, unguarded):
     project.write({".gitignore": "/data\n", "data/x": "1"})
     project.turn(lambda: (shutil.rmtree(project.root / "data"), project.write({"new/y": "1"})))
-    assert (paths(hutch.undo().skipped), sorted(project.files())) == (["data"], [".gitignore"])
+    assert (paths(hutch.undo().skipped), sorted(project.files())) == (["data"], [".gitignore", ".hutch.toml"])
 
 
 def test_the_rules_of_capture(project, hutch, env):
@@ -299,11 +307,11 @@ def test_what_a_restore_puts_inside_an_ignored_folder_is_watched_from_then_on(pr
 
 
 def test_turns_in_a_folder_that_one_of_them_unignored_rewind_and_redo(project, hutch):
-    project.write({".gitignore": "gen/\n", "gen/old": "old"})
-    project.turn({".gitignore": "", "gen/unknown": "may be old"})
-    project.turn({"gen/old": "changed", "gen/folder/new": "new"})
+    project.write({".gitignore": "out/\n", "out/old": "old"})
+    project.turn({".gitignore": "", "out/unknown": "may be old"})
+    project.turn({"out/old": "changed", "out/folder/new": "new"})
     after = project.files()
-    assert hutch.rewind(1).warnings == ["Ignored until then, and so left as first seen: gen."]
-    assert project.files() == {".gitignore": "gen/\n", "gen/old": "old", "gen/unknown": "may be old"}
+    assert hutch.rewind(1).warnings == ["Ignored until then, and so left as first seen: out."]
+    assert project.files() == {".gitignore": "out/\n", "out/old": "old", "out/unknown": "may be old"}
     assert hutch.redo().skipped == []
     assert (project.files(), project.active(), hutch.status().redo) == (after, [1, 2], [])

@@ -247,6 +247,11 @@
 ---@field changes hutch.FileChange[]
 ---@field unsaved string[]
 ---@field unprotected hutch.Skipped[]
+---@field guardedFiles integer
+--- Of ignored data, which `captured_files` does not count.
+---@field guardedBytes integer
+--- Ignored data that is past the budget or cannot be read. It is in `unprotected` too.
+---@field unguarded hutch.Skipped[]
 --- Checkpoints that failed in the last day.
 ---@field failures hutch.Failure[]
 ---@field workspace string
@@ -287,6 +292,11 @@
 ---@field changes hutch.FileChange[]
 ---@field unsaved string[]
 ---@field unprotected hutch.Skipped[]
+---@field guardedFiles integer
+--- Of ignored data, which `captured_files` does not count.
+---@field guardedBytes integer
+--- Ignored data that is past the budget or cannot be read. It is in `unprotected` too.
+---@field unguarded hutch.Skipped[]
 --- Checkpoints that failed in the last day.
 ---@field failures hutch.Failure[]
 
@@ -317,6 +327,8 @@
 ---@field actions? hutch.Action[]
 --- What a rewind would have to leave out. Given by `show` only.
 ---@field skipped? hutch.Skipped[]
+--- The ignored data that it changed. Given by `show` only.
+---@field data? hutch.FileChange[]
 ---@field addedLines? integer
 --- Line counts are given by `show`, and by `list` with `stats`.
 ---@field removedLines? integer
@@ -341,6 +353,11 @@
 ---@field changes hutch.FileChange[]
 ---@field unsaved string[]
 ---@field unprotected hutch.Skipped[]
+---@field guardedFiles integer
+--- Of ignored data, which `captured_files` does not count.
+---@field guardedBytes integer
+--- Ignored data that is past the budget or cannot be read. It is in `unprotected` too.
+---@field unguarded hutch.Skipped[]
 --- Checkpoints that failed in the last day.
 ---@field failures hutch.Failure[]
 ---@field workspace string
@@ -449,6 +466,7 @@
 ---@field conversation? any[]
 ---@field diffs? boolean
 ---@field expect? string
+---@field data? string
 ---@field allSessions? boolean
 ---@field past? string
 ---@field force? boolean
@@ -470,6 +488,7 @@
 ---@field conversation? any[]
 ---@field diffs? boolean
 ---@field expect? string
+---@field data? string
 ---@field allSessions? boolean
 ---@field past? string
 ---@field force? boolean
@@ -492,6 +511,7 @@
 ---@field conversation? any[]
 ---@field diffs? boolean
 ---@field expect? string
+---@field data? string
 ---@field allSessions? boolean
 ---@field past? string
 ---@field force? boolean
@@ -514,6 +534,7 @@
 ---@field conversation? any[]
 ---@field diffs? boolean
 ---@field expect? string
+---@field data? string
 ---@field allSessions? boolean
 ---@field past? string
 ---@field force? boolean
@@ -535,6 +556,7 @@
 ---@field conversation? any[]
 ---@field diffs? boolean
 ---@field expect? string
+---@field data? string
 ---@field allSessions? boolean
 ---@field past? string
 ---@field force? boolean

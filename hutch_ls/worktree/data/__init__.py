@@ -1,0 +1,1 @@
+"""Ignored data: what counts as data, and how much of it a scan looks at."""
