@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 
-from hutch_ls.history.capture import intake, typed
+from hutch_ls.history.capture import intake, links, typed
 from hutch_ls.history.capture.arrivals import moved_into_view
 from hutch_ls.history.capture.authorship import Authors
 from hutch_ls.history.capture.data_ration import ration_data
@@ -45,6 +45,7 @@ def first_snapshot(work: Work) -> None:
     findings = _find(work, (), None)
     intake.refuse_if_too_large(work, findings)
     ration_data(work, findings)
+    links.note_links(work, findings)
     read_databases(work, findings)
     store.present.put(findings.settled, {})
     for seen in intake.read_pending(work, findings.pending):
@@ -66,6 +67,7 @@ def capture(work: Work, named: Collection[str] = (), *, only_named: bool = False
     findings = _find(work, named, buffers.settled_paths() if partial else None)
     intake.ration(work, findings)
     ration_data(work, findings)
+    links.note_links(work, findings)
     read_databases(work, findings)
     updates = findings.settled
     for seen in intake.read_pending(work, findings.pending):
@@ -108,17 +110,19 @@ def _find(work: Work, named: Collection[str], only: Iterable[str] | None) -> Fin
 
     indexes: dict[str, str] = store.database.get("indexes", {})
     conditions = _conditions(work, indexes)
-    if only is not None:
+    # A write through one name of a hard link gives no sign at the others.
+    linked = links.paths_to_look_at(work)
+    if only is not None and linked is not None:
         scan = new_scan(None)
-        scan.look(only)
+        scan.look({*only, *linked})
         scan.pin(named)
-        return scan.findings
+        if work.scanned or not links.has_new_link(work, scan.findings):
+            return scan.findings
     dirty = watcher.dirty_paths(conditions) if watcher else None
     scan = new_scan(watcher)
-    if dirty is not None:
-        scan.look(dirty)
-    # A write through one name of a hard link gives no event for the others.
-    if dirty is None or any(pending.status.st_nlink > 1 for pending in scan.findings.pending.values()):
+    if dirty is not None and linked is not None:
+        scan.look({*dirty, *linked})
+    if dirty is None or linked is None or links.has_new_link(work, scan.findings):
         scan = new_scan(watcher)
         budget = list(Budget.of(work.settings))
         is_new = store.database.get("data budget") != budget
@@ -134,11 +138,12 @@ def _find(work: Work, named: Collection[str], only: Iterable[str] | None) -> Fin
 def _conditions(work: Work, repositories: Iterable[str]) -> tuple[str, int]:
     """What decides what is captured, beyond the reach of a watch, and how often any process saw it change."""
     settings, database = work.settings, work.store.database
-    found = [
-        gitfiles.repository_at(os.path.join(work.context.root, folder)) for folder in {"", *repositories}
-    ]
-    files = {file for repository in found for file in config.exclude_files(repository)}
-    rules = list(filter(None, map(gitfiles.read_text, sorted(files))))
+    rules = []
+    for folder in sorted({"", *repositories}):
+        top = os.path.join(work.context.root, folder)
+        files, ignores_case = config.exclusion(top, gitfiles.repository_at(top))
+        texts = list(filter(None, map(gitfiles.read_text, files)))
+        rules += [(folder, texts, ignores_case)] if texts or ignores_case else []
     limits = (settings.max_file_size, settings.max_files, settings.max_store_size, Budget.of(settings))
     digest = digest_of(ascii((rules, settings.include, limits)).encode()).hex()
     last, changes = database.get("conditions", ("", 0))

@@ -156,7 +156,3 @@ def _literally(folder: str) -> str:
 
 def _is_true(value: str) -> bool:
     return value.lower() in ("true", "yes", "on") or bool(re.fullmatch(r"[-+]?0*[1-9]\d*", value))
-
-
-def exclude_files(repository: Repository | None) -> list[str]:
-    return exclusion(os.path.dirname(repository.git_folder) if repository else os.sep, repository).files
