@@ -74,14 +74,14 @@ class _Upstream:
         self._store, self._draft, self._folder, self._old = work.store, draft, folder, old
         self._root = os.path.join(work.context.root, folder) if folder else work.context.root
         self._was_noted = bool(stamps)
-        self._swept: list[str] = []
+        self._swept: set[str] = set()
         self.head, self.stamps = queries.head_of(self._root), stamps
         self.has_moved = self.head != old and self.head != _NO_HEAD
 
     def version_between(self, step: Step) -> Entry | None:
         version = step.before if self._is_cloned_again else self._move.version_between(step)
         if self._turn and version and self._move.swept_away(step._replace(before=version)):
-            self._swept.append(step.path)
+            self._swept.add(step.path)
         return version
 
     def remember(self) -> None:

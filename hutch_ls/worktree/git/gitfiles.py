@@ -54,8 +54,7 @@ def is_linked_worktree(folder: str) -> bool:
 
 
 def is_submodule(folder: str) -> bool:
-    repository = repository_at(folder)
-    return repository is not None and "modules" in re.split(r"[\\/]", repository.git_folder[len(folder) :])
+    return "/modules/" in read_text(os.path.join(folder, ".git"))
 
 
 def read_head(repository: Repository) -> Head:

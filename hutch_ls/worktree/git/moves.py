@@ -74,9 +74,7 @@ class Journey:
     @cached_property
     def _only_commits(self) -> bool:
         """The usual case, which needs no git."""
-        return self._old.branch == self._new.branch and all(
-            text.startswith(_COMMITS) and not text.startswith(_SETTLES_MERGE) for _, text in self._log
-        )
+        return self._old.branch == self._new.branch and all(_is_plain_commit(text) for _, text in self._log)
 
     @cached_property
     def _origins(self) -> Origins:
@@ -94,10 +92,8 @@ class Journey:
         unsaid = self._old.branch != self._new.branch and not any(_CHECKOUT.match(m) for _, m in self._log)
         moves: list[Move] = []
         for commit, message in _with_rebases_joined(self._log):
-            if commit == at or (
-                at and not self._origins.foundation(commit) and message.startswith("commit (initial)")
-            ):
-                continue
+            if commit == at or (at and message.startswith("commit (initial)")):
+                continue  # An orphan branch has nothing of git's to leave again.
             if _REBASE_STEP.match(message):
                 # Half-way through a rebase, the branch's own commits come and go.
                 moves.append(Move(queries.tree_diff(self._root, at, commit), "(abort)" in message))
@@ -106,7 +102,7 @@ class Journey:
             elif not at or self._is_switch(commit, message, unsaid):
                 moves += self._switched(at, commit)
                 unsaid = False
-            else:
+            elif not _is_plain_commit(message):
                 moves += self._advanced(at, commit, by_git=message.startswith(("merge", "pull", "rebase")))
             at = commit
         return moves
@@ -116,8 +112,8 @@ class Journey:
             return bool(names[1] != names[2])  # `checkout -B` resets the branch that it is on.
         if message.startswith(("reset", *_COMMITS)):
             return False
-        is_detached = not self._old.branch and not self._new.branch
-        return unsaid or (is_detached and commit not in self._origins.local)
+        # jj keeps HEAD detached, and logs the same words for everything.
+        return unsaid if self._new.branch else commit not in self._origins.local
 
     def _switched(self, start: str, end: str) -> list[Move]:
         left, reached = self._origins.foundation(start), self._origins.foundation(end)
@@ -147,14 +143,12 @@ class Journey:
         makes = any(len(added[id].parents) < 2 for id in added.keys() - foreign - copies)
         if not drops and not makes and (by_git or end in foreign):
             return [Move(queries.tree_diff(root, start, end))]
+        # What the remote itself took away was not thrown away here.
+        shared = (queries.merge_base(root, start, [old]) for old in origins.withdrawn)
+        withdrawn = next((commit for commit in shared if commit in removed), "")
         moves, reached = [], [start]
         for tip in sorted(foreign.difference(*(added[id].parents for id in foreign))):
-            # What the remote itself took away was not thrown away here.
-            bases = [
-                queries.merge_base(root, tip, reached),
-                *(queries.merge_base(root, start, [old]) for old in origins.withdrawn),
-            ]
-            base = next((each for each in bases[1:] if each in removed), bases[0])
+            base = withdrawn or queries.merge_base(root, tip, reached)
             moves.append(Move(queries.tree_diff(root, base, tip), overwrites=drops and not by_git))
             reached.append(tip)
         return moves
@@ -166,6 +160,10 @@ class Journey:
         if len(line) < 2 or line[-1] in origins.new:
             return []
         return [Move(queries.tree_diff(self._root, line[-1], line[0]), overwrites=True)]
+
+
+def _is_plain_commit(message: str) -> bool:
+    return message.startswith(_COMMITS) and not message.startswith(_SETTLES_MERGE)
 
 
 def _with_rebases_joined(log: list[tuple[str, str]]) -> list[tuple[str, str]]:

@@ -63,6 +63,9 @@ class Origins:
         }
         self._tips = before.tips | (earlier - committed)
         self._visited = visited
+        self._cloned = {entry.commit for entry in self._log if entry.message.startswith("clone: ")}
+        if not any(before.tips):
+            self._tips |= self._cloned  # Its whole history need not be walked.
 
     @cached_property
     def new(self) -> dict[str, Commit]:
@@ -121,7 +124,7 @@ class Origins:
     def _fetched_tips(self) -> set[str]:
         repository = gitfiles.repository_at(self._root)
         tips = self._logged_fetches.union(gitfiles.fetched(repository) if repository else ())
-        if any(entry.message.startswith("clone: ") for entry in self._log):
+        if self._cloned:
             # A clone logs nothing for the branches and tags that it brings.
             logged = {entry.ref for entry in self._log}
             tips |= {
@@ -129,5 +132,4 @@ class Origins:
                 for change in self._before.changes
                 if change.name.startswith(("refs/remotes/", "refs/tags/")) and change.name not in logged
             }
-            tips |= {entry.commit for entry in self._log if entry.message.startswith("clone: ")}
-        return tips
+        return tips | self._cloned
