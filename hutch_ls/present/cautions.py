@@ -40,7 +40,15 @@ _TEXTS = {
     "brought-by-git": "What a checkout, merge or rebase brought stays: {paths}.",
     "stash-gone": (
         "A stash from before turn {turn} has been popped or dropped since."
-        " `git stash apply {commit}` brings its work back."
+        " `{command}` brings its work back, and `{store}` puts it on the list again."
+    ),
+    "own-work-back": "Your own work comes back, which the agent had thrown away: {paths}.",
+    "branch-deleted": "Turn {turn} deleted {what}. `{command}` brings it back.",
+    "branch-left": "Turn {turn} left the branch {branch}. `{command}` goes back to it.",
+    "commits-dropped": "Turn {turn} took commits off {what}. `{command}` brings them back, on a new branch.",
+    "commits-gone": (
+        "Before turn {turn}, {what} was at {commit}. That commit is no longer in the repository,"
+        " so only another clone can have it."
     ),
     # The agent's conversation.
     "fork-failed": (

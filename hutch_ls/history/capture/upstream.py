@@ -99,7 +99,7 @@ class _Upstream:
 
     @cached_property
     def _turn(self) -> TurnRow | None:
-        return max(self._store.turns.open(), key=lambda turn: turn.pre, default=None)
+        return max(self._store.turns.unfinished(), key=lambda turn: turn.pre, default=None)
 
     @cached_property
     def _earlier(self) -> list[RefChange]:

@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 
+from hutch_ls.history.restore import git_notes
 from hutch_ls.history.restore.plan import Plan
-from hutch_ls.history.versions import standing
-from hutch_ls.history.versions.merging import joined
 from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.entries import ABSENT, BUILT_IN, DERIVED, Kind
 from hutch_ls.store.turns import ActionRow, TurnRow
-from hutch_ls.worktree.git import gitfiles, queries
 
 
 def name_all(plan: Plan, turns: Sequence[TurnRow]) -> None:
@@ -16,28 +14,10 @@ def name_all(plan: Plan, turns: Sequence[TurnRow]) -> None:
     _name_derived_removed(plan, turns)
     _name_unignored(plan, turns)
     _name_hidden_folders(plan, turns)
-    name_what_git_did(plan, turns)
+    git_notes.name_what_git_did(plan, turns)
     for turn in turns:
         if turn.failure:
             plan.warn("checkpoint-failed", turn=turn.number)
-
-
-def name_what_git_did(plan: Plan, turns: Sequence[TurnRow]) -> None:
-    store, root = plan.view.store, plan.view.root
-    head = queries.head_of(root).commit
-    if head and (moved := next((turn for turn in turns if turn.head != head), None)):
-        plan.warn("head-moved", turn=moved.number)
-    changes = (c for t in turns for c in store.changes.brought_by_git(t.pre, t.post or store.snapshot))
-    brought = [
-        path
-        for path, group in standing.by_path(changes).items()
-        if plan.options.covers(path)
-        and any(old.content != new.content for old, new in joined([(c.before, c.after) for c in group]))
-    ]
-    plan.warn("brought-by-git", brought)
-    stashes = {turn.stash: turn.number for turn in reversed(turns) if turn.stash}
-    for stash in sorted(stashes.keys() - gitfiles.stashes(root), key=stashes.__getitem__):
-        plan.warn("stash-gone", turn=stashes[stash], commit=stash[:12])
 
 
 def name_unrecorded(plan: Plan, actions: Sequence[ActionRow]) -> None:
