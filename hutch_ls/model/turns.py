@@ -109,6 +109,8 @@ class Status:
     """Of ignored data, which `captured_files` does not count."""
     unguarded: list[Skipped] = field(default_factory=list)
     """Ignored data that is past the budget or cannot be read. It is in `unprotected` too."""
+    dead_includes: list[Skipped] = field(default_factory=list)
+    """Patterns of the `include` setting that can never match, each as a `path`."""
     failures: list[Failure] = field(default_factory=list)
     """Checkpoints that failed in the last day."""
 

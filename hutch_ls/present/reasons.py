@@ -32,3 +32,13 @@ def why(note: str) -> str:
 def in_use(processes: Iterable[tuple[int, str]]) -> str:
     who = some(f"{name} (process {pid})" for pid, name in processes)
     return f"this database is open in {who}; stop that process, and run this again"
+
+
+def why_dead(code: str, obstacle: str) -> str:
+    """Why an `include` pattern can never match."""
+    return {
+        "not-relative": "a pattern is a path from the workspace's root, with no ./, ../ or ~/",
+        "malformed": "it is not a pattern as .gitignore has them; folders are separated by /",
+        "in-ignored": f"git ignores all of {obstacle}/, so include that folder itself",
+        "left-out": f"{obstacle} is left out by .hutchignore or by Hutch itself, whatever is included",
+    }[code]

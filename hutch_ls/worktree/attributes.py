@@ -11,6 +11,15 @@ _OF_THE_CONTENTS = ("security.ima", "security.evm")
 _COPYFILE_ACL, _COPYFILE_XATTR = 1, 4
 
 
+def has_attributes(file: str) -> bool:
+    """Also where that cannot be told."""
+    if sys.platform != "linux":
+        return True
+    with suppress(OSError):
+        return bool(os.listxattr(file, follow_symlinks=False))
+    return False
+
+
 def copy_attributes(source: str, file: str) -> None:
     """Call it after setting the owner, which drops capabilities, and before setting the mode."""
     if sys.platform == "darwin":

@@ -38,6 +38,10 @@ def create_link(file: str, target: bytes, like: os.stat_result) -> None:
     system.give_owner(file, like)
 
 
+def add_name(file: str, name: str) -> None:
+    os.link(file, name)
+
+
 def create_folder(folder: str, mode: int) -> None:
     os.mkdir(folder, mode)
     system.give_owner(folder, os.stat(os.path.dirname(folder)))

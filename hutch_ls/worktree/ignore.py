@@ -86,12 +86,16 @@ class Rules:
 
     def first_ignored(self, root: str, path: str, is_folder: bool) -> str | None:
         """From the rules above the root: the outermost of a path and its folders that is not visible."""
+        return self.first_verdict(root, path, is_folder)[0]
+
+    def first_verdict(self, root: str, path: str, is_folder: bool) -> tuple[str | None, Verdict]:
         rules, at = self, ""
-        for name in path.split("/") if path else ():
-            rules, at = rules.entering(os.path.join(root, at), at), child_of(at, name)
-            if rules.verdict(at, name, is_folder or at != path) is not Verdict.VISIBLE:
-                return at
-        return None
+        with suppress(HutchError):  # A bad .hutchignore is for a capture to refuse, where that is recorded.
+            for name in path.split("/") if path else ():
+                rules, at = rules.entering(os.path.join(root, at), at), child_of(at, name)
+                if (verdict := rules.verdict(at, name, is_folder or at != path)) is not Verdict.VISIBLE:
+                    return at, verdict
+        return None, Verdict.VISIBLE
 
     def _git_text(self, file: str) -> str:
         return self.instead[file] if file in self.instead else gitfiles.read_text(file)

@@ -11,10 +11,13 @@ import errno
 import hashlib
 import os
 import stat
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 
 from hutch_ls.model.entries import ABSENT, Entry, Kind, Step, ancestors, child_of, parent_of
 from hutch_ls.worktree import disk, system
+from hutch_ls.worktree.attributes import has_attributes
 from hutch_ls.worktree.ignore import is_version_control
 from hutch_ls.worktree.read import Reading, stamp_of, status_of
 
@@ -35,6 +38,7 @@ class Writer:
         self._load = load
         self._in_place = in_place
         self._left: dict[str, str] = {}
+        self._sources: dict[str, str] = {}
 
     def write(self, steps: Sequence[Step], on_step: Callable[[int, int], None]) -> dict[str, str]:
         """Returns the reason for each path that was left as it is."""
@@ -43,8 +47,12 @@ class Writer:
         folders = [step for step in downward if Kind.FOLDER in (step.before.kind, step.after.kind)]
         parents = {parent_of(step.path) for step in steps}
         self._for_folders(self._remove_temporary, parents)
+        # Settled first, since replacing one name of a file would hide that it has gained another.
+        self._in_place = {path: names for path, names in self._in_place.items() if self._names(path) <= names}
+        self._sources = self._moves(steps)
         work = [
             *((self._open, step) for step in folders),
+            *((self._move_back, step) for step in downward if step.path in self._sources),
             *((self._clear, step) for step in upward if _needs_clearing(step)),
             *((self._put, step) for step in downward if step.after != ABSENT),
             *((self._close, step) for step in reversed(folders)),
@@ -90,6 +98,41 @@ class Writer:
         mode = self._folder_mode(step.path)
         if mode is not None and mode != mode | _OPEN and _is_planned(step, mode):
             disk.set_mode(self._file(step.path), mode | _OPEN)
+
+    def _moves(self, steps: Sequence[Step]) -> dict[str, str]:
+        """Where each file is now that is only to get another path, if a copy would lack something of it."""
+        going, coming = defaultdict[Entry, list[str]](list), defaultdict[Entry, list[str]](list)
+        for step in steps:
+            if step.before.kind is Kind.FILE and step.after == ABSENT:
+                going[step.before].append(step.path)
+            elif step.after.kind is Kind.FILE and step.before == ABSENT:
+                coming[step.after].append(step.path)
+        pairs = (
+            (paths[0], going[entry][0])
+            for entry, paths in coming.items()
+            if len(paths) == len(going[entry]) == 1
+        )
+        return {
+            path: source
+            for path, source in pairs
+            if self._names(source) > 1 or has_attributes(self._file(source))
+        }
+
+    def _names(self, path: str) -> int:
+        with suppress(OSError):
+            return os.lstat(self._file(path)).st_nlink
+        return 0
+
+    def _move_back(self, step: Step) -> None:
+        """The old name goes when paths are cleared. If this cannot be done, the file is written anew."""
+        source = self._sources[step.path]
+        try:
+            if _is_allowed(source) and self._holds(source, step.after) and self._holds(step.path, ABSENT):
+                self._make_parents(step.path)
+                disk.add_name(self._file(source), self._file(step.path))
+        except OSError as error:
+            if error.errno in _FATAL:
+                raise
 
     def _clear(self, step: Step) -> None:
         if self._holds(step.path, ABSENT) or self._holds(step.path, step.after):

@@ -13,7 +13,7 @@ from tests.reliability.rig.images import Platter, image_of, lay, scrambled
 from tests.reliability.rig.scenarios import SCENARIOS, Stage
 from tests.reliability.rig.subject import DIE, GO, Call
 
-NEEDS_SPACE = ("write", "create", "mkdir", "symlink", "rename", "sync")
+NEEDS_SPACE = ("write", "create", "mkdir", "link", "symlink", "rename", "sync")
 FAULTS = {
     "process death": lambda step, at: DIE if step.number == at else GO,
     "full disk": lambda step, at: errno.ENOSPC if step.number >= at and step.call in NEEDS_SPACE else GO,

@@ -278,6 +278,8 @@ export interface RootStatus {
   guardedBytes: number;
   /** Ignored data that is past the budget or cannot be read. It is in `unprotected` too. */
   unguarded: Skipped[];
+  /** Patterns of the `include` setting that can never match, each as a `path`. */
+  deadIncludes: Skipped[];
   /** Checkpoints that failed in the last day. */
   failures: Failure[];
   workspace: string;
@@ -328,6 +330,8 @@ export interface Status {
   guardedBytes: number;
   /** Ignored data that is past the budget or cannot be read. It is in `unprotected` too. */
   unguarded: Skipped[];
+  /** Patterns of the `include` setting that can never match, each as a `path`. */
+  deadIncludes: Skipped[];
   /** Checkpoints that failed in the last day. */
   failures: Failure[];
 }
@@ -392,6 +396,8 @@ export interface UnreadableRoot {
   guardedBytes: number;
   /** Ignored data that is past the budget or cannot be read. It is in `unprotected` too. */
   unguarded: Skipped[];
+  /** Patterns of the `include` setting that can never match, each as a `path`. */
+  deadIncludes: Skipped[];
   /** Checkpoints that failed in the last day. */
   failures: Failure[];
   workspace: string;

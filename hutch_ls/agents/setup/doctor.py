@@ -22,6 +22,7 @@ from hutch_ls.model.as_json import moment
 from hutch_ls.model.checkpoints import Failure
 from hutch_ls.model.errors import HutchError
 from hutch_ls.workspace import Workspace
+from hutch_ls.worktree.ignore import Rules
 from hutch_ls.worktree.root import find_root, is_forbidden_root
 
 _VSCODE_FOLDERS = (".vscode", ".vscode-server", ".vscode-insiders", ".vscode-oss", ".local/share/code-server")
@@ -119,8 +120,12 @@ def _workspace(root: str) -> tuple[list[Failure], list[Problem]]:
                 mend = "Remove `enabled` or `auto_checkpoints` from .hutch.toml or your config.toml."
                 problems.append(Problem("Checkpoints are turned off here.", mend))
             status = workspace.status(scan=False)
+        Rules.above(()).entering(root, "")  # Raises if the .hutchignore cannot be read.
     except HutchError as error:
         return [], [*problems, Problem(error.message, error.hint)]
+    for dead in status.dead_includes:
+        message = f"The include pattern {dead.path!r} can never match: {dead.reason}."
+        problems.append(Problem(message, "Change `include` in .hutch.toml or your config.toml."))
     if status.pending_restore:
         problems.append(Problem(f"Restore {status.pending_restore} was interrupted.", "Run `hutch recover`."))
     return status.failures, problems

@@ -38,6 +38,7 @@ def _lines(found: Status, listening: list[dict[str, Any]]) -> Iterator[str]:
     yield from section(
         "Ignored data that is not guarded", _shortened(skipped_lines(found.unguarded)), "warning"
     )
+    yield from section("In `include`, but can never match", skipped_lines(found.dead_includes), "warning")
     named = {each.path for each in found.unguarded}
     others = [each for each in found.unprotected if each.path not in named]
     yield from section("Not protected", _shortened(skipped_lines(others)), "warning")

@@ -105,5 +105,8 @@ def _next_steps(result: Restored) -> Iterator[str]:
     if result.resume:
         yield f"Resume the agent from that point: {paint(result.resume, 'name')}"
     if result.checkpoint:
-        back = f"hutch revert {result.checkpoint}" if result.operation == "redo" else "hutch redo"
+        # What was recovered may have been a redo.
+        back = (
+            f"hutch revert {result.checkpoint}" if result.operation in ("redo", "recover") else "hutch redo"
+        )
         yield paint(f"The state before this is saved as {result.checkpoint}; `{back}` reverses it.", "faint")

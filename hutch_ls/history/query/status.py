@@ -12,13 +12,18 @@ from hutch_ls.history.versions.summaries import (
 from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.entries import BUILT_IN, VERSION_CONTROLLED, Author
 from hutch_ls.model.turns import Status
-from hutch_ls.present.reasons import why
+from hutch_ls.present.reasons import why, why_dead
 from hutch_ls.store.store import Store
 from hutch_ls.store.upkeep import folder_bytes
+from hutch_ls.worktree.includes import dead_includes
 
 
 def quick_status(context: Context) -> Status:
     result = Status(context.root, enabled=context.settings().enabled, failures=failures.recent(context))
+    result.dead_includes = [
+        Skipped(pattern, why_dead(code, obstacle))
+        for pattern, code, obstacle in dead_includes(context.root, context.settings().include)
+    ]
     if not context.has_store:
         return result
     with context.reading() as store:

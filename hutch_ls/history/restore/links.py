@@ -6,7 +6,7 @@ So a file that has gained a name since those changes is replaced like any other,
 """
 
 from hutch_ls.history.restore.plan import Plan
-from hutch_ls.model.entries import DISK, Kind, Step
+from hutch_ls.model.entries import Kind, Step
 from hutch_ls.store.restores import Undone
 
 
@@ -30,14 +30,26 @@ def keep_links(plan: Plan) -> None:
         if reaches_no_other or (agreed and linked.since < _oldest_snapshot(plan, path)):
             plan.in_place.update(dict.fromkeys(alike + untouched, linked.names))
             for name in untouched:
-                plan.steps.setdefault(name, []).insert(0, Step(name, DISK, step.before, step.after))
+                following = step._replace(path=name, data=_is_data(plan, name))
+                plan.steps.setdefault(name, []).insert(0, following)
         else:
             parted.append(path)
     plan.warn("link-parted", parted)
 
 
+def is_also_code(plan: Plan, path: str) -> bool:
+    """Whether a piece of ignored data is another name of a file that is not."""
+    return not all(_is_data(plan, name) for name in plan.view.store.links.other_names(path))
+
+
+def _is_data(plan: Plan, path: str) -> bool:
+    seen = plan.view.store.present.get(path)
+    return bool(seen and seen.data)
+
+
 def _may_follow(plan: Plan, name: str, step: Step) -> bool:
     is_held_back = any(conflict.path == name for conflict in plan.result.conflicts)
+    is_held_back |= plan.options.data == "keep" and _is_data(plan, name)
     return not is_held_back and plan.view.store.present.state(name) == step.before
 
 

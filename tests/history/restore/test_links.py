@@ -116,3 +116,26 @@ def test_an_edit_through_one_name_is_the_agents_under_every_name(root, workspace
     assert paths(workspace.diff(1).files) == ["a", other]
     assert workspace.undo().conflicts == []
     assert twin.read_text() == "old\n" and twin.samefile(root / "a")
+
+
+def test_a_renamed_file_goes_back_as_the_same_file(root, workspace):
+    twin = linked(root, "twin")
+    write(root, {"sub/tagged": "text"})
+    os.setxattr(root / "sub/tagged", "user.tag", b"red")
+    with workspace.turn():
+        (root / "a").rename(root / "b")
+        (root / "sub").rename(root / "other")
+    assert workspace.undo().skipped == []
+    assert sorted(os.listdir(root)) == ["a", "sub", "twin"] and twin.samefile(root / "a")
+    assert attributes(root / "sub/tagged") == {"user.tag": b"red"}
+    assert workspace.status().changes == []
+
+
+@pytest.mark.parametrize(("data", "text"), [(None, "old\n"), ("keep", "new\n")])
+def test_a_name_among_ignored_data_follows_unless_it_is_to_be_kept(root, workspace, data, text):
+    write(root, {".gitignore": "uploads/\n"})
+    twin = linked(root, "uploads/twin")
+    with workspace.turn():
+        write(root, {"a": "new\n"})
+    assert workspace.undo(data=data).skipped == []
+    assert ((root / "a").read_text(), twin.read_text()) == ("old\n", text)

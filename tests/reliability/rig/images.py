@@ -3,18 +3,41 @@
 import os
 import shutil
 import stat
+from typing import NamedTuple
 
 _BLOCK = 4096
 
 
+class LinkTo(NamedTuple):
+    """Stands for the bytes under each name of a file but its first."""
+
+    path: str
+
+
 def image_of(folder):
     """As `tests.support.tree`, but quick enough to take thousands."""
-    image = {}
+    return _with_links(_entries(folder))
+
+
+def _entries(folder, above=""):
     for entry in os.scandir(folder):
-        mode = entry.stat(follow_symlinks=False).st_mode
-        image[entry.name] = (mode, None if stat.S_ISDIR(mode) else _content(entry.path, mode))
+        status = entry.stat(follow_symlinks=False)
+        mode, path = status.st_mode, above + entry.name
+        yield (
+            path,
+            (status.st_dev, status.st_ino),
+            mode,
+            None if stat.S_ISDIR(mode) else _content(entry.path, mode),
+        )
         if stat.S_ISDIR(mode):
-            image |= {f"{entry.name}/{path}": found for path, found in image_of(entry.path).items()}
+            yield from _entries(entry.path, path + "/")
+
+
+def _with_links(entries):
+    image, firsts = {}, {}
+    for path, inode, mode, content in sorted(entries):
+        first = firsts.setdefault(inode, path)
+        image[path] = (mode, content if first == path or not stat.S_ISREG(mode) else LinkTo(first))
     return image
 
 
@@ -29,6 +52,9 @@ def lay(folder, image):
         file = os.path.join(folder, path)
         if stat.S_ISLNK(mode):
             os.symlink(content, file)
+            continue
+        if isinstance(content, LinkTo):
+            os.link(os.path.join(folder, content.path), file)
             continue
         if stat.S_ISDIR(mode):
             os.makedirs(file, exist_ok=True)
@@ -67,18 +93,19 @@ class Platter:
 
     def after_cut(self, keep):
         """`keep(path, synced, now)` gives the bytes or listing that an inode with unsynced changes keeps."""
-        image = {}
+        entries = []
 
         def visit(path, inode):
             (mode, synced), (new_mode, now) = self._synced[inode], self._now[inode]
             kept = now if (mode, synced) == (new_mode, now) else keep(path, synced, now)
-            image[path] = (new_mode if kept is now else mode, None if isinstance(kept, dict) else kept)
+            entries.append(
+                (path, inode, new_mode if kept is now else mode, None if isinstance(kept, dict) else kept)
+            )
             for name, child in kept.items() if isinstance(kept, dict) else ():
                 visit(os.path.join(path, name), child)
 
         visit("", self._top)
-        del image[""]
-        return image
+        return _with_links(entries[1:])
 
     def _look(self, file):
         status = os.lstat(file)

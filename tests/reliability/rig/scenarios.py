@@ -68,6 +68,24 @@ def rewound(root):
     return known
 
 
+def hard_links(root):
+    """The turn makes one file longer, one shorter, and renames a third. Each has a second name."""
+    chance = random.Random(3)
+    write(root, {"linked": chance.randbytes(9_000), "shrunk": chance.randbytes(30_000)})
+    (root / "linked-too").hardlink_to(root / "linked")
+    write(root, {"named": "moved\n"})
+    (root.parent / "named-outside").hardlink_to(root / "named")
+    (root / "shrunk-too").hardlink_to(root / "shrunk")
+    known = {"start": image_of(root)}
+    with Workspace(root) as workspace:
+        workspace.save("start")
+        with workspace.turn():
+            write(root, {"linked": chance.randbytes(21_000), "shrunk": chance.randbytes(5_000)})
+            (root / "linked").chmod(0o600)
+            (root / "named").rename(root / "renamed")
+    return known
+
+
 class Scenario(NamedTuple):
     build: object
     call: Call
@@ -83,6 +101,7 @@ SCENARIOS = {
     "rewind-action": Scenario(two_turns, Call("rewind", ("1.2",)), "r1"),
     "rewind-forced": Scenario(conflicting, Call("rewind", (1,), {"on_conflict": "overwrite"}), "r1"),
     "undo": Scenario(two_turns, Call("undo"), "r1"),
+    "undo-links": Scenario(hard_links, Call("undo"), "r1"),
     "revert": Scenario(two_turns, Call("revert", (1,)), "r1"),
     "restore": Scenario(two_turns, Call("restore", ("start",)), "r1"),
     "redo": Scenario(rewound, Call("redo"), "r2"),
@@ -141,6 +160,10 @@ class Stage:
             # No rename swaps a folder with a file, and a folder gets its mode last.
             changes_folder = sides[0] != sides[1] and any(map(_is_folder, sides))
             on_the_way = changes_folder and (path not in found or _is_folder(found[path]))
+            # A hard link is written in place, so only `recover` makes it whole.
+            on_the_way |= (
+                path in found and (self.root / path).lstat().st_nlink > 1 and not _is_folder(found[path])
+            )
             assert found.get(path) in sides or on_the_way or is_temporary(path), path
 
     def _state(self):

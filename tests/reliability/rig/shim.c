@@ -49,6 +49,7 @@ WRAP(int, mkdir, (const char *p, mode_t m), (p, m), access(p, F_OK) && path_fail
 WRAP(int, rmdir, (const char *p), (p), path_fails("rmdir", p))
 WRAP(int, unlink, (const char *p), (p), path_fails("unlink", p))
 WRAP(int, symlink, (const char *to, const char *p), (to, p), path_fails("symlink", p))
+WRAP(int, link, (const char *from, const char *p), (from, p), path_fails("link", p))
 WRAP(int, rename, (const char *from, const char *p), (from, p), path_fails("rename", p))
 
 #define WRAP_OPEN(name)                                                                    \

@@ -252,6 +252,8 @@
 ---@field guardedBytes integer
 --- Ignored data that is past the budget or cannot be read. It is in `unprotected` too.
 ---@field unguarded hutch.Skipped[]
+--- Patterns of the `include` setting that can never match, each as a `path`.
+---@field deadIncludes hutch.Skipped[]
 --- Checkpoints that failed in the last day.
 ---@field failures hutch.Failure[]
 ---@field workspace string
@@ -297,6 +299,8 @@
 ---@field guardedBytes integer
 --- Ignored data that is past the budget or cannot be read. It is in `unprotected` too.
 ---@field unguarded hutch.Skipped[]
+--- Patterns of the `include` setting that can never match, each as a `path`.
+---@field deadIncludes hutch.Skipped[]
 --- Checkpoints that failed in the last day.
 ---@field failures hutch.Failure[]
 
@@ -358,6 +362,8 @@
 ---@field guardedBytes integer
 --- Ignored data that is past the budget or cannot be read. It is in `unprotected` too.
 ---@field unguarded hutch.Skipped[]
+--- Patterns of the `include` setting that can never match, each as a `path`.
+---@field deadIncludes hutch.Skipped[]
 --- Checkpoints that failed in the last day.
 ---@field failures hutch.Failure[]
 ---@field workspace string

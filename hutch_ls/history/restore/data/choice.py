@@ -13,6 +13,7 @@ import os
 import shlex
 from collections.abc import Iterable, Sequence
 
+from hutch_ls.history.restore.links import is_also_code
 from hutch_ls.history.restore.plan import Plan
 from hutch_ls.history.versions import standing
 from hutch_ls.model.checkpoints import Skipped
@@ -51,6 +52,8 @@ class DataChoice:
             return True
         if not (is_new or wanted.known) and self._answer != "keep":
             return True  # There is nothing to choose, and the plan says that it was not captured.
+        if not is_new and self._answer is None and is_also_code(self._plan, path):
+            return True
         (self._new if is_new else self._changed).append(path)
         if self._answer == "restore":
             return True
