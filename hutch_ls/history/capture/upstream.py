@@ -122,7 +122,7 @@ class _Upstream:
         if not self._was_noted or refs.have_moved(repository, self.stamps):
             last = self._store.git_refs.of(self._folder)
             with suppress(NoAnswerError):
-                now, self.stamps = refs.read_refs(self._root, repository, last)
+                now, self.stamps = refs.read_refs(self._root, repository, last, self.stamps)
                 return last, now
         return None
 
@@ -139,7 +139,11 @@ class _Upstream:
         first = {change.name: change.old for change in reversed(self._earlier)}
         begun = {name for name, old in first.items() if not old and name.startswith(_LINES_OF_WORK)}
         last = {name: commit for name, commit in last.items() if name not in begun}
-        seen = {change.old for change in self._earlier if change.name == HEAD}
+        seen = {
+            c.old
+            for c in self._earlier
+            if c.name == HEAD or (c.name.startswith(BRANCH) and c.name not in begun)
+        }
         return Before(
             tips={self._old.commit, *seen, *last.values()},
             changes=[

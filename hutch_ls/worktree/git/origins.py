@@ -32,23 +32,22 @@ class Before(NamedTuple):
 
 
 class Commit(NamedTuple):
-    id: str
     parents: list[str]
     time: int
+    committer: str
+    authored: str
     identity: str
     """What a copy shares with its original."""
 
 
 def commits_of(root: str, tips: Iterable[str], without: Iterable[str]) -> dict[str, Commit]:
     stdin = [*filter(None, tips), *(f"^{commit}" for commit in without if commit)]
-    lines = ask(
-        root, "rev-list", "--format=%H %P%x00%ct%x00%ae %at %s", "--ignore-missing", "--stdin", stdin=stdin
-    )
-    rows = (line.split("\0", 2) for line in lines if "\0" in line)
-    commits = (
-        Commit(ids.split()[0], ids.split()[1:], int(time or 0), identity) for ids, time, identity in rows
-    )
-    return {commit.id: commit for commit in commits}
+    form = "--format=%H%x00%P%x00%ct%x00%ce%x00%at%x00%ae %at %s"
+    lines = ask(root, "rev-list", form, "--ignore-missing", "--stdin", stdin=stdin)
+    return {
+        id: Commit(parents.split(), int(time or 0), *rest)
+        for id, parents, time, *rest in (line.split("\0", 5) for line in lines if "\0" in line)
+    }
 
 
 class Origins:
@@ -97,7 +96,15 @@ class Origins:
         moved = [change for change in self._before.changes if change.old] if unexplained else []
         replaced = commits_of(self._root, (c.old for c in moved), (c.new for c in moved)) if moved else {}
         originals = {commit.identity for commit in replaced.values()}
-        return self.local - {commit for commit in unexplained if self.new[commit].identity in originals}
+        rewritten = {commit.authored for commit in replaced.values()}
+        users = {entry.email for entry in self._log}
+
+        def is_older_work(commit: Commit) -> bool:
+            # A fetch can leave no trace, but what someone else committed before the turn was not made in it.
+            is_theirs = commit.time < int(self._before.time) and commit.committer not in users
+            return commit.identity in originals or (is_theirs and commit.authored not in rewritten)
+
+        return self.local - {commit for commit in unexplained if is_older_work(self.new[commit])}
 
     @cached_property
     def withdrawn(self) -> list[str]:

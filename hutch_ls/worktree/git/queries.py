@@ -23,6 +23,7 @@ class Logged(NamedTuple):
     ref: str
     commit: str
     time: int
+    email: str
     message: str
 
 
@@ -38,10 +39,10 @@ def head_of(root: str) -> Head:
 
 def reflog(root: str, refs: Iterable[str]) -> list[Logged]:
     """Newest first. It is empty if git cannot say."""
-    options = (f"-n{_REFLOG_ENTRIES}", "--no-show-signature", "--date=unix", "--format=%gD %H %gs")
+    options = (f"-n{_REFLOG_ENTRIES}", "--no-show-signature", "--date=unix", "--format=%gD %H <%ge> %gs")
     output = run_git(root, "log", "-g", *options, "--ignore-missing", "--stdin", stdin=refs) or b""
-    entries = re.findall(r"(?m)^([^ \n]+)@\{(\d+)\} (\w+) (.*)$", os.fsdecode(output))
-    return [Logged(ref, commit, int(time), message) for ref, time, commit, message in entries]
+    entries = re.findall(r"(?m)^([^ \n]+)@\{(\d+)\} (\w+) <([^>\n]*)> (.*)$", os.fsdecode(output))
+    return [Logged(ref, commit, int(time), *rest) for ref, time, commit, *rest in entries]
 
 
 def existing(root: str, commits: Iterable[str]) -> set[str]:

@@ -22,8 +22,10 @@ def have_moved(repository: Repository, stamps: Stamps) -> bool:
     return any(stamp == _TOO_FRESH or stamp != _stamp(repository, name) for name, stamp in stamps.items())
 
 
-def read_refs(root: str, repository: Repository, last: Mapping[str, Ref]) -> tuple[dict[str, Ref], Stamps]:
-    """A file that is as `last` found it is not read again."""
+def read_refs(
+    root: str, repository: Repository, last: Mapping[str, Ref], last_stamps: Stamps
+) -> tuple[dict[str, Ref], Stamps]:
+    """A file that is as it was last found is not read again."""
     stamps = {name: _stamp(repository, name) for name in ("packed-refs", "logs/refs/stash", "reftable")}
     if gitfiles.reftable_stamp(repository):
         rows = (line.split(" ", 1) for line in ask(root, "for-each-ref", "--format=%(objectname) %(refname)"))
@@ -34,9 +36,11 @@ def read_refs(root: str, repository: Repository, last: Mapping[str, Ref]) -> tup
     else:
         refs = {}
         for name in [*_loose_names(repository, stamps), *_worktree_heads(repository, stamps)]:
-            stamp = _stamp(repository, name)
-            if name in last and _TOO_FRESH != stamp == last[name].stamp:
-                refs[name] = last[name]
+            known, folder = last.get(name), name.rpartition("/")[0]
+            is_quiet = _TOO_FRESH != stamps.get(folder, _TOO_FRESH) == last_stamps.get(folder)
+            stamp = known.stamp if known and known.stamp and is_quiet else _stamp(repository, name)
+            if known and known.stamp and _TOO_FRESH != stamp == known.stamp:
+                refs[name] = known
             elif commit := gitfiles.object_id(_text(repository, name).strip()):
                 refs[name] = Ref(commit, stamp)
         # Read last, since git packs a ref before it removes the ref's own file.

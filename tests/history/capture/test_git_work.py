@@ -14,6 +14,7 @@ seq 0 9 | tee a b > c; save first; git push -q origin main
 git clone -q ../origin ../other
 """
 THEIRS = "(cd ../other; sed -i s/9/theirs/ a; echo 1 > new; save theirs; git push -q)"
+THEIRS_LONG_AGO = f"(export GIT_COMMITTER_EMAIL=a@b GIT_COMMITTER_DATE=2020-01-01T00:00:00; {THEIRS})"
 PULLED = {"a": TEN.replace("9", "theirs"), "new": "1\n"}
 MINE = "sed -i s/0/mine/ a; echo 1 > mine; save mine"
 FEATURE = f"git switch -qc feature; {MINE}; git switch -q main; echo 1 > later; save later"
@@ -67,6 +68,21 @@ CASES = {
         "git fetch -q origin main:pr; git fetch -q . main; git merge -q pr; rm b",
         PULLED,
     ),
+    "a fetch that leaves no trace": (
+        THEIRS_LONG_AGO,
+        "git fetch -q ../other; git branch theirs FETCH_HEAD; git fetch -q .\ngit merge -q theirs; rm b",
+        PULLED,
+    ),
+    "filter of others' commits": (
+        f"{THEIRS_LONG_AGO}; git pull -q",
+        f"{FILTER} --tree-filter 'rm -f new' --msg-filter 'echo x'",
+        {},
+    ),
+    "my branch, renamed and merged": (
+        FEATURE,
+        "git branch -m feature other\ngit merge -q --no-edit other; rm b",
+        FEATURED,
+    ),
     "pull with no logs": (
         f"{THEIRS}; rm -r .git/logs; git config core.logAllRefUpdates false",
         "git pull -q; rm b; save x",
@@ -113,6 +129,16 @@ CASES = {
         f"{CLASH}; sed -i s/2/y/ a; save y; git merge -q x || echo settled > a",
         "git merge --abort",
         {},
+    ),
+    "abort of my rebase": (
+        f"{CLASH}; sed -i s/2/y/ a; save y; git rebase -q x || echo both > a",
+        "git rebase --abort",
+        {"x": None},
+    ),
+    "rebase over a rename": (
+        f"(cd ../other; git mv a z; save z; git push -q); {MINE}",
+        "git pull -q --rebase; rm b",
+        {"a": None, "z": FEATURED["a"]},
     ),
     "orphan": (
         MINE + "; echo 1 >> b",
