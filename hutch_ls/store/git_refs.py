@@ -28,6 +28,8 @@ class GitRefs:
         )
 
     def log(self, snapshot: int, changes: Iterable[RefChange]) -> None:
+        """Also forgets what is older than every turn."""
+        self._database.run("DELETE FROM git_log WHERE snapshot <= (SELECT min(pre) FROM turns)")
         rows = [(snapshot, *map(os.fsencode, change)) for change in changes]
         self._database.run_many("INSERT INTO git_log VALUES (?, ?, ?, ?, ?)", rows)
 

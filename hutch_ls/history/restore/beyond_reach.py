@@ -1,5 +1,6 @@
 """What a turn did that left no change to take back. `undo` stops there, as it may be the one meant."""
 
+from hutch_ls.history.restore import git_notes
 from hutch_ls.history.restore.view import View
 from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.store.turns import TurnRow
@@ -10,7 +11,7 @@ def deeds(view: View, turn: TurnRow) -> list[Skipped]:
     store, found = view.store, []
     if turn.failure:
         found.append(Skipped(".", f"a checkpoint failed, so its work is not known: {turn.failure}"))
-    if store.changes.brought_by_git(turn.pre, turn.post or store.snapshot):
+    if git_notes.did_something(view, turn):
         found.append(Skipped(".git", "the turn changed git's state, which Hutch never writes"))
     calls = [call for call in store.turns.actions(turn.number) if not (call.failed or call.lapsed)]
     outside = dict.fromkeys(path for call in calls for path in call.outside)

@@ -96,6 +96,13 @@ def test_what_i_did_between_turns_is_not_laid_to_a_turn(project):
     assert notes(project) == []
 
 
+def test_undo_stops_at_a_turn_that_only_deleted_a_branch(project, hutch):
+    agent(project, "echo wanted > a")
+    agent(project, "git branch -qD spike")
+    assert "branch-deleted" in [each.code for each in hutch.undo().cautions]
+    assert project.read("a") == "wanted\n"
+
+
 def test_no_command_is_offered_for_a_commit_that_is_gone(project):
     lost = shell(project.root, "git rev-parse --short=12 spike")
     agent(project, "git branch -qD spike; git reflog expire --expire=now --all; git gc -q --prune=now")
