@@ -20,6 +20,7 @@ def test_the_example_records_turns_and_hears_of_restores(root, start):
     assert editor.lines() == ["my start", "one"]
     with open_workspace(root) as workspace:
         assert [action.tool for action in workspace.show(1).actions] == ["append"]
+        assert workspace.show(1).reply == "one"
 
     editor.run("Hutch redo")
     editor.until(lambda: editor.lua("return #agent.conversation") == 4)

@@ -90,6 +90,27 @@ def test_hostile_prompts_and_names_show_as_text(root, start):
     assert "hit" not in editor.nvim.vars
 
 
+def test_replies_and_commands_show_as_text(root, start):
+    write(root, {"a.txt": "a\n"})
+    editor = start("a.txt", size=(160, 32))
+    editor.lua(
+        """
+        local hutch, said = require("hutch"), ...
+        hutch.turn_begin({ session = "s", prompt = "yes" })
+        hutch.action_begin({ session = "s", tool = "shell", command = "make " .. said })
+        hutch.action_end({ session = "s", failed = true })
+        hutch.turn_end({ session = "s", reply = "Built " .. said })
+        """,
+        HOSTILE,
+    )
+    shown = "%{execute('let hit=1')}%#Error# $(zap) **b** <1b>[31m<202e> next"
+    editor.run("Hutch diff 1")
+    editor.sees("Prompt  yes", f"1.1     [failed] make {shown}", f"Reply   Built {shown}")
+    editor.type("q:Hutch<CR>")
+    editor.sees("yes ↳ Built %{execute('let hit=1')}")
+    assert "hit" not in editor.nvim.vars
+
+
 def test_text_is_escaped_cut_and_dated(start):
     editor = start()
     fit = "return require('hutch.ui.text').fit(...)"

@@ -17,6 +17,7 @@ def test_an_agent_extension_records_turns_and_hears_of_restores(window):
         expect(window.status).to_have_text(f"Turn {turn}")
     shown = window.hutch("show", turn, "--json")
     assert (shown["agent"], [action["tool"] for action in shown["actions"]]) == ("example", ["edit"])
+    assert shown["reply"] == "Signed."
 
     window.hutch("rewind", turn)
     expect(window.toast("The agent now remembers 2 messages.")).to_be_visible()

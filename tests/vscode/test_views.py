@@ -138,15 +138,6 @@ def test_hostile_prompts_and_names_stay_text(window):
     window.hutch("save", "$(bug) [a](command:b)")
     window.open("hostile.txt")
 
-    def expect_text_only(place, text):
-        # An invisible space before the bracket is what keeps VS Code from drawing an icon or a link.
-        expect(place).to_contain_text(
-            re.compile(re.escape(text).replace(r"\(", r"[\u200a\u200b]?\(").replace(r"\ ", r"\s"))
-        )
-        expect(
-            place.locator(".codicon-bug, b, strong:has-text('bold'), a[data-href], a[href*=command]")
-        ).to_have_count(0)
-
     expect_text_only(window.editor.locator(".codelens-decoration").first, "$(bug) **bold**")
     window.run("Show or Focus Hover")
     expect_text_only(window.hover, "$(bug) **bold** [click](command:")
@@ -170,3 +161,36 @@ def test_hostile_prompts_and_names_stay_text(window):
     window.choose("[a]")
     window.choose("Apply")
     expect_text_only(window.toast("1 file changed"), "exactly as at '$(bug) [a](command:b)'")
+
+
+def test_replies_and_commands_show_as_text(window):
+    turn = window.hutch("turn", "begin", "--agent", "bot", "--prompt", "yes", "--json")["turn"]
+    window.hutch("action", "begin", "--tool", "shell", "--command", f"make {HOSTILE}")
+    write(window.root, {"built.txt": "x\n"})
+    window.hutch("action", "end", "--failed")
+    window.hutch("turn", "end", "--reply", f"Built {HOSTILE}")
+
+    window.show_timeline()
+    row = window.timeline.filter(has_text=f"{turn}. yes")
+    expect_text_only(row, f"↳ Built {SHOWN[:40]}")
+    row.hover()
+    expect_text_only(window.page.locator(".workbench-hover", has_text="Turn "), f"Built {SHOWN}")
+    row.click()
+    action = window.timeline.filter(has_text=f"{turn}.1 shell")
+    expect_text_only(action, f"failed · make {SHOWN[:40]}")
+    action.hover()
+    expect_text_only(window.page.locator(".workbench-hover", has_text="make"), f"make {SHOWN}")
+
+    window.run("Hutch: Rewind to Turn…")
+    expect_text_only(window.row(f"{turn}. yes"), f"↳ Built {SHOWN}")
+    window.dismiss()
+
+
+def expect_text_only(place, text):
+    # An invisible space before the bracket is what keeps VS Code from drawing an icon or a link.
+    expect(place).to_contain_text(
+        re.compile(re.escape(text).replace(r"\(", r"[\u200a\u200b]?\(").replace(r"\ ", r"\s"))
+    )
+    expect(
+        place.locator(".codicon-bug, b, strong:has-text('bold'), a[data-href], a[href*=command]")
+    ).to_have_count(0)

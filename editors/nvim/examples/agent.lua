@@ -19,7 +19,7 @@ function agent.reply(prompt, answer)
     vim.api.nvim_buf_set_lines(buf, -1, -1, true, { answer })
     hutch.action_end({ session = session })
     table.insert(agent.conversation, { role = "assistant", content = answer })
-    hutch.turn_end({ session = session, conversation = agent.conversation })
+    hutch.turn_end({ session = session, conversation = agent.conversation, reply = answer })
   end)
 end
 

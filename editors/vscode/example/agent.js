@@ -22,7 +22,7 @@ exports.activate = (context) => {
     await editor.edit((edit) => edit.insert(new vscode.Position(0, 0), "Signed by the agent\n"));
     await hutch.endAction(event);
     conversation.push({ role: "assistant", content: "Signed." });
-    await hutch.endTurn({ ...event, conversation });
+    await hutch.endTurn({ ...event, conversation, reply: "Signed." });
   };
 
   const follow = (restore) => {

@@ -30,11 +30,19 @@ export interface HutchApi {
       id?: string;
     },
   ): Answer;
-  endTurn(event: InSession & { conversation?: unknown[]; interrupted?: boolean; id?: string }): Answer;
-  beginAction(
-    event: InSession & { tool: string; id?: string; paths?: string[]; messageCount?: number },
+  endTurn(
+    event: InSession & { conversation?: unknown[]; interrupted?: boolean; id?: string; reply?: string },
   ): Answer;
-  endAction(event: InSession & { id?: string }): Answer;
+  beginAction(
+    event: InSession & {
+      tool: string;
+      id?: string;
+      paths?: string[];
+      messageCount?: number;
+      command?: string;
+    },
+  ): Answer;
+  endAction(event: InSession & { id?: string; failed?: boolean }): Answer;
   endSession(event: InSession): Answer;
   /** A restore was applied, here or anywhere else. */
   onDidRestore: Event<Restored & { workspace: string }>;

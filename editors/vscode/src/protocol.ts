@@ -41,6 +41,8 @@ export interface BufferUpdate {
   expected: string | null;
   text: string | null;
   exists: boolean;
+  /** `text` lacks something that the disk has, so a save must still meet the editor's warning. */
+  behind?: boolean;
 }
 
 export type UpdateResult =

@@ -152,7 +152,8 @@ local function find(path)
   end)
 end
 
-local function apply(buf, path, text)
+--- A buffer that stays `behind` the disk is not reloaded, so that Neovim still warns before a write.
+local function apply(buf, path, text, behind)
   if not buf and text then
     buf = vim.fn.bufadd(path)
     vim.bo[buf].buflisted = true
@@ -160,6 +161,9 @@ local function apply(buf, path, text)
   end
   if buf then
     keeping_views(buf, function()
+      if behind then
+        return set_text(buf, text)
+      end
       reload(buf)
       if text and text ~= text_of(buf) then
         -- One `u` takes back both steps.
@@ -177,7 +181,7 @@ local function apply(buf, path, text)
 end
 
 --- One update of `hutch/updateBuffers`. Nothing yields in here, so no keystroke can come between.
----@param update { uri: string, expected: string?, text: string? }
+---@param update { uri: string, expected: string?, text: string?, behind: boolean? }
 function M.update(update)
   local path = vim.uri_to_fname(update.uri)
   local buf = find(path)
@@ -186,7 +190,7 @@ function M.update(update)
     return { uri = update.uri, status = "changed", text = unsaved or vim.NIL }
   end
   local ok, problem = pcall(quietly, function()
-    apply(buf, path, update.text)
+    apply(buf, path, update.text, update.behind)
   end)
   local reason = not ok and (tostring(problem):match("E%d+:[^\n]*") or tostring(problem)) or nil
   return { uri = update.uri, status = ok and "updated" or "failed", reason = reason }

@@ -142,6 +142,7 @@ local function start()
       cmd = launcher(connection),
       root_dir = vim.uv.cwd(),
       init_options = vim.tbl_extend("force", config.options.settings, { plugin = true }),
+      capabilities = { experimental = { hutchBehind = true } },
       -- Every request sends the waiting changes first, so nothing needs them sooner.
       flags = { debounce_text_changes = 500 },
       handlers = handlers,

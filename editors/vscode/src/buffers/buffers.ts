@@ -48,10 +48,11 @@ export class Buffers {
   }
 
   /** False if the person has typed, which the server must merge first. */
-  private async apply({ uri, expected, text, exists }: BufferUpdate): Promise<boolean> {
+  private async apply({ uri, expected, text, exists, behind }: BufferUpdate): Promise<boolean> {
     const file = Uri.parse(uri);
     const open = documentOf(file);
     if (unsavedText(open) !== expected) return false;
+    if (behind && open && text !== null) return setText(open, text);
     if (text === null && !(open && (open.isDirty || tabOf(open)))) return true;
 
     const document =

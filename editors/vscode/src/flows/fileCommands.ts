@@ -6,7 +6,7 @@ import { fileIn } from "../roots";
 import type { Target } from "../target";
 import { age } from "../text";
 import { goTo, rangeOf } from "../views/inline";
-import { promptOf } from "../views/labels";
+import { promptOf, replyOf } from "../views/labels";
 import { shownIn } from "../views/sideBySide";
 import type { Command, Hutch } from "./hutch";
 import { pick } from "./pick";
@@ -39,6 +39,7 @@ export function fileCommands({ server, inline, restores, sideBySide }: Hutch): R
     const items = turns.map((turn) => ({
       label: `${turn.turn}. ${promptOf(turn)}`,
       description: age(turn.startedAt),
+      detail: replyOf(turn),
       value: turn.turn,
     }));
     const turn =

@@ -6,7 +6,7 @@ import type { DiffOptions, History, Turn } from "../protocol";
 import type { Server } from "../server/server";
 import type { Target } from "../target";
 import { age, plain } from "../text";
-import { promptOf, restoreName, turnFacts, turnIcon } from "../views/labels";
+import { promptOf, replyOf, restoreName, turnFacts, turnIcon } from "../views/labels";
 import type { Preview } from "../views/preview";
 import { type Choice, type PagedChoice, pick, section } from "./pick";
 
@@ -109,6 +109,7 @@ export class HistoryPicker {
 function turnItem(turn: Turn, previewer: Previewer): Choice<never> {
   return {
     label: `$(${turnIcon(turn)}) ${turn.turn}. ${promptOf(turn)}`,
+    description: replyOf(turn),
     detail: turnFacts(turn),
     onHighlight: previewer(`What turn ${turn.turn} did`, { turn: turn.turn }),
   };

@@ -1,7 +1,7 @@
 // A plan as the rows of a picker: what the person can do, then what will happen to each file.
 import type { Question, RestoreOptions, Restored, Scope, Turn } from "../protocol";
 import { count, dotted, plain } from "../text";
-import { CHANGE_ICONS, promptOf } from "../views/labels";
+import { CHANGE_ICONS, promptOf, replyOf } from "../views/labels";
 import { type Choice, pick, section } from "./pick";
 
 const MAX_ROWS = 500;
@@ -73,7 +73,11 @@ export function planItems(
     ),
     ...section<Step>(
       "Turns",
-      turns.map((turn) => ({ label: `$(git-commit) ${turn.turn}. ${promptOf(turn)}`, onHighlight: show })),
+      turns.map((turn) => ({
+        label: `$(git-commit) ${turn.turn}. ${promptOf(turn)}`,
+        description: replyOf(turn),
+        onHighlight: show,
+      })),
     ),
   ];
 }

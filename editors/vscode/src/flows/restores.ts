@@ -4,6 +4,7 @@ import { HutchError, inBackground, log } from "../errors";
 import type { RestoreCommand, RestoreOptions, Restored, Turn } from "../protocol";
 import type { Server } from "../server/server";
 import { count, dotted, plain } from "../text";
+import { promptOf, replyOf } from "../views/labels";
 import type { Preview } from "../views/preview";
 import { pick } from "./pick";
 import { APPLY, planItems, UNWRITTEN } from "./planItems";
@@ -85,7 +86,7 @@ export class Restores {
     const { turns } = await this.server.execute("hutch.list", { workspace, all: true, limit: RECENT_TURNS });
     const items = sessions.map((session) => {
       const last = turns.findLast((turn) => turn.session === session);
-      const detail = last && `${last.turn}. ${plain(last.prompt)}`;
+      const detail = last && `${last.turn}. ${promptOf(last)} ${replyOf(last) ?? ""}`;
       return { label: plain(session), description: plain(last?.agent ?? ""), detail, value: session };
     });
     return pick("Which session?", "Several were at work lately", items);

@@ -5,6 +5,7 @@ import {
   CloseAction,
   DidChangeConfigurationNotification,
   ErrorAction,
+  type InitializeParams,
   LanguageClient,
   RevealOutputChannelOn,
 } from "vscode-languageclient/node";
@@ -40,6 +41,11 @@ export class Client extends LanguageClient {
     return this.sendNotification(DidChangeConfigurationNotification.type, {
       settings: { hutch: serverSettings() },
     });
+  }
+
+  protected override fillInitializeParams(params: InitializeParams): void {
+    super.fillInitializeParams(params);
+    params.capabilities.experimental = { hutchBehind: true };
   }
 
   override error(message: string, data?: unknown): void {

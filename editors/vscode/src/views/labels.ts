@@ -14,6 +14,11 @@ export function promptOf(turn: Turn, limit = 200): string {
   return plain(turn.prompt, limit) || "(no prompt)";
 }
 
+/** What tells turns apart where the prompts are only "yes". */
+export function replyOf(turn: Turn, limit = 200): string | undefined {
+  return turn.reply ? `↳ ${plain(turn.reply, limit)}` : undefined;
+}
+
 export function turnIcon(turn: Turn): string {
   if (turn.failure) return "error";
   if (!turn.active) return "circle-slash";
@@ -41,6 +46,7 @@ export function turnCard(turn: Turn, facts = turnFacts(turn)): MarkdownString {
   const paragraphs = [
     `**Turn ${turn.turn}** · ${markdown(facts)}`,
     markdown(turn.prompt, 1000),
+    turn.reply && `↳ ${markdown(turn.reply, 1000)}`,
     turn.failure && `Cannot be rewound: ${markdown(turn.failure, 500)}`,
   ];
   return new MarkdownString(paragraphs.filter(Boolean).join("\n\n"));

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 
 import {
   type ExtensionContext,
+  MarkdownString,
   ThemeColor,
   ThemeIcon,
   type TreeDataProvider,
@@ -17,8 +18,8 @@ import type { FileChange, History, Turn } from "../protocol";
 import { rootName, type Roots } from "../roots";
 import type { Server } from "../server/server";
 import type { Target } from "../target";
-import { age, count, dotted, plain } from "../text";
-import { promptOf, restoreName, turnCard, turnIcon, turnState } from "./labels";
+import { age, count, dotted, markdown, plain } from "../text";
+import { promptOf, replyOf, restoreName, turnCard, turnIcon, turnState } from "./labels";
 
 const PAGE = 100;
 const MAX_FILES = 500;
@@ -121,7 +122,7 @@ export class Timeline implements TreeDataProvider<Row> {
       item: {
         id: `${workspace} ${turn.turn}`,
         label: `${turn.turn}. ${promptOf(turn, 60)}`,
-        description: dotted(turnState(turn), age(turn.startedAt)),
+        description: dotted(turnState(turn), replyOf(turn, 60), age(turn.startedAt)),
         tooltip: turnCard(turn),
         iconPath: new ThemeIcon(turnIcon(turn), colour ? new ThemeColor(colour) : undefined),
         contextValue: turn.active ? "turn" : "undoneTurn",
@@ -137,8 +138,15 @@ export class Timeline implements TreeDataProvider<Row> {
             item: {
               id: `${workspace} ${name}`,
               label: `${name} ${plain(action.tool, 60)}`,
-              description: action.open ? "working" : count(action.files.length, "file"),
-              iconPath: new ThemeIcon(action.open ? "loading~spin" : "tools"),
+              description: dotted(
+                action.failed && "failed",
+                action.command && plain(action.command, 80),
+                action.open ? "working" : count(action.files.length, "file"),
+              ),
+              tooltip: action.command ? new MarkdownString(markdown(action.command, 1000)) : undefined,
+              iconPath: action.failed
+                ? new ThemeIcon("error", new ThemeColor("errorForeground"))
+                : new ThemeIcon(action.open ? "loading~spin" : "tools"),
               contextValue: turn.active ? "action" : undefined,
               collapsibleState: action.files.length ? Collapsed : undefined,
             },

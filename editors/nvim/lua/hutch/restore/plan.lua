@@ -49,10 +49,15 @@ function M.turn_row(turn, width)
   local state = turn.failure and "[failed] "
     or ({ open = "[working] ", interrupted = "[interrupted] " })[turn.state]
   local added, removed = "+" .. (turn.addedLines or 0), "−" .. (turn.removedLines or 0)
+  local room = math.max(width - 51 - #(state or ""), 10)
+  -- A long prompt speaks for itself. After a short one, such as "yes", the reply tells turns apart.
+  local prompt = text.fit(text.prompt(turn), room)
+  room = room - vim.api.nvim_strwidth(prompt)
   return {
     { ("%4d  "):format(turn.turn), "HutchTurn" },
     { state or "", "HutchWarning" },
-    { text.column(text.prompt(turn), math.max(width - 51 - #(state or ""), 10)) },
+    { prompt },
+    { text.column(turn.reply and room >= 8 and " ↳ " .. turn.reply or "", room), "HutchDim" },
     { "  " .. text.column(turn.agent or turn.session, 9), "HutchDim" },
     { ("%11s %9s"):format(text.age(turn.startedAt), text.count(#turn.files, "file")), "HutchDim" },
     { ("%7s "):format(added), "HutchAdded" },

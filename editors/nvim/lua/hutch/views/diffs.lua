@@ -7,6 +7,8 @@ local text = require("hutch.ui.text")
 local api = vim.api
 local M = {}
 
+local MAX_ACTIONS = 10
+
 local function open_tab(buf)
   vim.cmd("tab sbuffer " .. buf)
 end
@@ -60,7 +62,36 @@ local function open_file(workspace, line)
   api.nvim_win_set_cursor(0, { math.min(line.row, api.nvim_buf_line_count(buf)), 0 })
 end
 
-local function show_files(workspace, turn, diff)
+--- What was asked, what the agent ran, and what it said.
+---@param turn hutch.Turn
+---@return hutch.Line[]
+local function story(turn)
+  local width = math.max(vim.o.columns - 12, 20)
+  local lines = { {}, { { "Prompt  ", "HutchDim" }, { text.fit(text.prompt(turn), width) } } }
+  local ran = vim.tbl_filter(function(action)
+    return action.command or action.failed
+  end, turn.actions or {})
+  if #ran > MAX_ACTIONS then
+    table.insert(
+      lines,
+      { { ("%8s%d earlier ones: hutch show %d"):format("", #ran - MAX_ACTIONS, turn.turn), "HutchDim" } }
+    )
+  end
+  for _, action in ipairs(vim.list_slice(ran, math.max(#ran - MAX_ACTIONS + 1, 1))) do
+    table.insert(lines, {
+      { ("%-7s "):format(turn.turn .. "." .. action.action), "HutchTurn" },
+      { action.failed and "[failed] " or "", "HutchWarning" },
+      { text.fit(action.command or action.tool, width - 9) },
+    })
+  end
+  if turn.reply then
+    table.insert(lines, { { "Reply   ", "HutchDim" }, { text.fit(turn.reply, width) } })
+  end
+  return lines
+end
+
+---@param told hutch.Line[]
+local function show_files(workspace, turn, diff, told)
   local buf = panel.new()
   ---@type hutch.Line[]
   local lines = {
@@ -72,6 +103,7 @@ local function show_files(workspace, turn, diff)
       { "q", "close" },
     }),
   }
+  vim.list_extend(lines, told)
   for _, left_out in ipairs(diff.skipped) do
     local note = text.printable(("Left out: %s (%s)"):format(left_out.path, left_out.reason))
     table.insert(lines, { { note, "HutchWarning" } })
@@ -124,7 +156,17 @@ function M.turn(turn)
       return text.notify("No turns yet.")
     end
     local function show(diff)
-      show_files(state.workspace, wanted, diff)
+      if not tostring(wanted):match("^%d+$") then
+        return show_files(state.workspace, wanted, diff, {})
+      end
+      local function tell(whole)
+        show_files(state.workspace, wanted, diff, story(whole))
+      end
+      client.execute(
+        "hutch.show",
+        { workspace = state.workspace, turn = tonumber(wanted) },
+        client.or_report(tell)
+      )
     end
     client.execute("hutch.diff", { workspace = state.workspace, turn = wanted }, client.or_report(show))
   end
