@@ -108,7 +108,7 @@ def end_action(context: Context, given: Call, end: CallEnd) -> Recorded:
         return Recorded()
     with writing(context, alive=given.session) as work:
         store = work.store
-        call = _call_to_end(work, given, paths, end.unannounced)
+        call = _call_to_end(work, given, paths, end)
         turn = store.turns.get(call.turn) if call else None
         if call is None or turn is None or (call.post is not None and not call.lapsed):
             return recorded(work, lifecycle.open_turn(store, given.session))
@@ -165,7 +165,7 @@ def _new_call(work: Work, turn: TurnRow, given: Call, paths: _Paths, start: Call
     )
 
 
-def _call_to_end(work: Work, given: Call, paths: _Paths | None, unannounced: bool) -> ActionRow | None:
+def _call_to_end(work: Work, given: Call, paths: _Paths | None, end: CallEnd) -> ActionRow | None:
     turns = work.store.turns
 
     def fits(call: ActionRow) -> bool:
@@ -174,16 +174,18 @@ def _call_to_end(work: Work, given: Call, paths: _Paths | None, unannounced: boo
     if given.key is None:
         return next(filter(fits, reversed(turns.open_actions_of(given.session))), None)
     if call := turns.newest_action_by_key(given.session, given.key):
-        return call if unannounced or fits(call) else None
+        return call if end.unannounced or fits(call) else None
     turn = lifecycle.open_turn(work.store, given.session) or turns.latest(given.session)
-    if not (unannounced and turn):
+    if not (end.unannounced and turn):
         return None
     # Nothing tells when it began, except that it was after the turn's last event.
     call = _new_call(work, turn, given, paths or ([], []), CallStart(may_be_denied=True))
     call.pre = call.post = max(
         [turn.post or turn.pre, *(each.post or each.pre for each in turns.actions(turn.number))]
     )
-    call.lapsed = True
+    # A turn that claims every change by itself needs the call only to show it.
+    call.lapsed, call.failed = turn.reports_actions, end.failed
+    turns.put_action(call)
     return call
 
 

@@ -243,7 +243,7 @@ def _turn_to_end(store: Store, end: TurnEnd) -> TurnRow | None:
     if turn.stops or not earlier or not earlier.stops or not earlier.active:
         return turn
     store.turns.fold(turn, earlier)
-    earlier.failure = earlier.failure or turn.failure
+    earlier.failure, earlier.reply = earlier.failure or turn.failure, turn.reply or earlier.reply
     return lifecycle.reopen(store, earlier)
 
 
