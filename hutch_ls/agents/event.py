@@ -6,13 +6,18 @@ import zlib
 from hutch_ls.agents.payload import Payload
 
 SESSION_START = "start_session"
-SUBAGENT_START = "start_subagent"
-TOOL_RESULT = "tool_result"
-"""A tool ended that is no action. It matters only as a chance to hand the agent its notes."""
+DELEGATION = "delegate"
+"""The agent hands `prompt` to a subagent, which will report it as if the person had typed it."""
+NEWS = "news"
+"""No action. It matters only for a reply, for tasks that are over, or to hand the agent its notes."""
+# The rest are named after the methods that record them.
 TURN_BEGIN = "begin_turn"
+TURN_RESUME = "resume_turn"
 TURN_END = "end_turn"
 ACTION_BEGIN = "begin_action"
+PERMISSION = "note_permission"
 ACTION_END = "end_action"
+TASK_BEGIN = "begin_task"
 SESSION_END = "end_session"
 
 
@@ -24,29 +29,59 @@ class Event:
         """Where the agent works. Only a window with several roots has more than one."""
         self.at = time.time()
         self.pid: int | None = None
+        self.subagent = ""
+        """The one that this event comes from."""
         self.parent = ""
-        """The session that started this subagent."""
+        """The session that started it, if it has a session of its own."""
+        self.finished: list[str] = []
+        """Subagents and background commands that are now over."""
         self.carries_notes = False
         """The answer to this call reaches the model."""
         self.hurried = False
         """The agent will not wait more than 3 seconds for the hook."""
 
+        # Of a turn. `Recorder.end_turn` explains those that it shares.
         self.turn: str | None = None
         self.prompt = ""
         self.anchor: Payload = {}
-        self.interrupted = False
         self.reports_actions: bool | None = True
         """None: only if this process of the agent reported the start of the session."""
+        self.reply = ""
+        """What the agent said last. With a prompt, that was in the turn before."""
+        self.interrupted = False
+        self.running: list[Payload] | None = None
+        self.lingering = False
+        self.continued = False
+        self.stops_blocked: int | None = None
+        """A running count, from an agent that does not say whether the last one was."""
 
+        # Of a tool call.
         self.tool = ""
         self.call = ""
         self.call_may_recur = False
         """Another call, after this one ends, may have the same `call`."""
+        self.replaces = ""
+        """An open call that turns out to be this one, and will have no end of its own."""
         self.paths: list[str] = []
+        self.command = ""
         self.workdir = ""
         """Where a shell command runs, if the tool says."""
+        self.answer = "asked"
+        self.granted_at: float | None = None
+        """When the person allowed it, from an agent that tells only afterwards."""
+        self.failed = False
+        self.duration_ms: int | None = None
+        self.background = False
+        self.task = ""
+        """The name under which it goes on in the background."""
+        self.task_pid: int | None = None
+        """Its process, from an agent that will not say when it is over."""
 
     def name_call_by(self, arguments: Payload) -> None:
         """For agents that give their tool calls no id."""
-        self.call = f"{zlib.crc32(ascii([self.tool, arguments]).encode()):08x}"
+        self.call = checksum([self.tool, arguments])
         self.call_may_recur = True
+
+
+def checksum(value: object) -> str:
+    return f"{zlib.crc32(ascii(value).encode()):08x}"

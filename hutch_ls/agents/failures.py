@@ -11,6 +11,7 @@ from hutch_ls.model.errors import HutchError
 from hutch_ls.text.printable import printable
 
 _MAX_LOG_BYTES = 1 << 20
+_TAKE_NO_CHECKPOINT = ("take_notices", "note_reply", "begin_task", "end_task")
 
 
 def report_failure(agent: str, error: Exception, undelivered: Calls) -> None:
@@ -18,9 +19,9 @@ def report_failure(agent: str, error: Exception, undelivered: Calls) -> None:
     if not undelivered:
         _log(f"{agent}: {message}")
     for folder, calls in undelivered.items():
-        method, arguments = calls[0]
+        method, arguments = next((call for call in calls if call[0] not in _TAKE_NO_CHECKPOINT), calls[0])
         _log(f"{agent}: {method} in {printable(folder)}: {message}")
-        if method == "take_notices":
+        if method in _TAKE_NO_CHECKPOINT:
             continue
         # The folder may be one that can have no workspace; then the log must do.
         with suppress(Exception), open_workspace(folder) as workspace:

@@ -1,4 +1,4 @@
-"""Which of a session's folders a path belongs to, and when it lies in another worktree instead.
+"""Which of a session's folders a path belongs to, and when it lies in another repository instead.
 
 This only picks a folder to report to. Finding that folder's workspace is the engine's work, too slow here.
 """
@@ -11,37 +11,54 @@ from hutch_ls.agents.paths import is_path
 
 
 class Whereabouts:
-    """All that routing needs to know of the disk."""
+    """All that routing needs to know of the disk.
+
+    An agent may delete or rename the folder in which its turn began. Events still go there, and the engine
+    finds the workspace. A worktree that it has only used, and then removed, hears no more.
+    """
 
     def __init__(self, event: Event, memory: Memory) -> None:
-        self.of_turn = _still_there(memory.all("folder") + memory.all("joined")) or event.folders
-        self.visited = _still_there(memory.all("visited"))
+        homes = memory.all("folder")
+        remembered = {*homes, *memory.all("joined"), *memory.all("visited"), *memory.all("busy")}
+        remembered.update(folder for *_, folders in memory.open_calls().values() for folder in folders)
+        self._present = set(filter(os.path.isdir, remembered))
+        self.of_turn = list(dict.fromkeys(homes + self.present(memory.all("joined")))) or event.folders
         self.of_prompt = event.folders
+        self.tops: list[str] = []
+        """The repositories that hold those."""
         self.of_call: dict[str, list[str]] = {}
         """With the paths that the call names in each."""
         if event.kind in (ACTION_BEGIN, ACTION_END):
-            self.of_call = _paths_by_folder(event, self.of_turn)
-        elif event.kind == TURN_BEGIN and len(event.folders) == 1:
-            # A shell's `cd` lasts into the next turn, and must not move the session's history.
-            self.of_prompt = [_known_folder(event.folders[0], self.of_turn) or event.folders[0]]
+            standing = homes if all(map(os.path.isdir, memory.all("top"))) else []
+            known = list(dict.fromkeys(standing + self.present(self.of_turn)))
+            self.of_call = _paths_by_folder(event, known, self.of_turn[0])
+        elif event.kind == TURN_BEGIN:
+            if len(event.folders) == 1:
+                # A shell's `cd` lasts into the next turn, and must not move the session's history.
+                cwd = event.folders[0]
+                self.of_prompt = [_known_folder(cwd, self.present(self.of_turn)) or cwd]
+            self.tops = list(filter(None, map(_top_level, self.of_prompt)))
+
+    def present(self, remembered: list[str]) -> list[str]:
+        return [folder for folder in dict.fromkeys(remembered) if folder in self._present]
 
 
-def _still_there(folders: list[str]) -> list[str]:
-    """An agent may remove a worktree that it has used."""
-    return [folder for folder in dict.fromkeys(folders) if os.path.isdir(folder)]
-
-
-def _paths_by_folder(event: Event, known: list[str]) -> dict[str, list[str]]:
-    current = _folder_for_cwd(event.folders[0], known) or known[0]
+def _paths_by_folder(event: Event, known: list[str], last_resort: str) -> dict[str, list[str]]:
+    current = _folder_for(event.folders[0], known) or [*known, last_resort][0]
     known = list(dict.fromkeys([*known, current]))
     if not event.paths:
-        runs_in = is_path(event.workdir) and _folder_for_path(os.path.realpath(event.workdir), known)
+        runs_in = is_path(event.workdir) and _folder_for(os.path.realpath(event.workdir), known)
         return {folder: [] for folder in [runs_in or current, *known]}
     found: dict[str, list[str]] = {}
     for path in event.paths:
-        folder = _folder_for_path(os.path.realpath(os.path.dirname(path)), known) or current
+        folder = _folder_for(os.path.realpath(os.path.dirname(path)), known) or current
         found.setdefault(folder, []).append(path)
     return found
+
+
+def _folder_for(path: str, known: list[str]) -> str | None:
+    """None for a place that is no project, such as /tmp."""
+    return _known_folder(path, known) or _top_level(path) or None
 
 
 def _known_folder(path: str, known: list[str]) -> str | None:
@@ -53,20 +70,6 @@ def _known_folder(path: str, known: list[str]) -> str | None:
         if _is_within(path, folder) and not (top and _is_within(top, folder) and _is_linked(top)):
             return folder
     return None
-
-
-def _folder_for_cwd(cwd: str, known: list[str]) -> str | None:
-    """None if the agent has only stepped out to a folder that is no project, such as /tmp."""
-    return _known_folder(cwd, known) or _top_level(cwd) or None
-
-
-def _folder_for_path(path: str, known: list[str]) -> str | None:
-    """None if it lies neither in a known folder nor in a worktree of the same repository."""
-    if folder := _known_folder(path, known):
-        return folder
-    top = _top_level(path)
-    siblings = {_common_folder(other) for other in map(_top_level, known) if other}
-    return top if top and _common_folder(top) in siblings else None
 
 
 def _top_level(path: str) -> str:
@@ -89,11 +92,6 @@ def _is_linked(top: str) -> bool:
 def _git_folder(top: str) -> str:
     pointer = _first_line(os.path.join(top, ".git"))
     return os.path.join(top, pointer.removeprefix("gitdir:").strip() or ".git")
-
-
-def _common_folder(top: str) -> str:
-    folder = _git_folder(top)
-    return os.path.realpath(os.path.join(folder, _first_line(os.path.join(folder, "commondir"))))
 
 
 def _first_line(file: str) -> str:

@@ -36,6 +36,25 @@ class Memory:
     def plus(self, key: str, *values: object) -> Memory:
         return Memory(self.session, self.entries + [(key, value) for value in values])
 
+    def including(self, key: str, *values: object) -> Memory:
+        present = self.all(key)
+        return self.plus(key, *(value for value in values if value not in present))
+
+    def since(self, key: str) -> Memory:
+        """What came after the last entry with that key, or all if there is none."""
+        start = max((index + 1 for index, (name, _) in enumerate(self.entries) if name == key), default=0)
+        return Memory(self.session, self.entries[start:])
+
+    def open_calls(self) -> dict[str, Any]:
+        """The newest `open` entry for each of the agent's names, unless that has `ended` since."""
+        found = {}
+        for key, value in self.entries:
+            if key == "open":
+                found[value[0]] = value
+            elif key == "ended":
+                found.pop(value, None)
+        return found
+
 
 def recall(session: str) -> Memory:
     """A subagent with a session of its own shares its parent's memory."""

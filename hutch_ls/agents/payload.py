@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from hutch_ls import quick_json
 from hutch_ls.model.errors import HutchError
 
@@ -16,6 +18,7 @@ MAX_READ_BYTES = 256 << 20
 MAX_DEPTH = 100
 MAX_BRACKETS = 200_000
 _EDGE_BYTES = 1 << 16
+_TRANSCRIPT_BYTES = 1 << 20
 _SHORT_FIELD = rb'[{,]\s{0,99}"(\w{1,40})"\s{0,9}:\s{0,9}("(?:[^"\\]|\\.){0,4096}+")'
 
 
@@ -49,6 +52,58 @@ def part(payload: Payload, key: str) -> Payload:
 def items(payload: Payload, key: str) -> list[object]:
     value = payload.get(key)
     return value if isinstance(value, list) else []
+
+
+def count(payload: Payload, key: str) -> int | None:
+    value = payload.get(key)
+    return int(value) if isinstance(value, int | float) and 0 <= value < 2**31 else None
+
+
+def seconds(payload: Payload, key: str) -> float | None:
+    """Of a time that is given in milliseconds."""
+    value = payload.get(key)
+    return value / 1000 if isinstance(value, int | float) and 1e12 < value < 1e13 else None
+
+
+def between(whole: str, before: str, *ends: str) -> str:
+    """What follows the first `before`, up to the nearest of `ends`."""
+    found = whole.partition(before)[2]
+    for end in ends:
+        found = found.partition(end)[0]
+    return found.strip()
+
+
+def embedded(json: str | bytes) -> Payload:
+    """An object that is given as text. Empty if it is anything else."""
+    data = json.encode(errors="replace") if isinstance(json, str) else json
+    try:
+        return (data.lstrip().startswith(b"{") and _parse(data)) or {}
+    except HutchError:
+        return {}
+
+
+def transcript_end(file: str) -> bytes:
+    """The last lines of an agent's own record, for what its hooks leave out. Empty if it cannot be read."""
+    try:
+        if not os.path.isfile(file):
+            return b""
+        with open(file, "rb") as stream:
+            stream.seek(max(os.path.getsize(file) - _TRANSCRIPT_BYTES, 0))
+            return stream.read(_TRANSCRIPT_BYTES)
+    except OSError:
+        return b""
+
+
+def last_record(lines: bytes, *marks: str) -> Payload:
+    """The last line of JSON that holds all these marks."""
+    first, *others = (mark.encode(errors="replace") for mark in marks)
+    end = len(lines)
+    while (at := lines.rfind(first, 0, end)) >= 0:
+        end, after = lines.rfind(b"\n", 0, at) + 1, lines.find(b"\n", at)
+        line = lines[end : after if after >= 0 else None]
+        if all(mark in line for mark in others):
+            return embedded(line)
+    return {}
 
 
 def _parse(data: bytes) -> Payload | None:

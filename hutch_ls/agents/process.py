@@ -1,6 +1,7 @@
-"""The agent's own process, whose death ends its turn."""
+"""The agent's own process, whose death ends its turn, and those that it leaves running."""
 
 import os
+import sys
 
 _SHELLS_BETWEEN = 3
 
@@ -20,3 +21,13 @@ def agent_pid(agent: str) -> int | None:
     except (OSError, IndexError):
         return None
     return None
+
+
+def has_ended(leader: int) -> bool:
+    """Whether all of a process group is gone. False unless sure, and so on Windows."""
+    if sys.platform != "win32":
+        try:
+            os.killpg(leader, 0)
+        except OSError as error:
+            return isinstance(error, ProcessLookupError)
+    return False

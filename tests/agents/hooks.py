@@ -1,9 +1,14 @@
 """Calling `hutch-hook` as an agent would, and reading what it recorded."""
 
+import contextlib
 import json
 import subprocess
+from importlib import import_module
 
 import hutch_ls
+from hutch_ls.agents.adapters import caller
+from hutch_ls.agents.routing import route
+from hutch_ls.link.client import send
 from tests.support import write
 
 AGENTS_WAIT = 30
@@ -21,6 +26,18 @@ def call(agent, payload, **options):
     assert answer.keys() <= {"hookSpecificOutput", "additionalContext", "additional_context", "notes"}
     assert answer.get("hookSpecificOutput", {}).keys() <= {"hookEventName", "additionalContext"}
     return answer
+
+
+def call_here(installed_for, payload, cwd="/"):
+    """As the hook does, but in this process, and raising what fails. Returns the notes."""
+    agent = caller(installed_for, payload)
+    with contextlib.chdir(cwd):
+        event = import_module(f"hutch_ls.agents.adapters.{agent}").read(payload)
+    notes = []
+    for folder, calls in (route(agent, event) if event else {}).items():
+        results = send(folder, calls, timeout=AGENTS_WAIT)
+        notes += results[-1] if calls[-1][0] == "take_notices" else []
+    return notes
 
 
 def turns(root):

@@ -46,15 +46,15 @@ class RealAgent:
         write(self.home, self.settings())
 
     @contextmanager
-    def started(self, command):
+    def started(self, command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE):
         """The command in a process group of its own, of which nothing outlives the block."""
         process = subprocess.Popen(
             [*self.network.enter, *command],
             cwd=self.root,
             env={**self.env, "PWD": str(self.root)},
-            stdin=subprocess.DEVNULL,
+            stdin=stdin,
             stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
+            stderr=stderr,
             text=True,
             start_new_session=True,
         )
@@ -204,7 +204,7 @@ class Opencode(RealAgent):
             "model": "fake/m",
             "small_model": "fake/m",
             "enabled_providers": ["fake"],
-            "permission": {"edit": "allow", "bash": "allow"},
+            "permission": {"edit": "allow", "bash": {"*": "allow", "uname*": "ask"}},
             "provider": {"fake": provider},
         }
         return {".config/opencode/opencode.json": json.dumps(settings)}

@@ -5,6 +5,7 @@ import json
 import os
 import random
 from importlib import import_module
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -18,6 +19,7 @@ from hutch_ls.agents.routing import route
 from hutch_ls.agents.setup import jsonc
 from hutch_ls.link.calls import check_calls
 from hutch_ls.model.errors import HutchError
+from tests.agents.players import PLAYERS
 from tests.agents.test_recorded import recording
 
 seeded = settings(derandomize=True, max_examples=200, deadline=None, database=None)
@@ -27,6 +29,19 @@ OTHERS = [
     {"conversation_id": "c", "generation_id": "g", "hook_event_name": hook, "workspace_roots": ["/workspace"]}
     for hook in ("beforeSubmitPrompt", "postToolUse", "stop", "sessionEnd")
 ] + [{"sessionId": "p", "cwd": "/workspace", "toolName": "edit", "toolArgs": '{"path": "a"}'}]
+
+
+def awkward_payloads(agent):
+    payloads = []
+    for kind in (kind for kind in PLAYERS if kind.agent == agent):
+        player = kind(Path("/workspace"))
+        player.deliver, player.note = payloads.append, lambda _: None
+        player.prompt("Work")
+        call = player.begin("make")
+        for step in (player.ask, player.grant, player.deny, player.fail, player.leave_running):
+            step(call)
+        player.stop("Done")
+    return payloads * 3
 
 
 def mutated(value, chance):
@@ -40,8 +55,8 @@ def mutated(value, chance):
 @pytest.mark.parametrize("installed_for", TITLES)
 def test_any_payload_gives_well_formed_calls_or_a_refusal(installed_for, root):
     chance = random.Random(installed_for)
-    like = installed_for if installed_for in ("gemini", "opencode") else "codex"
-    samples = [row["payload"] for row in recording(like)] + OTHERS * 5
+    like = installed_for if installed_for in ("gemini", "opencode", "copilot") else "codex"
+    samples = [row["payload"] for row in recording(like)] + OTHERS * 5 + awkward_payloads(installed_for)
     made = refused = 0
     for _ in range(2000):
         data = json.dumps(mutated(chance.choice(samples), chance)).replace("/workspace", str(root)).encode()

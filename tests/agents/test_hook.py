@@ -11,17 +11,19 @@ from pathlib import Path
 import pytest
 
 from hutch_ls import places
+from hutch_ls.agents.adapters.claude import read
+from hutch_ls.agents.routing import route
 from tests.agents.hooks import Claude, call, hutch, turns
 from tests.support import git, write
 
 
-@pytest.fixture(params=["../sibling", ".claude/worktrees/inner"])
+@pytest.fixture(params=["../sibling", ".claude/worktrees/inner", "../clone"])
 def worktree(request, root):
     write(root, {"a.txt": "one\n"})
     git(root, "init")
     git(root, "add", ".")
     git(root, "commit", "-m", "First")
-    git(root, "worktree", "add", request.param)
+    git(root, *(["clone", "."] if "clone" in request.param else ["worktree", "add"]), request.param)
     return (root / request.param).resolve()
 
 
@@ -66,7 +68,7 @@ def test_calls_at_once(root):
     assert turns(root) == [("Work", "done", "Write Write Write Write", " ".join(names))]
 
 
-def test_an_edit_in_another_worktree_is_recorded_there(root, worktree):
+def test_an_edit_in_another_worktree_or_repository_is_recorded_there(root, worktree):
     claude = Claude(root)
     claude.prompt("Work")
     claude.write(worktree / "a.txt", "there\n")
@@ -101,6 +103,19 @@ def test_a_worktree_removed_during_the_turn_is_no_failure(root, worktree, env):
     assert not Path(env["HUTCH_HOME"], "logs", "hook.log").exists()
 
 
+def test_a_project_that_was_removed_still_gets_the_end_of_its_turn(root):
+    write(root, {"a": "a"})
+    claude = Claude(root)
+    claude.prompt("Clear up")
+    tool = {"tool_name": "Bash", "tool_input": {"command": "rm -r ../project"}, "tool_use_id": "t"}
+    claude.send("PreToolUse", **tool)
+    shutil.rmtree(root)
+    claude.cwd = root.parent
+    for event, method in (("PostToolUse", "end_action"), ("Stop", "end_turn")):
+        calls = route("claude", read(claude.payload(event, **tool)))
+        assert {folder: each[0][0] for folder, each in calls.items()} == {str(root): method}
+
+
 def test_cd_does_not_move_the_history(root, tmp_path):
     write(root, {"node_modules/x/index.js": "", "../elsewhere/.git/not a repository": ""})
     claude = Claude(root)
@@ -115,10 +130,9 @@ def test_cd_does_not_move_the_history(root, tmp_path):
 
 
 @pytest.mark.parametrize("path", ["../unrelated/x.txt", "link/x.txt", ".git/hooks/pre-commit"])
-def test_a_path_outside_the_root_or_in_git_is_left_out(root, path):
+def test_a_path_in_no_project_or_in_git_is_left_out(root, path):
     write(root, {"../unrelated/keep": ""})
     git(root, "init")
-    git(root.parent / "unrelated", "init")
     (root / "link").symlink_to("../unrelated")
     Claude(root).turn("Work", path, "written")
     assert len(hutch(root, "rewind", 1, status=4)["skipped"]) == 1

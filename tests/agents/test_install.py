@@ -54,16 +54,42 @@ def test_installed_hooks_never_change(home, root):
         return {event: [{"hooks": [hook]}] for event in events.split()}
 
     assert hooks(".codex/hooks.json") == {
-        **grouped("UserPromptSubmit PreToolUse PostToolUse Stop", "codex", timeout=30),
+        **grouped(
+            "UserPromptSubmit PreToolUse PostToolUse Stop PermissionRequest SubagentStop", "codex", timeout=30
+        ),
         **grouped("Interrupt SessionEnd", "codex", timeout=3),
     }
-    events = "SessionStart BeforeAgent BeforeTool AfterTool AfterAgent SessionEnd"
+    events = "SessionStart BeforeAgent BeforeTool AfterTool AfterAgent SessionEnd Notification"
     assert hooks(".gemini/settings.json") == grouped(events, "gemini", name="hutch", timeout=30000)
     # None of Cursor's permission hooks, whose empty answer may deny.
-    assert list(hooks(".cursor/hooks.json")) == ["beforeSubmitPrompt", "postToolUse", "stop", "sessionEnd"]
+    events = "beforeSubmitPrompt postToolUse stop sessionEnd postToolUseFailure afterAgentResponse"
+    assert list(hooks(".cursor/hooks.json")) == events.split()
     assert "WorktreeCreate" not in hooks(".claude/settings.json")
     assert {"bash", "powershell"} <= hooks(".github/hooks/hutch.json")["PreToolUse"][0].keys()
     assert files(home) == {}
+
+
+@pytest.mark.parametrize(
+    ("agent", "newer"),
+    [
+        ("claude", "PermissionRequest PermissionDenied SubagentStart SubagentStop"),
+        ("codex", "PermissionRequest SubagentStop"),
+        ("gemini", "Notification"),
+        ("cursor", "postToolUseFailure afterAgentResponse"),
+        ("copilot", "Notification"),
+    ],
+)
+def test_an_earlier_installation_is_only_added_to(home, root, agent, newer):
+    hutch(root, "install", agent)
+    file = home / USER_FILES[agent]
+    earlier = file.read_text()
+    for event in newer.split():
+        earlier = jsonc.remove(earlier, ("hooks", event))
+    file.write_text(earlier)
+    assert f"{', '.join(newer.split())}. Run `hutch install {agent}`" in problems(root, agent)
+    hutch(root, "install", agent)
+    assert file.read_text().startswith(earlier[: earlier.rindex("]") + 1])
+    assert problems(root, agent) == ""
 
 
 def test_install_twice_then_uninstall(home, root):
@@ -185,9 +211,10 @@ def test_a_program_with_an_odd_path_runs_then_goes_missing_then_moves(home, root
     assert turns(root) == [("Hello", "done", "", "")]
 
 
-def test_claudes_tool_hook_gives_cursor_no_empty_answer(home, root, env):
+@pytest.mark.parametrize("event", ["PreToolUse", "PermissionRequest", "SubagentStart"])
+def test_claudes_hooks_that_may_deny_give_cursor_no_empty_answer(home, root, env, event):
     hutch(root, "install", "claude")
-    hook = json.loads((home / USER_FILES["claude"]).read_text())["hooks"]["PreToolUse"][0]["hooks"][0]
+    hook = json.loads((home / USER_FILES["claude"]).read_text())["hooks"][event][0]["hooks"][0]
     done = subprocess.run(hook["command"], shell=True, input=b"{}", env={**env, "CURSOR_VERSION": "3.0"})
     assert done.returncode == 1  # To Cursor: the hook failed, so go ahead.
 

@@ -5,10 +5,12 @@ import os
 import shutil
 import signal
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
+from tests.agents.chats import chatting
 from tests.agents.hooks import turns
 from tests.agents.real import SECONDS, Codex, Gemini, Network, Opencode
 from tests.support import eventually, git, write
@@ -104,6 +106,67 @@ def test_an_interrupted_turn_rewinds(agent, root):
         partial.unlink(missing_ok=True)
     assert rewound["warnings"] == []
     assert turns(root)[0][:2] == ("SLOW", "interrupted")
+
+
+def until_turns(root, *states):
+    eventually(lambda: [state for _, state, _, _ in turns(root)] == list(states), SECONDS)
+
+
+@pytest.mark.parametrize("agent", [Codex, Opencode], indirect=True)
+def test_a_prompt_queued_during_a_command(agent, root, tmp_path):
+    install(agent)
+    gate = tmp_path / "gate"
+    slow = agent.shell(f"echo 1 > one.txt; until [ -e {gate} ]; do sleep 0.1; done; echo 2 > two.txt")
+    agent.script(slow, agent.edit("a.txt", "one", "ONE"))
+    with chatting(agent) as chat:
+        chat.prompt("FIRST")
+        eventually((root / "one.txt").exists, SECONDS)
+        chat.queue("SECOND")
+        if agent.name == "opencode":  # Codex reports it only once the command is over.
+            until_turns(root, "interrupted", "open")
+        gate.touch()
+        until_turns(root, "done", "done")
+    assert [(prompt, files) for prompt, _, _, files in turns(root)] == [
+        ("FIRST", "one.txt two.txt"),
+        ("SECOND", "a.txt"),
+    ]
+    assert agent.hutch("show", "2")["reply"] == "Done."
+    agent.hutch("rewind", "1", "--scope", "code")
+    assert contents(root) == {"a.txt": LINES}
+
+
+@pytest.mark.parametrize("agent", [Codex, Opencode], indirect=True)
+def test_what_i_write_while_a_dialog_waits_stays_mine(agent, root):
+    install(agent)
+    with chatting(agent) as chat:
+        for number, allow in enumerate([False, True], 1):
+            agent.script(agent.shell(f"echo > {number}.txt"), chat.guarded("echo > allowed.txt; exit 3"))
+            chat.prompt("WORK")
+            dialog = chat.dialog()
+            write(root, {f"mine{number}.txt": "mine"})
+            # A person takes a moment, which is what Codex's durations can tell apart.
+            answered = time.monotonic() + 3
+            eventually(lambda: time.monotonic() > answered)  # noqa: B023
+            chat.answer(dialog, allow)
+            until_turns(root, *["done"] * number)
+    # Codex does not report a denial, so the command may have run.
+    denied = "1.txt mine1.txt?" if agent.name == "codex" else "1.txt"
+    assert [files for *_, files in turns(root)] == [denied, "2.txt allowed.txt"]
+    assert [action["failed"] for action in agent.hutch("show", "2")["actions"]] == [False, True]
+    agent.hutch("rewind", "1", "--scope", "code", "--uncertain", "keep")
+    assert contents(root) == {"a.txt": LINES, "mine1.txt": "mine", "mine2.txt": "mine"}
+
+
+@pytest.mark.parametrize("agent", [Opencode], indirect=True)
+def test_an_aborted_command_is_certain(agent, root):
+    install(agent)
+    agent.script(agent.shell("echo 1 > one.txt; sleep 100"))
+    with chatting(agent) as chat:
+        chat.prompt("SLOW")
+        eventually((root / "one.txt").exists, SECONDS)
+        chat.abort()
+        until_turns(root, "interrupted")
+    assert turns(root) == [("SLOW", "interrupted", "bash", "one.txt")]
 
 
 def test_the_agent_finishes_with_the_hook_program_removed(agent, root, tmp_path):

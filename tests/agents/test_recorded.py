@@ -5,12 +5,19 @@ from pathlib import Path
 
 import pytest
 
-from tests.agents.hooks import call, hutch, turns
+from tests.agents.hooks import call_here, hutch, turns
 from tests.support import write
 
 PASSED_ON = ("session.created", "session.idle", "session.error")
 # Scenarios joined by `+` were one session. Turns are (prompt, state, actions, files).
 CASES = {
+    "copilot": {
+        "subagent": [("DO_subagent", "done", "Bash Write", "c.txt child.txt")],
+        "failtool": [("DO_failtool", "done", "Edit Bash", "f.txt")],
+        "background": [("DO_background", "done", "Bash Bash", "after.txt")],
+        "blocked": [("DO_blocked", "done", "Bash Bash", "one.txt two.txt")],
+        "bgagent": [("DO_bgagent", "done", "Bash Bash", "x.txt")],
+    },
     "codex": {
         "turn1-edit+turn2-shell": [
             ("DO_edit", "done", "apply_patch", "a.txt"),
@@ -23,7 +30,7 @@ CASES = {
         "subagent": [("DO_subagent", "done", "Bash", "child.txt")],
         "shellpatch": [("DO_shellpatch", "done", "Bash apply_patch", "sp.txt")],
         "background": [("DO_background", "done", "Bash", "")],
-        "sigint-in-tool": [("DO_slowtool", "interrupted", "Bash", "p.txt")],
+        "sigint-in-tool": [("DO_slowtool", "interrupted", "Bash", "p.txt?")],
     },
     "gemini": {
         "turn1-edit+turn2-shell": [
@@ -56,7 +63,8 @@ CASES = {
         "parallel": [("DO_parallel", "done", "bash bash", "p1.txt p2.txt")],
         "subagent": [("DO_subagent", "done", "bash", "child.txt")],
         "sigint-in-tool": [("DO_slowtool", "open", "bash", "")],
-        "serve-abort-in-tool": [("DO_slowtool", "interrupted", "bash", "p.txt")],
+        # In opencode's own order. The plugin holds the stop back until the command has ended.
+        "serve-abort-in-tool": [("DO_slowtool", "interrupted", "bash", "p.txt?")],
         "acp-edit+acp-shell": [("DO_edit", "done", "edit", "a.txt"), ("DO_shell", "done", "bash", "b.txt")],
         "user-and-project-plugin": [("DO_text", "done", "", "")],
     },
@@ -82,7 +90,7 @@ def replay(agent, scenarios, root, times=1):
         # Hutch's plugin passes on no other events.
         if payload.get("event", {}).get("type", "session.idle") in PASSED_ON:
             for _ in range(times):
-                assert call(agent, payload, cwd=root) == {}
+                assert call_here(agent, payload, root) == []
 
 
 @pytest.mark.parametrize("agent", CASES)
@@ -91,15 +99,21 @@ def test_every_scenario_has_a_case(agent):
 
 
 @pytest.mark.parametrize(("agent", "scenarios"), [(a, s) for a, cases in CASES.items() for s in cases])
-def test_replay(agent, scenarios, root, resident, env):
+def test_replay(agent, scenarios, root):
     replay(agent, scenarios, root)
     assert turns(root) == CASES[agent][scenarios]
     assert [session["agent"] for session in hutch(root, "session", "list")["sessions"]] == [agent]
-    assert not Path(env["HUTCH_HOME"], "logs", "hook.log").exists()
 
 
-@pytest.mark.parametrize("agent", CASES)
-@pytest.mark.parametrize("scenarios", ["turn1-edit+turn2-shell", "parallel"])
-def test_each_event_delivered_twice_counts_once(agent, scenarios, root, resident):
+@pytest.mark.parametrize(
+    ("agent", "scenarios"),
+    [
+        (agent, scenarios)
+        for agent, cases in CASES.items()
+        for scenarios in ("turn1-edit+turn2-shell", "parallel", "subagent", "blocked")
+        if scenarios in cases
+    ],
+)
+def test_each_event_delivered_twice_counts_once(agent, scenarios, root):
     replay(agent, scenarios, root, times=2)
     assert turns(root) == CASES[agent][scenarios]

@@ -9,7 +9,7 @@ import os
 from hutch_ls.agents import event as kinds
 from hutch_ls.agents.event import Event
 from hutch_ls.agents.paths import named_paths
-from hutch_ls.agents.payload import Payload, part, text
+from hutch_ls.agents.payload import Payload, between, part, text
 
 # Claude Code's names, which Codex and Copilot share.
 COMMON_KINDS = {
@@ -18,6 +18,8 @@ COMMON_KINDS = {
     "PostToolUse": kinds.ACTION_END,
     "PostToolUseFailure": kinds.ACTION_END,
     "Stop": kinds.TURN_END,
+    "SubagentStart": kinds.TASK_BEGIN,
+    "SubagentStop": kinds.TURN_END,
     "SessionEnd": kinds.SESSION_END,
 }
 
@@ -41,21 +43,36 @@ def common_event(payload: Payload, kind: str | None, read_only: str, edits: str)
         return None
     folder = text(payload, "cwd") or os.getcwd()
     event = Event(kind, text(payload, "session_id"), folder)
+    event.subagent = text(payload, "agent_id")
+    if text(payload, "hook_event_name").startswith("Subagent") and not event.subagent:
+        return None
     event.prompt = text(payload, "prompt")
+    event.reply = text(payload, "last_assistant_message", "prompt_response")
+    event.failed = text(payload, "hook_event_name") == "PostToolUseFailure"
     event.carries_notes = kind == kinds.TURN_BEGIN
     event.tool = text(payload, "tool_name")
     event.call = text(payload, "tool_use_id")
     if event.tool in read_only.split():
-        event.kind = kinds.TOOL_RESULT
+        event.kind = kinds.NEWS
         return event if kind == kinds.ACTION_END else None
     arguments = part(payload, "tool_input")
     if event.tool in edits.split():
         event.paths = named_paths(arguments, text(payload, "workspace_cwd") or folder)
-    elif workdir := text(arguments, "workdir", "dir_path"):
-        event.workdir = os.path.join(folder, workdir)
-    if event.tool and not event.call:
+    else:
+        event.command = text(arguments, "command")
+        if workdir := text(arguments, "workdir", "dir_path"):
+            event.workdir = os.path.join(folder, workdir)
+    if event.tool and not event.call and kind != kinds.PERMISSION:
         event.name_call_by(arguments)
     return event
+
+
+def read_notification(event: Event, tag: str, before_id: str, after_id: str) -> None:
+    """A prompt that opens with `tag` is not the person's: it tells the agent of its tasks."""
+    if event.kind == kinds.TURN_BEGIN and event.prompt.lstrip().startswith(tag):
+        event.kind = kinds.TURN_RESUME
+        event.finished = [between(each, before_id, after_id) for each in event.prompt.split(tag, 100)[1:]]
+        event.task = event.finished[0]
 
 
 def context_answer(hook: str, notes: str) -> Payload:

@@ -5,13 +5,16 @@ import os
 from hutch_ls.agents import event as kinds
 from hutch_ls.agents.adapters import common_event
 from hutch_ls.agents.event import Event
-from hutch_ls.agents.payload import Payload, items, part, text
+from hutch_ls.agents.payload import Payload, count, items, part, seconds, text
 
 _KINDS = {
-    "session.created": kinds.SUBAGENT_START,
+    "session.created": kinds.TASK_BEGIN,
     "chat.message": kinds.TURN_BEGIN,
     "tool.execute.before": kinds.ACTION_BEGIN,
+    "permission.asked": kinds.PERMISSION,
+    "permission.replied": kinds.PERMISSION,
     "tool.execute.after": kinds.ACTION_END,
+    "tool.error": kinds.ACTION_END,
     "session.idle": kinds.TURN_END,
     "session.error": kinds.TURN_END,
     "dispose": kinds.SESSION_END,
@@ -33,6 +36,7 @@ def read(payload: Payload) -> Event | None:
         "prompt": _prompt(output),
         "tool_name": about.get("tool"),
         "tool_use_id": about.get("callID"),
+        "last_assistant_message": payload.get("reply"),
         "tool_input": about.get("args") or output.get("args"),
     }
     event = common_event(common, _KINDS.get(hook), _READ_ONLY, _EDITS)
@@ -40,16 +44,22 @@ def read(payload: Payload) -> Event | None:
     if event is None or not event.session or text(part(about, "error"), "name") == "ContextOverflowError":
         return None
     event.parent = text(part(about, "info"), "parentID")
-    if event.kind == kinds.SUBAGENT_START and not event.parent:
+    if event.kind == kinds.TASK_BEGIN and not event.parent:
         return None
-    pid = payload.get("pid")
-    event.pid = pid if isinstance(pid, int) and 1 < pid < 2**31 else None
+    event.pid = pid if (pid := count(payload, "pid")) and pid > 1 else None
+    # The plugin's calls wait in a queue.
+    event.at = seconds(payload, "at") or event.at
+    event.failed = hook == "tool.error" or bool(part(output, "metadata").get("exit"))
+    if hook == "permission.replied":
+        event.answer = "denied" if text(about, "reply") == "reject" else "granted"
     # The model's provider chooses call ids, and some count from 0 in each reply.
     event.call, event.call_may_recur = f"{event.session[-8:]}:{event.call}", True
     event.interrupted = hook == "session.error"
     if event.kind == kinds.TURN_BEGIN:
         event.turn = text(part(output, "message"), "id") or None
         event.anchor = {"message": event.turn}
+        if output.get("synthetic") is True:
+            event.kind = kinds.TURN_RESUME
     return event
 
 

@@ -9,6 +9,7 @@ from hutch_ls.agents.programs import find_program
 from hutch_ls.agents.setup.command import NOT_UNDER_CURSOR, posix_line, powershell_line
 
 _SECONDS = 30
+_MAY_DENY = ("PreToolUse", "PermissionRequest", "SubagentStart")
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Target:
         line = powershell if sys.platform == "win32" else posix
         match self.name:
             case "claude":  # It runs hooks in bash on Windows too.
-                guard = NOT_UNDER_CURSOR if event == "PreToolUse" else ""
+                guard = NOT_UNDER_CURSOR if event in _MAY_DENY else ""
                 return {"type": "command", "command": guard + posix, "timeout": _SECONDS}
             case "codex":
                 seconds = 3 if event in ("Interrupt", "SessionEnd") else _SECONDS
@@ -61,7 +62,8 @@ _TARGETS = [
         ("CLAUDE_CONFIG_DIR", ""),
         "settings.json",
         ".claude/settings.json",
-        "UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure Stop StopFailure SessionEnd",
+        "UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure Stop StopFailure SessionEnd "
+        "PermissionRequest PermissionDenied SubagentStart SubagentStop",
         "Restart Claude Code. It runs hooks only in folders that you trust.",
     ),
     Target(
@@ -70,7 +72,7 @@ _TARGETS = [
         ("CODEX_HOME", ""),
         "hooks.json",
         ".codex/hooks.json",
-        "UserPromptSubmit PreToolUse PostToolUse Stop Interrupt SessionEnd",
+        "UserPromptSubmit PreToolUse PostToolUse Stop Interrupt SessionEnd PermissionRequest SubagentStop",
         "Start Codex, run /hooks and approve Hutch's hooks. Until then it skips them without a word.",
     ),
     Target(
@@ -79,7 +81,7 @@ _TARGETS = [
         ("GEMINI_CLI_HOME", ".gemini"),
         "settings.json",
         ".gemini/settings.json",
-        "SessionStart BeforeAgent BeforeTool AfterTool AfterAgent SessionEnd",
+        "SessionStart BeforeAgent BeforeTool AfterTool AfterAgent SessionEnd Notification",
         "Restart Gemini CLI. It runs hooks only in folders that you trust.",
     ),
     Target(
@@ -97,7 +99,7 @@ _TARGETS = [
         ("", ""),
         "hooks.json",
         ".cursor/hooks.json",
-        "beforeSubmitPrompt postToolUse stop sessionEnd",
+        "beforeSubmitPrompt postToolUse stop sessionEnd postToolUseFailure afterAgentResponse",
         "Restart Cursor. It runs a project's hooks only in a workspace that you trust.",
         is_flat=True,
     ),
@@ -107,7 +109,7 @@ _TARGETS = [
         ("COPILOT_HOME", ""),
         "hooks/hutch.json",
         ".github/hooks/hutch.json",
-        "UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure Stop SessionEnd",
+        "UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure Stop SessionEnd Notification",
         "Restart Copilot CLI or VS Code. They run a project's hooks only in folders that you trust.",
         is_flat=True,
     ),
