@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from hutch_ls.history.restore import selective
-from hutch_ls.history.restore.data.choice import DataChoice
+from hutch_ls.history.restore.data.choice import DataChoice, is_data
 from hutch_ls.history.restore.data.databases import Database, State, by_unit, find_databases
 from hutch_ls.history.restore.plan import Plan
 from hutch_ls.history.versions.states import States, states_before
@@ -58,7 +58,7 @@ def plan_version(plan: Plan, change: Change, entry: Entry) -> None:
 def _goes_back(plan: Plan, choice: DataChoice, path: str, wanted: Entry, changes: Sequence[Change]) -> bool:
     """Code always does. So does ignored data that is missing, since that overwrites nothing."""
     present = plan.view.store.present.state(path)
-    if not all(change.data for change in changes) or present in (ABSENT, wanted) or not wanted.known:
+    if not is_data(changes) or present in (ABSENT, wanted) or not wanted.known:
         return True
     return choice.allows(path, wanted, present)
 
@@ -76,10 +76,10 @@ def _plan_database(
     if not first.known:
         _plan_path(plan, path, {DISK: first}, changes)
     elif not database.is_same(wanted, database.present):
-        is_data, present = all(change.data for change in changes), database.present[0]
-        if not is_data or present == ABSENT or choice.allows(path, first, present):
+        guarded, present = is_data(changes), database.present[0]
+        if not guarded or present == ABSENT or choice.allows(path, first, present):
             selective.look_again(plan, changes)
-            database.plan_state(wanted, is_data)
+            database.plan_state(wanted, guarded)
     database.share_its_fate()
 
 
@@ -113,7 +113,7 @@ def _plan_path(plan: Plan, path: str, wanted: dict[str, Entry], changes: Sequenc
         return
     steps = [Step(path, DISK, present, disk)] if disk != present else []
     steps += _buffer_steps(plan, path, wanted, present, disk)
-    steps = [step._replace(data=all(change.data for change in changes)) for step in steps]
+    steps = [step._replace(data=is_data(changes)) for step in steps]
     if any(step.before != step.after for step in steps):
         plan.steps[path], plan.back_to[path] = steps, changes[0].id
 

@@ -77,7 +77,7 @@ class Reversal:
                 disk = self._without_editor(final, disk)
         if disk != self._disk.present:
             steps.insert(0, Step(self._path, DISK, self._disk.present, disk))
-        if all(change.data for change in self._changes):
+        if self._changes[-1].data:
             steps = [step._replace(data=True) for step in steps]
         survives = any(
             kept == taken and self._has_own_lines(place, taken)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from hutch_ls.history.restore.data.choice import DataChoice, still_to_take_back
+from hutch_ls.history.restore.data.choice import DataChoice, is_data, still_to_take_back
 from hutch_ls.history.restore.data.databases import Database, by_unit, find_databases
 from hutch_ls.history.restore.plan import WHOLE, Plan
 from hutch_ls.history.restore.reversal import Reversal
@@ -98,7 +98,7 @@ def _plan_changes(plan: Plan, changes: Sequence[Change], uncertain: set[int]) ->
         chosen = group if database and database.is_chosen else [c for c in group if covers(plan, c)]
         if len(chosen) < len(group):
             plan.unfinished.add(path)
-        if chosen and all(change.data and not change.holder for change in chosen):
+        if is_data(chosen) and not any(change.holder for change in chosen):
             chosen = _weigh_data(plan, choice, chosen, database, uncertain)
         look_again(plan, chosen)
         if chosen := _weigh_doubts(plan, chosen, uncertain, database):

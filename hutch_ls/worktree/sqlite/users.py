@@ -43,7 +43,9 @@ def _holders(files: list[str]) -> Iterator[int]:
     for pid in _numbers_in("/proc"):
         for number in _numbers_in(f"/proc/{pid}/fd"):
             with suppress(OSError):
-                if os.readlink(f"/proc/{pid}/fd/{number}") in wanted:
+                link = f"/proc/{pid}/fd/{number}"
+                # The link's mode says whether it is open for reading or writing, or is a mere handle.
+                if os.readlink(link) in wanted and os.lstat(link).st_mode & 0o600:
                     yield pid
 
 

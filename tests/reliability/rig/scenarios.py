@@ -3,7 +3,11 @@
 import os
 import random
 import shutil
+import sqlite3
 import stat
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from hutch_ls import Workspace
@@ -86,6 +90,30 @@ def hard_links(root):
     return known
 
 
+def with_data(root):
+    """A turn deleted ignored data, and changed both a database and its log."""
+    write(root, {".gitignore": "uploads/\ndev.db*\n", "uploads/deep/1": "1"})
+    write(root, _database_files(1))
+    known = {"start": image_of(root)}
+    with Workspace(root) as workspace:
+        workspace.save("start")
+        with workspace.turn("first", session="s"):
+            shutil.rmtree(root / "uploads")
+            write(root, _database_files(2))
+    return known
+
+
+def _database_files(rows):
+    """As a server leaves them when it is killed."""
+    with TemporaryDirectory() as folder, closing(sqlite3.connect(Path(folder, "dev.db"))) as database:
+        database.executescript(
+            "PRAGMA page_size = 512; CREATE TABLE t (x);"
+            + "INSERT INTO t VALUES (0);" * rows
+            + f"PRAGMA journal_mode = WAL; INSERT INTO t VALUES ({rows})"
+        )
+        return {name: Path(folder, name).read_bytes() for name in ("dev.db", "dev.db-wal")}
+
+
 class Scenario(NamedTuple):
     build: object
     call: Call
@@ -105,6 +133,7 @@ SCENARIOS = {
     "revert": Scenario(two_turns, Call("revert", (1,)), "r1"),
     "restore": Scenario(two_turns, Call("restore", ("start",)), "r1"),
     "redo": Scenario(rewound, Call("redo"), "r2"),
+    "undo-data": Scenario(with_data, Call("undo", (), {"data": "restore"}), "r1"),
     "prune": Scenario(rewound, Call("prune", settings={"max_age_days": 1e-9}), None),
 }
 
@@ -150,7 +179,7 @@ class Stage:
             assert self._history(workspace) == self._new_history
             made = {self._makes: self.old} if self._makes else {}
             for checkpoint, files in (made | self._known).items():
-                assert workspace.restore(checkpoint, scope="code").skipped == []
+                assert workspace.restore(checkpoint, scope="code", data="restore").skipped == []
                 assert image_of(self.root) == files, checkpoint
 
     def _verify_whole_files(self):
@@ -164,6 +193,11 @@ class Stage:
             on_the_way |= (
                 path in found and (self.root / path).lstat().st_nlink > 1 and not _is_folder(found[path])
             )
+            if path.endswith("-wal"):
+                # A log may be missing for a while, but never lies beside the other version of its database.
+                pair = [(image.get(path), image.get(path[:-4])) for image in (found, self.old, self.new)]
+                assert path not in found or pair[0] in pair[1:], path
+                continue
             assert found.get(path) in sides or on_the_way or is_temporary(path), path
 
     def _state(self):

@@ -17,12 +17,17 @@ from hutch_ls.history.restore.links import is_also_code
 from hutch_ls.history.restore.plan import Plan
 from hutch_ls.history.versions import standing
 from hutch_ls.model.checkpoints import Skipped
-from hutch_ls.model.entries import ABSENT, Change, Entry, Kind, ancestors
+from hutch_ls.model.entries import ABSENT, BUILT_IN, Change, Entry, Kind, ancestors
 from hutch_ls.present import questions
 from hutch_ls.store.restores import Mark, Undone
 
 _KEPT = 1
 """The `part` of such a mark."""
+
+
+def is_data(changes: Sequence[Change]) -> bool:
+    """Of one path or database. The newest change tells, since an action that names data makes it code."""
+    return next((c.data for c in reversed(changes) if c.data or BUILT_IN not in (c.before, c.after)), False)
 
 
 def still_to_take_back(plan: Plan, changes: Sequence[Change]) -> list[Change]:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
+from hutch_ls.history.restore.data.choice import is_data
 from hutch_ls.history.restore.plan import Plan
 from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.entries import ABSENT, DISK, Change, Entry, Kind, Step
@@ -117,7 +118,7 @@ class Database:
             self._plan.conflict(*clash(self.path, code), settled=overwrites)
             if not overwrites:
                 return
-        self._add_steps(wanted, all(change.data for change in changes))
+        self._add_steps(wanted, is_data(changes))
 
     def plan_state(self, wanted: State, data: bool) -> None:
         if self._is_within_reach(wanted):
