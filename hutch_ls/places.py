@@ -39,10 +39,12 @@ def workspace_key(root: str) -> str:
 
 
 def store_folder(root: str) -> str:
+    """Where the first history to begin at this path is kept. `worktree/homes.py` says whose it is now."""
     return os.path.join(stores_folder(), workspace_key(root))
 
 
 def has_store(root: str) -> bool:
+    """Whether a history has begun at this path."""
     return os.path.exists(os.path.join(store_folder(root), DATABASE))
 
 

@@ -9,11 +9,11 @@ from hutch_ls.history.query import annotate, blame, diffs, file_log, listing, st
 from hutch_ls.history.restore import run
 from hutch_ls.history.restore.options import Options
 from hutch_ls.history.turns import checkpoints, handoff
-from hutch_ls.history.upkeep import integrity, retention
+from hutch_ls.history.upkeep import histories, integrity, retention
 from hutch_ls.model.checkpoints import Checkpoint
 from hutch_ls.model.diffs import Annotations, Blame, Diff, FileLog
 from hutch_ls.model.plans import Restored, RestoreOptions
-from hutch_ls.model.stores import Checked, Pruned
+from hutch_ls.model.stores import Checked, Pruned, Workspaces
 from hutch_ls.model.turns import Handoff, History, Session, Status, Turn
 from hutch_ls.operations import command
 from hutch_ls.recorder import Recorder
@@ -157,6 +157,15 @@ class Workspace(Recorder):
     def prune(self, *, dry_run: bool = False) -> Pruned:
         """Drop the history that the retention settings no longer keep."""
         return retention.prune(self._context, dry_run)
+
+    @command()
+    def workspaces(self, *, attach: str | None = None, remove: str | None = None) -> Workspaces:
+        """Every history of this user's, whichever workspace is asked.
+
+        The options name one whose folder is gone, by its root or its id. `attach` first gives it to this
+        workspace, and `remove` first deletes it for good.
+        """
+        return histories.workspaces(self._context, attach, remove)
 
     def tidy(self) -> None:
         """Upkeep for an idle moment: prune if it is due, and let a watcher's next checkpoint be exact."""

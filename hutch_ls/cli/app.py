@@ -17,6 +17,7 @@ import click
 
 from hutch_ls import __version__
 from hutch_ls.cli import commands
+from hutch_ls.cli.here import enter
 from hutch_ls.cli.render.output import Exit, Mode, complain, json_option
 from hutch_ls.model.errors import HutchError
 
@@ -118,13 +119,12 @@ def _load(module: str) -> ModuleType:
     "-C",
     "folder",
     metavar="DIR",
-    type=click.Path(exists=True, file_okay=False),
-    help="Run as if started in DIR.",
+    type=click.Path(file_okay=False),
+    help="Run as if started in DIR, which may be a workspace that was deleted.",
 )
 @json_option
 @click.version_option(__version__, message="hutch %(version)s")
 def hutch(folder: str | None) -> None:
     """Undo for AI coding agents: take back the agent's work and keep your own."""
-    if folder:
-        os.chdir(folder)
-        os.environ["PWD"] = os.getcwd()
+    if folder is not None:
+        enter(folder)

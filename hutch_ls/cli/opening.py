@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from hutch_ls.cli.here import absolute, here
 from hutch_ls.link.connect import open_workspace
 from hutch_ls.workspace import Workspace
 
@@ -21,7 +22,7 @@ _QUIET_SECONDS = 0.5
 @contextmanager
 def current_workspace() -> Iterator[Workspace]:
     """The workspace of the current folder (`-C` has moved there), wired to its open editors."""
-    with open_workspace(progress=_BAR.advance if sys.stderr.isatty() else None) as workspace:
+    with open_workspace(here(), progress=_BAR.advance if sys.stderr.isatty() else None) as workspace:
         try:
             yield workspace
         finally:
@@ -41,7 +42,7 @@ class _Place(click.Path):
     ) -> str:
         if not value:
             self.fail("The path is empty.", param, ctx)
-        return os.path.abspath(value)
+        return absolute(value)
 
 
 PATH = _Place()

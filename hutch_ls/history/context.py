@@ -2,20 +2,24 @@
 
 import errno
 import os
+import shlex
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
 from hutch_ls import places
+from hutch_ls.history.belonging import inherited_store
 from hutch_ls.history.limits import MAX_PATH_CHARACTERS
 from hutch_ls.model.editors import Editors
 from hutch_ls.model.errors import HutchError
 from hutch_ls.settings import Settings, load_settings
 from hutch_ls.store.pool import Pool
 from hutch_ls.store.store import Store
+from hutch_ls.worktree import disk, homes
 from hutch_ls.worktree.ignore import is_version_control
 from hutch_ls.worktree.lock import file_lock
-from hutch_ls.worktree.root import relative_path
+from hutch_ls.worktree.root import history_around, relative_path
 from hutch_ls.worktree.watch import watcher_for
 
 LOCK_SECONDS = 120
@@ -31,17 +35,23 @@ class Context:
         progress: Callable[[str, int, int], None] | None,
         watch: bool,
     ) -> None:
-        self.root = root
+        self.root = self._opened_at = root
         self.editors = editors
         self.progress = progress or (lambda label, done, total: None)
-        self.folder = places.store_folder(root)
-        self.file = os.path.join(self.folder, places.DATABASE)
         self.watcher = watcher_for(root) if watch else None
         self.remembered: dict[object, tuple[int, Any]] = {}
+        self._watches = watch
         self._overrides = dict(overrides)
-        self._readers = Pool(self.folder)
-        # A write empties every other connection's cache, so a long-lived process writes through one alone.
-        self._writers = Pool(self.folder) if watch else self._readers
+        self._finding = threading.RLock()
+        self._holders = 0
+        self._identity = homes.identity_of(root)
+        self._use(places.store_folder(root))
+        self._find_store()
+
+    @property
+    def is_gone(self) -> bool:
+        """The root has been removed, or its drive unplugged."""
+        return not os.path.lexists(self.root)
 
     def settings(self) -> Settings:
         return load_settings(self.root, self._overrides)
@@ -80,6 +90,7 @@ class Context:
     @property
     def has_store(self) -> bool:
         """A store that cannot be reached is an error, and does not pass for an empty history."""
+        self._find_store()
         with os_errors_translated(), suppress(FileNotFoundError, NotADirectoryError):
             os.stat(self.file)
             return True
@@ -88,7 +99,41 @@ class Context:
     def require_store(self) -> None:
         if not self.has_store:
             hint = "History begins with the first turn, `hutch save NAME` or `hutch init`."
+            hint = f"{self.history_nearby()} {hint}".strip()
             raise HutchError("no-history", f"Hutch has no history of {self.root}.", hint)
+
+    def require_root(self) -> None:
+        if self.is_gone:
+            raise HutchError("no-folder", f"{self.root} is not a folder.", "Name the project's folder.")
+
+    def history_nearby(self) -> str:
+        """For a folder with no history: how to reach one that the person may have meant."""
+        left = homes.store_left_at(self.root)
+        if left and not homes.moved_to(left):
+            return (
+                "Another folder at this path had a history. If this is that project,"
+                f" `hutch workspaces --attach {os.path.basename(left)}` brings it here."
+            )
+        if around := history_around(self.root):
+            return f"Turns that began in {around} are kept there: `hutch -C {shlex.quote(around)} list`."
+        return ""
+
+    def settle(self, settings: Settings) -> None:
+        """For the holder of the lock: note that the store is this folder's, wherever it goes next."""
+        identity, home = homes.identity_of(self.root), homes.read_home(self.folder)
+        # A folder that is mounted twice keeps its first path.
+        stays = home and home.identity == identity and identity == homes.identity_of(home.root)
+        if identity and not (home and stays and home.max_age_days == settings.max_age_days):
+            above = homes.identities_above(self.root)
+            homes.write_home(self.folder, homes.Home(self.root, identity, above, settings.max_age_days))
+
+    def recreate_root(self, settings: Settings) -> None:
+        """For the holder of the lock, before a restore writes."""
+        if self.is_gone:
+            for folder in reversed([up for up in homes.upward_from(self.root) if not os.path.lexists(up)]):
+                disk.create_folder(folder, 0o777)
+                disk.sync_folder(os.path.dirname(folder))
+            self.settle(settings)
 
     @contextmanager
     def reading(self) -> Iterator[Store]:
@@ -106,10 +151,22 @@ class Context:
             yield store
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self, creating: bool = False) -> Iterator[None]:
         """Excludes other threads and processes. The system releases it if the holder dies."""
-        with os_errors_translated(), store_lock(self.folder, LOCK_SECONDS):
-            yield
+        while True:
+            self._find_store(creating)
+            with os_errors_translated(), store_lock(folder := self.folder, LOCK_SECONDS):
+                with self._finding:
+                    self._find_store(creating)
+                    if self.folder != folder:
+                        continue  # The history changed hands during the wait.
+                    self._holders += 1
+                try:
+                    yield
+                    return
+                finally:
+                    with self._finding:
+                        self._holders -= 1
 
     @contextmanager
     def locked_if_free(self) -> Iterator[bool]:
@@ -122,8 +179,41 @@ class Context:
 
     def close(self) -> None:
         self.disconnect()
+        self._watches = False
         if self.watcher:
             self.watcher.close()
+
+    def _find_store(self, creating: bool = False) -> None:
+        """Anew for each operation, since the folder may have been moved, removed or replaced meanwhile."""
+        with self._finding, os_errors_translated():
+            if self._holders:
+                return
+            root = self._opened_at
+            if not os.path.lexists(root):
+                root = homes.followed(root) or root
+            identity = homes.identity_of(root)
+            if (root, identity) != (self.root, self._identity):
+                self.root, self._identity = root, identity
+                if self.watcher:
+                    self.watcher.close()
+                self.watcher = watcher_for(root) if self._watches and identity else None
+            own = homes.store_of(root)
+            folder = own or inherited_store(root, creating) or homes.unused_store(root)
+            if folder != self.folder:
+                self.disconnect()
+                self._use(folder)
+            if own and (home := homes.read_home(own)) and home.root != root:
+                # Even a reader notes a move, so that the store does not pass for abandoned.
+                with suppress(HutchError), self.locked_if_free() as is_free:
+                    if is_free:
+                        self.settle(self.settings())
+
+    def _use(self, folder: str) -> None:
+        self.folder, self.file = folder, os.path.join(folder, places.DATABASE)
+        self.remembered.clear()
+        self._readers = Pool(folder)
+        # A write empties every other connection's cache, so a long-lived process writes through one alone.
+        self._writers = Pool(folder) if self._watches else self._readers
 
 
 @contextmanager

@@ -106,6 +106,7 @@ def carry_out(work: Work, restore: RestoreRow, journal: Journal, result: Restore
         return writer.write(steps, lambda done, total: context.progress("Restore", done, total))
 
     try:
+        context.recreate_root(work.settings)
         on_disk = [step for step in journal.steps if not step.holder]
         left = write_in_order(context.root, on_disk, write, journal.in_place, in_use)
     except OSError as error:

@@ -16,13 +16,14 @@ from hutch_ls.link.guard import Guard
 from hutch_ls.link.peers import Peers
 from hutch_ls.model.errors import HutchError
 from hutch_ls.recorder import Recorder
-from hutch_ls.worktree.root import find_root, is_forbidden_root
+from hutch_ls.worktree import homes
+from hutch_ls.worktree.root import is_forbidden_root, root_for_events
 
 
 def work_alone(folder: str, given: object, deadline: float) -> list[Any]:
     calls = check_calls(given)
-    root = find_root(folder)
-    if places.has_store(root) or any(method.startswith("begin_") for method, _ in calls):
+    root = root_for_events(folder)
+    if homes.has_store(root) or any(method.startswith("begin_") for method, _ in calls):
         _start_resident(root)
 
     def in_time() -> bool:
@@ -58,6 +59,8 @@ def work_alone(folder: str, given: object, deadline: float) -> list[Any]:
 
 def _start_resident(root: str) -> None:
     if os.environ.get("HUTCH_RESIDENT") == "0" or not transport.available() or is_forbidden_root(root):
+        return
+    if not os.path.isdir(root):
         return
     moved_home = {"HUTCH_HOME": places.data_folder()} if os.environ.get("HUTCH_HOME") else {}
     # It forks at once. Neither the workspace nor the current folder may be a place to import from.

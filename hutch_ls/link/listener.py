@@ -17,7 +17,7 @@ from hutch_ls.link.peers import state_to_json
 from hutch_ls.link.worker import Worker
 from hutch_ls.model.editors import BufferUpdate, Editors
 from hutch_ls.model.errors import HutchError
-from hutch_ls.worktree.root import find_root
+from hutch_ls.worktree.root import root_for_events
 
 _MAX_CONNECTIONS = 64
 _TRANSFER_SECONDS = 10.0
@@ -123,7 +123,7 @@ class Listener:
         match request:
             case {"method": "events", "folder": str(folder), "calls": given}:
                 calls = check_calls(given)
-                worker = self._worker_for(find_root(folder))
+                worker = self._worker_for(root_for_events(folder))
                 return worker and worker.submit_events(calls, lambda: _is_open(connection)).result()
             case {"root": str(root)} if self._editor_at and os.path.isabs(root) and "\0" not in root:
                 return _answer_as_editor(request, self._editor_at(root))

@@ -14,6 +14,7 @@ from hutch_ls.link.listener import Listener
 from hutch_ls.link.worker import Worker
 from hutch_ls.model.errors import HutchError
 from hutch_ls.settings import Settings
+from hutch_ls.worktree import homes
 from hutch_ls.worktree.lock import file_lock
 
 _LOOK_SECONDS = 2.0
@@ -35,10 +36,10 @@ def _serve_until_idle(root: str) -> None:
     with closing(worker), closing(listener):
         listener.start()
         listener.advertise([root])
-        identity = os.stat(root)
+        identity = homes.identity_of(root)
         while not stopped.wait(_LOOK_SECONDS):
             try:
-                if not os.path.samestat(os.stat(root), identity):
+                if not identity or homes.identity_of(root) != identity:
                     return
                 os.stat(registry.socket_file(listener.card["name"]))
                 limit = 60 * worker.workspace.settings.resident_idle_minutes
@@ -46,7 +47,7 @@ def _serve_until_idle(root: str) -> None:
                 return
             except HutchError:
                 limit = 60 * Settings().resident_idle_minutes
-            if not places.has_store(root):
+            if not homes.has_store(root):
                 limit = _STORELESS_SECONDS
             idle_since = worker.idle_since
             if limit and idle_since is not None and time.monotonic() - idle_since > limit:

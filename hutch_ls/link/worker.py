@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
-from hutch_ls import places
 from hutch_ls.link.calls import Call
 from hutch_ls.link.explain import explain
 from hutch_ls.link.guard import Guard
@@ -15,6 +14,7 @@ from hutch_ls.link.peers import Peers
 from hutch_ls.model.editors import Editors
 from hutch_ls.model.errors import HutchError
 from hutch_ls.workspace import Workspace
+from hutch_ls.worktree import homes
 
 _T = TypeVar("_T")
 _TIDY_AFTER_SECONDS = 30.0
@@ -60,7 +60,7 @@ class Worker:
         """Upkeep, once for each spell of work."""
         untidy, self._untidy = self._untidy, False
         try:
-            if untidy and places.has_store(str(self.workspace.root)):
+            if untidy and homes.has_store(str(self.workspace.root)):
                 self._do(self.workspace.tidy)
         except Exception as error:
             explain(error)

@@ -1,6 +1,7 @@
 """What upkeep reports about stores."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 
 
 @dataclass
@@ -14,6 +15,26 @@ class StoreInfo:
 
 
 @dataclass
+class KeptHistory:
+    id: str
+    root: str | None
+    """None if the store cannot be read."""
+    exists: bool
+    """The root is still the folder that this history belongs to."""
+    last_used_at: datetime | None
+    bytes: int
+    store: str
+    checkpoints: list[str]
+    """The names that were saved."""
+
+
+@dataclass
+class Workspaces:
+    workspaces: list[KeptHistory]
+    """The most recently used first."""
+
+
+@dataclass
 class Pruned:
     dry_run: bool
     turns: list[int] = field(default_factory=list)
@@ -21,6 +42,8 @@ class Pruned:
     freed_bytes: int = 0
     stores: list[StoreInfo] = field(default_factory=list)
     total_bytes: int = 0
+    over_budget: bool = False
+    """The store is over `max_store_size`, and would be without its history too."""
 
 
 @dataclass

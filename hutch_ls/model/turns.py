@@ -113,6 +113,8 @@ class Status:
     """Patterns of the `include` setting that can never match, each as a `path`."""
     failures: list[Failure] = field(default_factory=list)
     """Checkpoints that failed in the last day."""
+    warnings: list[str] = field(default_factory=list)
+    """About where the history is kept."""
 
 
 @dataclass

@@ -64,6 +64,8 @@ def _target(plan: Restored) -> str:
     if number.isdecimal() and (part.isdecimal() or part in ("", "end")):
         name = f"action {target}" if part.isdecimal() else f"turn {number}"
         return f"the {'end' if part == 'end' else 'start'} of {name}" if is_exact else name
+    if (plan.operation, target) == ("undo", "removal"):
+        return "the folder's removal"
     if target[0] == "r" and target[1:].isdecimal():
         return f"the start of restore {target}" if is_exact else f"restore {target}"
     return f"'{brief(target)}'"

@@ -27,7 +27,7 @@ from hutch_ls.server.rpc.connection import Connection
 from hutch_ls.server.rpc.streams import Outbox, read_frames
 from hutch_ls.server.rpc.uris import path_of
 from hutch_ls.settings import DEFAULTS, load_settings
-from hutch_ls.worktree.root import upward_from
+from hutch_ls.worktree.homes import upward_from
 
 _CAPABILITIES = types.ServerCapabilities(
     position_encoding=types.PositionEncodingKind.Utf16,

@@ -8,7 +8,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from hutch_ls import places
 from hutch_ls.link.listener import Listener
 from hutch_ls.link.peers import Peers
 from hutch_ls.link.registry import is_under
@@ -22,8 +21,10 @@ from hutch_ls.server.editor.news import News
 from hutch_ls.server.editor.own_editor import AllEditors, Arrival, OwnEditor
 from hutch_ls.server.editor.progress import Progress
 from hutch_ls.server.rpc.uris import given_path, uri_of
+from hutch_ls.worktree import homes
 from hutch_ls.worktree.git.gitfiles import repository_at
-from hutch_ls.worktree.root import find_root, is_forbidden_root, upward_from
+from hutch_ls.worktree.homes import upward_from
+from hutch_ls.worktree.root import find_root, history_around, is_forbidden_root
 
 _T = TypeVar("_T")
 _MAX_OPEN_ROOTS = 16
@@ -118,7 +119,7 @@ class Roots:
             root.worker.close()
 
     def all(self) -> list[Root]:
-        others = [path for path in list(self._open) if places.has_store(path)]
+        others = [path for path in list(self._open) if homes.has_store(path)]
         return [self.at(path) for path in dict.fromkeys(self._folder_roots() + others)]
 
     def named(self, workspace: str | None, paths: Sequence[str] = ()) -> Root:
@@ -128,6 +129,8 @@ class Roots:
             is_file = os.path.isdir(os.path.dirname(place)) and self.documents.of_file(
                 os.path.realpath(place)
             )
+            if os.path.isabs(place) and self._is_deleted_root(real := os.path.realpath(place)):
+                return self.at(real)
             if not os.path.isabs(place) or not (
                 os.path.exists(place) or is_file or self._folder_around(place)
             ):
@@ -151,9 +154,13 @@ class Roots:
             )
         return self.at(roots[0] if roots else find_root("."))
 
+    def any(self) -> Root:
+        """For a command that concerns no workspace in particular."""
+        return self.at(next(iter(self._folder_roots()), os.path.realpath(os.path.expanduser("~"))))
+
     def with_history_of(self, file: str) -> Root | None:
         path = self._root_around(file)
-        return self.at(path) if path != file and places.has_store(path) else None
+        return self.at(path) if path != file and homes.has_store(path) else None
 
     def at(self, path: str) -> Root:
         with self._lock:
@@ -175,7 +182,12 @@ class Roots:
 
     def _folder_roots(self) -> list[str]:
         """Found anew each time, as a new store or repository can move a root."""
-        return list(dict.fromkeys(find_root(folder) for folder in self._folders if os.path.isdir(folder)))
+        folders = (f for f in self._folders if os.path.isdir(f) or self._is_deleted_root(os.path.realpath(f)))
+        return list(dict.fromkeys(map(find_root, folders)))
+
+    @staticmethod
+    def _is_deleted_root(folder: str) -> bool:
+        return not os.path.lexists(folder) and homes.has_store(folder)
 
     def _folder_around(self, place: str) -> str | None:
         folders = [os.path.realpath(folder) for folder in self._folders if os.path.isdir(folder)]
@@ -186,8 +198,11 @@ class Roots:
     def _root_around(self, place: str) -> str:
         real = os.path.realpath(place)
         root = find_root(next(filter(os.path.isdir, upward_from(real)), real))
-        if places.has_store(root) or repository_at(root):
+        if homes.has_store(root):
             return root
+        if repository_at(root):
+            around = history_around(root)
+            return around if around and around in self._folder_roots() else root
         folder = self._folder_around(place)
         return root if folder is None or is_forbidden_root(folder) else find_root(folder)
 

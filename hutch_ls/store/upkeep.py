@@ -3,12 +3,14 @@
 import json
 import os
 from bisect import bisect_left
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 
+from hutch_ls.model.entries import Kind
 from hutch_ls.store.contents import split_digests
 from hutch_ls.store.database import Database
 
+_PATH = "CAST(iif(folder = x'', name, folder || '/' || name) AS BLOB)"
 _REFERENCES = """
     SELECT content FROM present UNION ALL SELECT content FROM buffers UNION ALL SELECT loaded FROM buffers
     UNION ALL SELECT content FROM changes UNION ALL SELECT old_content FROM changes
@@ -69,6 +71,49 @@ class Upkeep:
             max(self._database.get("created"), self._database.value(f"SELECT max(seen) FROM ({times})") or 0)
         )
 
+    def last_heard_at_work(self) -> float:
+        """When a session with an open turn was last heard from; 0 if there is none."""
+        sql = "SELECT max(seen) FROM sessions WHERE id IN (SELECT session FROM turns WHERE state = 'open')"
+        return float(self._database.value(sql) or 0)
+
+    def some_paths(self, count: int) -> list[str]:
+        """Of the files that are there, or, if none is, of those that went last. Empty ones are left out."""
+        there = f"SELECT {_PATH} FROM present WHERE kind = ?1 AND size ORDER BY content LIMIT ?2"
+        gone = (
+            "SELECT path FROM changes WHERE old_kind = ?1 AND old_size"
+            " AND snapshot = (SELECT max(snapshot) FROM changes) ORDER BY old_content LIMIT ?2"
+        )
+        column, values = self._database.column, (int(Kind.FILE), count)
+        return list(map(os.fsdecode, column(there, *values) or column(gone, *values)))
+
+    def some_stamps(self, count: int) -> list[tuple[str, bytes]]:
+        sql = f"SELECT {_PATH}, stamp FROM present WHERE kind = ? AND stamp NOT NULL ORDER BY content LIMIT ?"
+        return [(os.fsdecode(path), stamp) for path, stamp in self._database.run(sql, int(Kind.FILE), count)]
+
+    def has_content(self, digest: bytes) -> bool:
+        return bool(self._database.value("SELECT 1 FROM contents WHERE digest = ?", digest))
+
+    def recent_heads(self) -> list[str]:
+        sql = "SELECT head FROM turns WHERE head != '' GROUP BY head ORDER BY max(number) DESC LIMIT 100"
+        return self._database.column(sql)
+
+    def last_removal(self) -> int | None:
+        """The snapshot that last took a path away, unless a turn may have done that."""
+        row = self._database.row(
+            "SELECT snapshot, EXISTS (SELECT 1 FROM claims WHERE change = id) FROM changes"
+            " WHERE kind = ? ORDER BY id DESC LIMIT 1",
+            int(Kind.ABSENT),
+        )
+        return row[0] if row and not row[1] else None
+
+    @contextmanager
+    def rehearsing(self) -> Iterator[None]:
+        """What is done in the block is then taken back."""
+        self._database.run("SAVEPOINT rehearsal")
+        yield
+        self._database.run("ROLLBACK TO rehearsal")
+        self._database.run("RELEASE rehearsal")
+
     def used_bytes(self) -> int:
         pages = self._database.value("PRAGMA page_count") - self._database.value("PRAGMA freelist_count")
         return int(pages * self._database.value("PRAGMA page_size"))
@@ -106,7 +151,7 @@ class Upkeep:
             f" FROM changes WHERE hex(old_content) {wanted}"
             f" UNION SELECT path, snapshot, snapshot FROM changes WHERE hex(content) {wanted}"
             f" UNION SELECT path, {began.format('live.path', '1')}, 1 << 62 FROM"
-            " (SELECT CAST(iif(folder = x'', name, folder || '/' || name) AS BLOB) AS path, content"
+            f" (SELECT {_PATH} AS path, content"
             f" FROM present) AS live WHERE hex(content) {wanted}",
             json.dumps([digest.hex().upper() for digest in digests]),
         )

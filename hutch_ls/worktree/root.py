@@ -1,29 +1,71 @@
 """Which workspace a folder belongs to, and which path in it a name means."""
 
 import os
-from collections.abc import Iterator
+from itertools import takewhile
 
 from hutch_ls import places
 from hutch_ls.model.errors import HutchError
+from hutch_ls.worktree import homes
 from hutch_ls.worktree.git import gitfiles
+from hutch_ls.worktree.homes import upward_from
 from hutch_ls.worktree.ignore import Rules
 
 
 def find_root(folder: str) -> str:
-    """The nearest folder upward with a store, else the nearest git top level, else the folder itself."""
+    """The nearest folder upward with a store, else the nearest git top level, else the folder itself.
+
+    A store in a plain folder does not cover the repositories below it. A folder that is gone has a root
+    only if a workspace went with it.
+    """
     if "\0" in folder or not os.path.isdir(folder):
+        if "\0" not in folder and (root := _vanished_root(os.path.realpath(folder))):
+            return root
         raise HutchError("no-folder", f"{folder} is not a folder.", "Name the project's folder.")
     start = os.path.realpath(folder)
-    if places.has_store(start) and not is_forbidden_root(start):
+    if homes.has_store(start) and not is_forbidden_root(start):
         return start
+    candidates = _enclosing(start)
+    while candidates and not gitfiles.repository_at(candidates[-1]):
+        candidates.pop()
+    return _nearest_root(start, candidates or _enclosing(start))
+
+
+def root_for_events(folder: str) -> str:
+    """As `find_root`, but a turn may have removed the subfolder in which it began."""
+    if "\0" not in folder and not os.path.lexists(folder) and not _vanished_root(folder):
+        around = find_root(next(filter(os.path.isdir, upward_from(folder)), folder))
+        if homes.has_store(around):
+            return around
+    return find_root(folder)
+
+
+def history_around(root: str) -> str | None:
+    """The plain folder above a repository whose own turns record that repository's files too."""
+    around = _nearest_root(root, _enclosing(root)[1:])
+    return around if around != root and homes.has_store(around) else None
+
+
+def _vanished_root(folder: str) -> str | None:
+    for gone in takewhile(lambda up: not os.path.lexists(up), upward_from(folder)):
+        if moved := homes.followed(gone):
+            return moved
+        if homes.store_left_at(gone):
+            return gone
+    return None
+
+
+def _enclosing(start: str) -> list[str]:
+    """The folders that could be its root, nearest first."""
     candidates = []
-    for candidate in upward_from(start):
-        if is_forbidden_root(candidate):
-            break
+    for candidate in takewhile(lambda up: not is_forbidden_root(up), upward_from(start)):
         candidates.append(candidate)
         if gitfiles.is_linked_worktree(candidate):
             break
-    for is_root in (places.has_store, gitfiles.repository_at):
+    return candidates
+
+
+def _nearest_root(start: str, candidates: list[str]) -> str:
+    for is_root in (homes.has_store, gitfiles.repository_at):
         root = next(filter(is_root, candidates), None)
         if root is None:
             continue
@@ -31,7 +73,9 @@ def find_root(folder: str) -> str:
         if ignored is None:
             return root
         # Only what lies within the ignored folder can be its workspace.
-        candidates = candidates[: candidates.index(os.path.join(root, *ignored.split("/"))) + 1]
+        candidates = [
+            up for up in candidates if within(os.path.join(root, *ignored.split("/")), up) is not None
+        ]
     return start
 
 
@@ -61,10 +105,3 @@ def within(root: str, real: str) -> str | None:
     if os.path.normcase(real[: len(prefix)]) != os.path.normcase(prefix):
         return None
     return real[len(prefix) : -1].replace(os.sep, "/")
-
-
-def upward_from(folder: str) -> Iterator[str]:
-    """The folder, then each that holds it."""
-    yield folder
-    while folder != (folder := os.path.dirname(folder)):
-        yield folder

@@ -325,7 +325,8 @@ class Scan:
                 return listing, rules
         if self._watcher:
             self._watcher.watch(folder)
-        statuses = system.list_folder(absolute)
+        # A root that was removed holds nothing.
+        statuses = system.list_folder(absolute) if folder or os.path.lexists(absolute) else {}
         if self._own_folder and self._own_folder.rpartition("/")[0] == folder:
             statuses.pop(self._own_folder.rpartition("/")[2], None)
         listing = listing_of(statuses)

@@ -161,6 +161,19 @@ export interface Hunk {
   newWords: Words[];
 }
 
+export interface KeptHistory {
+  id: string;
+  /** None if the store cannot be read. */
+  root: string | null;
+  /** The root is still the folder that this history belongs to. */
+  exists: boolean;
+  lastUsedAt: string | null;
+  bytes: number;
+  store: string;
+  /** The names that were saved. */
+  checkpoints: string[];
+}
+
 export interface PastRestore {
   checkpoint: string;
   operation: string;
@@ -198,6 +211,8 @@ export interface Pruned {
   freedBytes: number;
   stores: StoreInfo[];
   totalBytes: number;
+  /** The store is over `max_store_size`, and would be without its history too. */
+  overBudget: boolean;
 }
 
 /** To answer, plan again with `option` set to a choice's value, or `option[path]` if it has a path. */
@@ -282,6 +297,8 @@ export interface RootStatus {
   deadIncludes: Skipped[];
   /** Checkpoints that failed in the last day. */
   failures: Failure[];
+  /** About where the history is kept. */
+  warnings: string[];
   workspace: string;
 }
 
@@ -334,6 +351,8 @@ export interface Status {
   deadIncludes: Skipped[];
   /** Checkpoints that failed in the last day. */
   failures: Failure[];
+  /** About where the history is kept. */
+  warnings: string[];
 }
 
 export interface StoreInfo {
@@ -400,6 +419,8 @@ export interface UnreadableRoot {
   deadIncludes: Skipped[];
   /** Checkpoints that failed in the last day. */
   failures: Failure[];
+  /** About where the history is kept. */
+  warnings: string[];
   workspace: string;
   error: Problem;
 }
@@ -421,6 +442,11 @@ export interface Words {
   line: number;
   start: number;
   end: number;
+}
+
+export interface Workspaces {
+  /** The most recently used first. */
+  workspaces: KeptHistory[];
 }
 
 export interface InitParams {
@@ -650,6 +676,14 @@ export interface PruneParams {
   confirm?: boolean;
 }
 
+export interface WorkspacesParams {
+  attach?: string;
+  remove?: string;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
 export interface CheckParams {
   full?: boolean;
   workspace?: string;
@@ -768,6 +802,8 @@ export interface Commands {
   "hutch.handoff": [HandoffParams, Handoff | Record<string, unknown> | null];
   /** Drop the history that the retention settings no longer keep. */
   "hutch.prune": [PruneParams, Pruned];
+  /** Every history of this user's, whichever workspace is asked. */
+  "hutch.workspaces": [WorkspacesParams, Workspaces];
   /** Look for damage in the store. */
   "hutch.check": [CheckParams, Checked];
 }

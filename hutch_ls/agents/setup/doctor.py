@@ -21,8 +21,10 @@ from hutch_ls.link.client import residents
 from hutch_ls.model.as_json import moment
 from hutch_ls.model.checkpoints import Failure
 from hutch_ls.model.errors import HutchError
+from hutch_ls.present.storage import on_network
 from hutch_ls.workspace import Workspace
 from hutch_ls.worktree.ignore import Rules
+from hutch_ls.worktree.mounts import network_kind
 from hutch_ls.worktree.root import find_root, is_forbidden_root
 
 _VSCODE_FOLDERS = (".vscode", ".vscode-server", ".vscode-insiders", ".vscode-oss", ".local/share/code-server")
@@ -114,6 +116,8 @@ def _workspace(root: str) -> tuple[list[Failure], list[Problem]]:
     data = next(filter(Path.exists, [Path(places.data_folder()), *Path(places.data_folder()).parents]))
     if not (data.is_dir() and os.access(data, os.W_OK)):
         problems.append(Problem(f"Hutch cannot write in {data}.", "Mend that, or set HUTCH_HOME."))
+    if kind := network_kind(places.stores_folder()):
+        problems.append(Problem(*on_network(kind)))
     try:
         with Workspace(root) as workspace:
             if not (workspace.settings.enabled and workspace.settings.auto_checkpoints):

@@ -28,6 +28,7 @@ def status() -> None:
 
 def _lines(found: Status, listening: list[dict[str, Any]]) -> Iterator[str]:
     yield from table((), [[(name, "faint"), text] for name, text in _facts(found, listening)])
+    yield from section("Warnings", [f"  {paint(warning)}" for warning in found.warnings], "warning")
     failures: list[list[Cell]] = [
         [(ago(failure.at), "faint"), failure.session, failure.event.replace("_", " "), failure.message]
         for failure in found.failures

@@ -79,8 +79,13 @@ def _prune_lines(pruned: Pruned) -> Iterator[str]:
         yield f"{verb} {'; '.join(parts) or 'unused space'}, freeing {size(pruned.freed_bytes)}."
     else:
         yield "Nothing to prune."
+    if pruned.over_budget:
+        yield paint("This store is over max_store_size, and would be without its old turns too.", "warning")
+        yield "They were kept. Name large files in .hutchignore, or raise the limit in .hutch.toml."
     rows = [_store_row(store, pruned.dry_run) for store in pruned.stores]
     yield from section(f"All stores: {size(pruned.total_bytes)}", table((), rows, "  "))
+    if any(store.orphaned and not store.removed for store in pruned.stores):
+        yield "`hutch workspaces --remove PATH` deletes the history of a workspace that is gone."
 
 
 def _store_row(store: StoreInfo, dry_run: bool) -> list[Cell]:

@@ -1,5 +1,7 @@
 """The state of the workspace now."""
 
+import shlex
+
 from hutch_ls.history.capture.snapshots import capture
 from hutch_ls.history.context import Context
 from hutch_ls.history.query.listing import open_turns
@@ -13,9 +15,11 @@ from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.entries import BUILT_IN, VERSION_CONTROLLED, Author
 from hutch_ls.model.turns import Status
 from hutch_ls.present.reasons import why, why_dead
+from hutch_ls.present.storage import on_network
 from hutch_ls.store.store import Store
 from hutch_ls.store.upkeep import folder_bytes
 from hutch_ls.worktree.includes import dead_includes
+from hutch_ls.worktree.mounts import network_kind
 
 
 def quick_status(context: Context) -> Status:
@@ -24,6 +28,7 @@ def quick_status(context: Context) -> Status:
         Skipped(pattern, why_dead(code, obstacle))
         for pattern, code, obstacle in dead_includes(context.root, context.settings().include)
     ]
+    result.warnings = _warnings(context)
     if not context.has_store:
         return result
     with context.reading() as store:
@@ -67,6 +72,15 @@ def _count_data(store: Store, result: Status) -> None:
     result.unguarded = [
         Skipped(path, why(seen.entry.note)) for path, seen in sorted(store.present.unguarded().items())
     ]
+
+
+def _warnings(context: Context) -> list[str]:
+    warnings = [] if context.has_store else [context.history_nearby()]
+    if context.is_gone:
+        warnings.append(f"The folder is gone. `hutch -C {shlex.quote(context.root)} undo` brings it back.")
+    if kind := network_kind(context.folder):
+        warnings.append(" ".join(on_network(kind)))
+    return list(filter(None, warnings))
 
 
 def _pending_restore(store: Store) -> str | None:

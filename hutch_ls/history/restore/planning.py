@@ -1,5 +1,7 @@
 """Works out each kind of restore from a view. Nothing here writes, to the workspace or to the store."""
 
+import os
+
 from hutch_ls.history import refs
 from hutch_ls.history.refs import Part
 from hutch_ls.history.restore import background, beyond_reach, exact, leftovers, selective, talk, targets
@@ -19,6 +21,11 @@ def rewind(plan: Plan, ref: int | str) -> None:
 
 
 def undo(plan: Plan) -> None:
+    if not os.path.lexists(plan.view.root) and (removal := plan.view.store.upkeep.last_removal()):
+        # No turn of its own removed the root, so there is none to take back. It returns as last seen.
+        plan.result.target = "removal"
+        exact.plan_snapshot(plan, removal - 1)
+        return
     turn = targets.turn_to_undo(plan)
     if turn is None:
         return

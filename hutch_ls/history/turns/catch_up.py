@@ -14,13 +14,15 @@ from hutch_ls.model.errors import HutchError
 from hutch_ls.store.database import Database
 from hutch_ls.store.store import Store
 from hutch_ls.worktree import system
-from hutch_ls.worktree.root import is_forbidden_root, upward_from
+from hutch_ls.worktree.homes import upward_from
+from hutch_ls.worktree.root import is_forbidden_root
 
 
 @contextmanager
 def writing(context: Context, *, creating: bool = False, alive: str | None = None) -> Iterator[Work]:
     """Commits at the end of the block. `alive` is a session that has just been heard from."""
     with locked_work(context, creating) as work:
+        context.settle(work.settings)
         if work.store.restores.pending():
             work.recovered = finish_pending(work)
             work.editors = ask_editors(context)
@@ -51,10 +53,12 @@ def locked_work(context: Context, creating: bool = False) -> Iterator[Work]:
     elif is_forbidden_root(context.root):
         message = f"{context.root} is a home, top or shared temporary folder, which Hutch never records."
         raise HutchError("bad-root", message, "Work in the project's own folder.")
-    with context.locked():
+    with context.locked(creating):
         editors = ask_editors(context)
         is_new = creating and not context.has_store
         if is_new:
+            context.require_root()
+            context.settle(settings)
             with Database.create(context.folder) as database:
                 database.set("root", context.root)
                 database.set("tidied", time.time())

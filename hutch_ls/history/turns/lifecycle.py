@@ -14,6 +14,7 @@ Calls (`calls`) and what is left running (`tasks`) have lives of their own.
 
 import time
 
+from hutch_ls.history.capture.arrivals import note_turn_start
 from hutch_ls.history.capture.snapshots import capture
 from hutch_ls.history.limits import check_name
 from hutch_ls.history.turns import calls
@@ -76,7 +77,7 @@ def add_turn(work: Work, session: SessionRow, prompt: str, snapshot: int) -> Tur
         stash="".join(gitfiles.stashes(work.context.root)[-1:]),
     )
     store.turns.add(turn)
-    store.database.set("turn began", work.began_ns)
+    note_turn_start(work)
     clear_redo(store, session.family, None)
     _update_handoff(work, turn)
     return turn

@@ -28,7 +28,8 @@ def execute(roots: Roots, request: types.ExecuteCommandParams) -> Future[object]
     arguments = list(request.arguments or [None])
     given = arguments[0] if len(arguments) == 1 else arguments
     params = parse(request.command, given, command.options, strict=True)
-    root = roots.named(params.get("workspace"), paths_in(params))
+    needs_no_root = command.name == "workspaces" and "attach" not in params
+    root = roots.any() if needs_no_root else roots.named(params.get("workspace"), paths_in(params))
     params = with_local_paths(params, root.path)
     if is_restore(command):
         return dialogue.start(root, command.name, params)

@@ -76,6 +76,12 @@ def tree_diff(root: str, old: str, new: str) -> dict[str, tuple[Blob, Blob]]:
     return files
 
 
+def has_any_commit(root: str, commits: list[str]) -> bool:
+    if not (commits and gitfiles.repository_at(root)):
+        return False
+    return bool(ask(root, "rev-list", "--ignore-missing", "--no-walk", *commits, "--"))
+
+
 def read_blob(root: str, blob: Blob) -> bytes | None:
     return run_git(root, "cat-file", "blob", blob.id)
 

@@ -55,7 +55,7 @@ def test_the_size_budget_gives_space_back_and_spares_the_newest(project, hutch):
     assert planned.turns == pruned.turns == list(range(1, len(pruned.turns) + 1))
     assert hutch.status().store_bytes < 1_100_000 < 2_400_000 < before
     assert pruned.freed_bytes >= planned.freed_bytes > 1_400_000
-    hutch.configure({"max_store_size": 1})
+    hutch.configure({"max_store_size": hutch.status().store_bytes - 300_000})
     hutch.prune()
     hutch.undo()
     assert (every_turn(hutch), (project.root / "f").read_bytes()) == ([12], versions[-2])

@@ -143,6 +143,18 @@
 ---@field oldWords hutch.Words[]
 ---@field newWords hutch.Words[]
 
+---@class hutch.KeptHistory
+---@field id string
+--- None if the store cannot be read.
+---@field root? string
+--- The root is still the folder that this history belongs to.
+---@field exists boolean
+---@field lastUsedAt? string
+---@field bytes integer
+---@field store string
+--- The names that were saved.
+---@field checkpoints string[]
+
 ---@class hutch.PastRestore
 ---@field checkpoint string
 ---@field operation string
@@ -176,6 +188,8 @@
 ---@field freedBytes integer
 ---@field stores hutch.StoreInfo[]
 ---@field totalBytes integer
+--- The store is over `max_store_size`, and would be without its history too.
+---@field overBudget boolean
 
 --- To answer, plan again with `option` set to a choice's value, or `option[path]` if it has a path.
 ---@class hutch.Question
@@ -256,6 +270,8 @@
 ---@field deadIncludes hutch.Skipped[]
 --- Checkpoints that failed in the last day.
 ---@field failures hutch.Failure[]
+--- About where the history is kept.
+---@field warnings string[]
 ---@field workspace string
 
 ---@class hutch.Session
@@ -303,6 +319,8 @@
 ---@field deadIncludes hutch.Skipped[]
 --- Checkpoints that failed in the last day.
 ---@field failures hutch.Failure[]
+--- About where the history is kept.
+---@field warnings string[]
 
 ---@class hutch.StoreInfo
 ---@field root? string
@@ -366,6 +384,8 @@
 ---@field deadIncludes hutch.Skipped[]
 --- Checkpoints that failed in the last day.
 ---@field failures hutch.Failure[]
+--- About where the history is kept.
+---@field warnings string[]
 ---@field workspace string
 ---@field error hutch.Problem
 
@@ -385,6 +405,10 @@
 ---@field line integer
 ---@field start integer
 ---@field end integer
+
+---@class hutch.Workspaces
+--- The most recently used first.
+---@field workspaces hutch.KeptHistory[]
 
 ---@class hutch.InitParams
 ---@field workspace? string
@@ -594,6 +618,13 @@
 ---@field buffers? hutch.DirtyBuffer[]
 ---@field confirm? boolean
 
+---@class hutch.WorkspacesParams
+---@field attach? string
+---@field remove? string
+---@field workspace? string
+---@field buffers? hutch.DirtyBuffer[]
+---@field confirm? boolean
+
 ---@class hutch.CheckParams
 ---@field full? boolean
 ---@field workspace? string
@@ -701,6 +732,8 @@
 ---@field ["hutch.handoff"] fun(params: hutch.HandoffParams): hutch.Handoff|table<string, any>|nil
 --- Drop the history that the retention settings no longer keep.
 ---@field ["hutch.prune"] fun(params: hutch.PruneParams): hutch.Pruned
+--- Every history of this user's, whichever workspace is asked.
+---@field ["hutch.workspaces"] fun(params: hutch.WorkspacesParams): hutch.Workspaces
 --- Look for damage in the store.
 ---@field ["hutch.check"] fun(params: hutch.CheckParams): hutch.Checked
 
