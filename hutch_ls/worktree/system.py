@@ -57,9 +57,9 @@ def usable_cores() -> int:
 
 def blocks_read() -> int:
     """Grows while this process reads what is not in memory. Always 0 where `read_ahead` does nothing."""
-    if sys.platform != "linux":
-        return 0
-    return resource.getrusage(resource.RUSAGE_SELF).ru_inblock
+    if sys.platform == "linux":
+        return resource.getrusage(resource.RUSAGE_SELF).ru_inblock
+    return 0
 
 
 def read_ahead(files: Iterable[str]) -> None:

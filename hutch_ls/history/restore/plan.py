@@ -53,8 +53,9 @@ class Plan:
 
     @property
     def overwrites(self) -> bool:
-        """Whether it writes over a conflict."""
-        return any(conflict.path in self.steps for conflict in self.result.conflicts)
+        """Whether it writes over a conflict, or over ignored data that it asked about."""
+        over_data = any((each.option, each.answer) == ("data", "restore") for each in self.result.questions)
+        return over_data or any(conflict.path in self.steps for conflict in self.result.conflicts)
 
     def all_steps(self) -> list[Step]:
         return [step for path in sorted(self.steps) for step in self.steps[path]]

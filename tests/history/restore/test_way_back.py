@@ -46,3 +46,15 @@ def test_a_plain_redo_leaves_nothing_to_redo(workspace):
 def test_a_version_is_restored_only_within_the_scope_and_paths(root, workspace, options, text):
     workspace.restore("v1.old", **options)
     assert (root / "a").read_text() == text
+
+
+def test_a_redo_over_changed_data_can_be_taken_back(root):
+    write(root, {".gitignore": "local.ini\n", "local.ini": "10\n"})
+    with Workspace(root) as workspace:
+        with workspace.turn():
+            write(root, {"local.ini": "20\n"})
+        workspace.undo(data="restore")
+        write(root, {"local.ini": "10\nmine\n"})
+        assert workspace.redo(data="restore", on_conflict="overwrite").outcome == "applied"
+        workspace.redo()
+    assert (root / "local.ini").read_text() == "10\nmine\n"
