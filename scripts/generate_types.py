@@ -12,7 +12,7 @@ from pathlib import Path
 from types import NoneType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
-from hutch_ls.model.as_json import camel_case
+from hutch_ls.model.as_json import IF_SET, camel_case
 from hutch_ls.operations import Operation, alternatives, without_none
 from hutch_ls.server.features.commands import COMMANDS, is_restore
 from hutch_ls.server.features.turn_events import EVENTS
@@ -90,10 +90,13 @@ def record_of(kind: Any) -> Record:
             match first, second:
                 case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(doc))):
                     docs[name] = doc
-    shown = [each.name for each in fields(kind) if each.repr]
+    shown = {each.name: each.metadata == IF_SET for each in fields(kind) if each.repr}
     return Record(
         kind.__name__,
-        [Field(camel_case(name), types[name], doc=docs.get(name, "")) for name in shown],
+        [
+            Field(camel_case(name), types[name], optional, docs.get(name, ""))
+            for name, optional in shown.items()
+        ],
         ast.get_docstring(source) or "",
     )
 

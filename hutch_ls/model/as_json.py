@@ -5,6 +5,9 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
+IF_SET = {"if set": True}
+"""The metadata of a field that is left out of the JSON while it is None."""
+
 
 def to_json(value: Any) -> Any:
     """Plain JSON data, with camelCase keys and RFC 3339 times. Fields hidden from `repr` are left out."""
@@ -14,7 +17,8 @@ def to_json(value: Any) -> Any:
         return value.isoformat(timespec="milliseconds").replace("+00:00", "Z")
     if is_dataclass(value):
         kind: type = type(value)
-        return {key: to_json(getattr(value, name)) for name, key in _json_keys(kind)}
+        items = ((key, getattr(value, name), always) for name, key, always in _json_keys(kind))
+        return {key: to_json(item) for key, item, always in items if always or item is not None}
     return value
 
 
@@ -27,5 +31,5 @@ def moment(seconds: float) -> datetime:
 
 
 @cache
-def _json_keys(kind: Any) -> list[tuple[str, str]]:
-    return [(each.name, camel_case(each.name)) for each in fields(kind) if each.repr]
+def _json_keys(kind: Any) -> list[tuple[str, str, bool]]:
+    return [(each.name, camel_case(each.name), each.metadata != IF_SET) for each in fields(kind) if each.repr]

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from hutch_ls.model.as_json import IF_SET
 from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.turns import (
     ChangeKind,
@@ -50,6 +51,9 @@ class FileDiff:
     hunks: list[Hunk]
     old_data: bytes | None = field(repr=False)
     new_data: bytes | None = field(repr=False)
+    renamed_from: str | None = field(default=None, metadata=IF_SET)
+    """The old name of an added file. The old side is then that file's, which is listed too, as deleted."""
+    is_old_name: bool = field(default=False, repr=False)
 
 
 @dataclass
@@ -105,6 +109,8 @@ class Version:
     at: datetime
     size: int | None
     unsaved: bool
+    renamed_from: str | None = field(default=None, metadata=IF_SET)
+    """The name that the file had until this version."""
 
 
 @dataclass

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from hutch_ls.model.as_json import IF_SET
 from hutch_ls.model.checkpoints import Checkpoint, Failure, Skipped, TurnState
 
 ChangeKind = Literal["added", "modified", "deleted"]
@@ -14,6 +15,8 @@ class FileChange:
     path: str
     change: ChangeKind
     uncertain: bool = False
+    renamed_from: str | None = field(default=None, metadata=IF_SET)
+    """The old name of an added file, which is listed too, as deleted."""
 
 
 @dataclass

@@ -11,6 +11,7 @@ from hutch_ls.store.database import Database
 from hutch_ls.store.present import entry_from, entry_values
 
 _AUTHORS = list(Author)
+_TURNOVER = "(old_kind = 0) != (kind = 0) AND holder = '' AND NOT data"
 
 
 class Claim(NamedTuple):
@@ -120,8 +121,21 @@ class Changes:
     def replaced_contents(self) -> set[bytes | None]:
         return set(self._database.column("SELECT old_content FROM changes"))
 
+    def paths(self) -> list[str]:
+        return list(map(os.fsdecode, self._database.column("SELECT DISTINCT path FROM changes")))
+
     def of_path(self, path: str) -> list[Change]:
         return self._select("path = ?", os.fsencode(path))
+
+    def turnover_at(self, path: str) -> list[Change]:
+        """The changes by which something came to a path or left it."""
+        return self._select(f"path = ? AND {_TURNOVER}", os.fsencode(path))
+
+    def turnover_in(self, snapshot: int) -> list[Change]:
+        return self._select(f"snapshot = ? AND {_TURNOVER}", snapshot)
+
+    def turnover_by(self, turn: int) -> list[Change]:
+        return self._select(f"id IN (SELECT change FROM claims WHERE turn = ?) AND {_TURNOVER}", turn)
 
     def of_turns(self, turns: Iterable[int]) -> list[Change]:
         claimed = "SELECT change FROM claims WHERE turn IN (SELECT value FROM json_each(?))"

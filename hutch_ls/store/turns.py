@@ -197,12 +197,12 @@ class Turns:
     def began(self, family: str) -> float:
         return float(self._database.value("SELECT min(started) FROM turns WHERE family = ?", family) or 0)
 
-    def newest_at_path(self, path: str, limit: int) -> list[TurnRow]:
-        """The turns behind the path's newest changes that are not undone."""
+    def newest_at_path(self, path: str, limit: int, start: int, end: int) -> list[TurnRow]:
+        """The turns behind the path's newest changes that are not undone, from one id up to another."""
         rows = self._database.run(
-            "SELECT turn FROM changes CROSS JOIN claims ON change = id WHERE path = ?"
+            "SELECT turn FROM changes CROSS JOIN claims ON change = id WHERE path = ? AND id >= ? AND id < ?"
             " AND NOT EXISTS (SELECT 1 FROM marks WHERE kind = 0 AND subject = id) ORDER BY id DESC",
-            os.fsencode(path),
+            *(os.fsencode(path), start, end),
         )
         numbers: set[int] = set()
         while len(numbers) < limit and (row := rows.fetchone()):

@@ -14,13 +14,20 @@ _LENGTH_LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 
 
 def git_patch(diff: FileDiff) -> bytes:
-    """Empty where git would see no change, as between two modes that are both not executable."""
+    """Empty where git would see no change, as between two modes that are both not executable.
+
+    So is that of a renamed file's old name, since the new name's patch has the whole rename.
+    """
+    if diff.is_old_name:
+        return b""
     old_mode, new_mode = _git_mode(diff.old_mode), _git_mode(diff.new_mode)
     old, new = diff.old_data or b"", diff.new_data or b""
+    source = diff.renamed_from or diff.path
     if old_mode and new_mode and (old_mode == _LINK) != (new_mode == _LINK):
-        text = _patch(diff.path, old_mode, old, None, b"") + _patch(diff.path, None, b"", new_mode, new)
+        text = _patch(source, source, old_mode, old, None, b"")
+        text += _patch(diff.path, diff.path, None, b"", new_mode, new)
     else:
-        text = _patch(diff.path, old_mode, old, new_mode, new)
+        text = _patch(source, diff.path, old_mode, old, new_mode, new)
     return text.encode("latin-1")
 
 
@@ -30,10 +37,10 @@ def _git_mode(mode: str | None) -> str | None:
     return _LINK if mode.startswith("12") else "100755" if int(mode, 8) & 0o100 else "100644"
 
 
-def _patch(path: str, old_mode: str | None, old: bytes, new_mode: str | None, new: bytes) -> str:
-    if (old_mode, old) == (new_mode, new):
+def _patch(source: str, path: str, old_mode: str | None, old: bytes, new_mode: str | None, new: bytes) -> str:
+    if (source, old_mode, old) == (path, new_mode, new):
         return ""
-    old_name, new_name = _quote("a/" + path), _quote("b/" + path)
+    old_name, new_name = _quote("a/" + source), _quote("b/" + path)
     text = f"diff --git {old_name} {new_name}\n"
     if old_mode is None:
         text += f"new file mode {new_mode}\n"
@@ -41,12 +48,14 @@ def _patch(path: str, old_mode: str | None, old: bytes, new_mode: str | None, ne
         text += f"deleted file mode {old_mode}\n"
     elif old_mode != new_mode:
         text += f"old mode {old_mode}\nnew mode {new_mode}\n"
+    if source != path:
+        text += f"rename from {_quote(source)}\nrename to {_quote(path)}\n"
     if old == new:
         return text
     if b"\0" in old or b"\0" in new:
         text += f"index {_blob_id(old_mode, old)}..{_blob_id(new_mode, new)}\n"
         return text + "GIT binary patch\n" + _literal(new) + _literal(old)
-    tab = "\t" if " " in path else ""
+    tab = "\t" if " " in source + path else ""
     text += f"--- {old_name + tab if old_mode else '/dev/null'}\n"
     text += f"+++ {new_name + tab if new_mode else '/dev/null'}\n"
     return text + _unified(split_lines(old.decode("latin-1")), split_lines(new.decode("latin-1")))

@@ -93,6 +93,8 @@ export interface FileChange {
   path: string;
   change: "added" | "modified" | "deleted";
   uncertain: boolean;
+  /** The old name of an added file, which is listed too, as deleted. */
+  renamedFrom?: string | null;
 }
 
 export interface FileDiff {
@@ -108,6 +110,8 @@ export interface FileDiff {
   /** None where the file is absent or binary. */
   newText: string | null;
   hunks: Hunk[];
+  /** The old name of an added file. The old side is then that file's, which is listed too, as deleted. */
+  renamedFrom?: string | null;
 }
 
 export interface FileHunks {
@@ -435,6 +439,8 @@ export interface Version {
   at: string;
   size: number | null;
   unsaved: boolean;
+  /** The name that the file had until this version. */
+  renamedFrom?: string | null;
 }
 
 /** A changed run of characters: `line` of the file, code points `start` (from 0) up to `end`. */

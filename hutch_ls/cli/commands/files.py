@@ -99,10 +99,13 @@ def _log_lines(found: FileLog, file: str) -> Iterator[str]:
 
 def _version_row(version: Version) -> list[Cell]:
     author = _AUTHORS.get(version.author, version.author) + (f", turn {version.turn}" if version.turn else "")
+    change: Cell = (version.change + (" (unsaved)" if version.unsaved else ""), CHANGE_LOOKS[version.change])
+    if version.renamed_from:
+        change = (f"renamed from {version.renamed_from}", CHANGE_LOOKS["modified"])
     return [
         (version.checkpoint, "name"),
         (ago(version.at), "faint"),
-        (version.change + (" (unsaved)" if version.unsaved else ""), CHANGE_LOOKS[version.change]),
+        change,
         "" if version.size is None else size(version.size),
         author,
     ]

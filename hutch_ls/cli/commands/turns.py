@@ -8,7 +8,15 @@ import click
 from hutch_ls.cli.opening import current_workspace
 from hutch_ls.cli.render import branches
 from hutch_ls.cli.render.output import Cell, clip, json_option, paged, paint, report, table, wants_json
-from hutch_ls.cli.render.phrases import ago, change_lines, clock, gist, section, skipped_lines
+from hutch_ls.cli.render.phrases import (
+    ago,
+    change_lines,
+    clock,
+    gist,
+    section,
+    skipped_lines,
+    without_old_names,
+)
 from hutch_ls.model.turns import Action, History, PastRestore, Turn
 from hutch_ls.present.words import brief, count
 
@@ -80,7 +88,7 @@ def _turn_row(lead: str, turn: Turn) -> dict[str, Cell]:
         "turn": (str(turn.turn), look or "name"),
         "when": (ago(turn.started_at), "faint"),
         "session": (_short(turn.session), look),
-        "files": (str(len(turn.files)), look),
+        "files": (str(len(without_old_names(turn.files))), look),
         "prompt": (gist(turn.prompt), look),
     }
     if lead:
@@ -113,12 +121,13 @@ def _short(session: str) -> str:
 
 def _turn_lines(turn: Turn) -> Iterator[str]:
     yield paint(f"Turn {turn.turn}", "strong") + f" ({turn.state}{'' if turn.active else ', taken back'})"
+    files = count(len(without_old_names(turn.files)), "file")
     facts = {
         "Session": turn.session,
         "Agent": turn.agent,
         "Started": f"{clock(turn.started_at)} ({ago(turn.started_at)})",
         "Finished": clock(turn.finished_at) if turn.finished_at else "",
-        "Changes": f"{count(len(turn.files), 'file')}, +{turn.added_lines or 0} -{turn.removed_lines or 0}",
+        "Changes": f"{files}, +{turn.added_lines or 0} -{turn.removed_lines or 0}",
         "Found by": turn.touched_via,
     }
     yield from table((), [[(name, "faint"), text] for name, text in facts.items() if text], "  ")

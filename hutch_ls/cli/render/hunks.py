@@ -13,7 +13,7 @@ _LONGEST_LINE = 2000
 
 
 def diff_lines(files: Sequence[FileDiff]) -> Iterator[str]:
-    for index, file in enumerate(files):
+    for index, file in enumerate(file for file in files if not file.is_old_name):
         if index:
             yield ""
         yield _heading(file)
@@ -39,6 +39,8 @@ def _heading(file: FileDiff) -> str:
     if file.unsaved:
         notes.append("unsaved")
     change = paint(file.change, CHANGE_LOOKS[file.change])
+    if file.renamed_from:
+        change = paint(f"renamed from {file.renamed_from}", CHANGE_LOOKS["modified"])
     return "  ".join([paint(file.path, "strong"), change, *(paint(note, "faint") for note in notes)])
 
 

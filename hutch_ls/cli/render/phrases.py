@@ -57,9 +57,18 @@ def change_lines(files: Sequence[FileChange], kept: Collection[str] = ()) -> lis
             return ("uncertain", "warning")
         return ("other edits in it stay" if file.path in kept else "", "good")
 
-    return table(
-        (), [[(file.change, CHANGE_LOOKS[file.change]), file.path, note(file)] for file in files], "  "
-    )
+    def row(file: FileChange) -> list[Cell]:
+        if file.renamed_from:
+            return [("renamed", CHANGE_LOOKS["modified"]), f"{file.renamed_from} → {file.path}", note(file)]
+        return [(file.change, CHANGE_LOOKS[file.change]), file.path, note(file)]
+
+    return table((), map(row, without_old_names(files)), "  ")
+
+
+def without_old_names(files: Sequence[FileChange]) -> list[FileChange]:
+    """A renamed file is one file."""
+    old_names = {file.renamed_from for file in files}
+    return [file for file in files if file.path not in old_names]
 
 
 def skipped_lines(skipped: Sequence[Skipped]) -> list[str]:

@@ -9,12 +9,17 @@ from typing import Any, TypeVar
 
 from hutch_ls.history import refs
 from hutch_ls.history.context import Context
+from hutch_ls.history.following.renamed import renamed_file
+from hutch_ls.history.following.trail import Stay, Trail
+from hutch_ls.history.following.unrecorded import recorded_name
 from hutch_ls.history.versions import standing
 from hutch_ls.history.versions.draft import MAX_TEXT_BYTES, Draft
 from hutch_ls.history.versions.merging import net_step
 from hutch_ls.history.versions.summaries import summarise_restore, summarise_turn
 from hutch_ls.model.diffs import Annotations, Hunk, PlacedHunk, Words
-from hutch_ls.model.entries import Entry, Step
+from hutch_ls.model.entries import Change, Entry, Step
+from hutch_ls.store.store import Store
+from hutch_ls.store.turns import TurnRow
 from hutch_ls.text.diff import Run, bare_lines, changed_runs, moved_to
 from hutch_ls.text.encoding import decode
 from hutch_ls.text.words import hunks_between
@@ -30,10 +35,12 @@ def annotate(context: Context, path: str, text: str, only: int | None, limit: in
         return result
     with context.reading() as store:
         draft = Draft(store.contents)
-        turns = [refs.find_part(store, only).turn] if only else store.turns.newest_at_path(path, limit)
+        trail = Trail(store, draft)
+        stays = trail.stays(recorded_name(context.root, trail, path))
+        turns = [refs.find_part(store, only).turn] if only else _newest_turns(store, stays, limit)
         steps = []
         for turn in reversed(turns):
-            changes = [c for c in store.changes.of_turn_at(turn.number, path) if not c.data]
+            changes = _changes_of(trail, turn.number, stays)
             if standing.not_undone(store, changes):
                 result.turns.append(summarise_turn(turn))
                 step = net_step(draft, changes)
@@ -48,6 +55,30 @@ def annotate(context: Context, path: str, text: str, only: int | None, limit: in
         if redo and store.changes.touches(redo[0].post or 0, path):
             result.redo = summarise_restore(redo[0])
     return result
+
+
+def _newest_turns(store: Store, stays: Sequence[Stay], limit: int) -> list[TurnRow]:
+    """Oldest first."""
+    turns: dict[int, TurnRow] = {}
+    for stay in reversed(stays):
+        for turn in reversed(store.turns.newest_at_path(stay.path, limit, stay.start, stay.end)):
+            if len(turns) < limit:
+                turns[turn.number] = turn
+    return [turns[number] for number in sorted(turns)]
+
+
+def _changes_of(trail: Trail, turn: int, stays: Sequence[Stay]) -> list[Change]:
+    """Those that make the turn's diff of the file."""
+
+    def changes_at(path: str) -> list[Change]:
+        return [change for change in trail.store.changes.of_turn_at(turn, path) if not change.data]
+
+    for stay in reversed(stays):
+        changes = changes_at(stay.path)
+        if any(stay.start <= change.id < stay.end for change in changes):
+            renamed = renamed_file(trail, stay.path, changes_at) if stay.rename else None
+            return renamed.changes if renamed else changes
+    return []
 
 
 class _Versions:

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Sequence
 from hutch_ls.history import refs
 from hutch_ls.history.capture.snapshots import capture
 from hutch_ls.history.context import Context
+from hutch_ls.history.following.renamed import steps_of_changes, steps_with_renames, with_other_names
+from hutch_ls.history.following.trail import Trail
 from hutch_ls.history.turns.catch_up import trying
 from hutch_ls.history.versions import standing
-from hutch_ls.history.versions.comparing import net_steps, of_steps
+from hutch_ls.history.versions.comparing import of_steps
 from hutch_ls.history.versions.draft import Draft
 from hutch_ls.history.versions.states import states_before
 from hutch_ls.model.diffs import Diff
@@ -42,12 +44,14 @@ def _diff(store: Store, ref: int | str, to: str | None, paths: Sequence[str]) ->
     if to is not None:
         last = store.snapshot if to == refs.NOW else refs.find_point(store, to).snapshot
         first = refs.find_point(store, ref).snapshot
-        return of_steps(draft, _between(store, chosen(store.changes.after(min(first, last))), first, last))
+        steps = _between(store, chosen(store.changes.after(min(first, last))), first, last)
+        return of_steps(draft, *steps_with_renames(draft, steps))
     if refs.is_restore(ref):
         changes = store.changes.at(refs.find_restore(store, ref).post or 0)
     else:
         changes = changes_of(store, refs.find_part(store, ref))
-    return of_steps(draft, net_steps(draft, chosen(changes)))
+    trail = Trail(store, draft)
+    return of_steps(draft, *steps_of_changes(trail, with_other_names(trail, changes, chosen)))
 
 
 def _between(store: Store, changes: Sequence[Change], first: int, last: int) -> list[Step]:

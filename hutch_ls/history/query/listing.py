@@ -6,6 +6,8 @@ from typing import Any
 
 from hutch_ls.history import refs
 from hutch_ls.history.context import Context
+from hutch_ls.history.following.renamed import note_old_names, old_names, steps_of_changes
+from hutch_ls.history.following.trail import Trail
 from hutch_ls.history.turns.lifecycle import find_session, is_abandoned, is_live
 from hutch_ls.history.versions import comparing
 from hutch_ls.history.versions.draft import Draft
@@ -64,6 +66,9 @@ def show(context: Context, ref: int | str) -> Turn:
             )
             for a in actions
         ]
+        trail = Trail(store, Draft(store.contents))
+        for action in turn.actions:
+            note_old_names(action.files, old_names(trail, by_action[row.number, action.action]))
         lost = {c.path: why(side.note) for c in changes for side in (c.after, c.before) if not side.known}
         lost |= {path: "it lies outside what Hutch records" for action in actions for path in action.outside}
         turn.data = data_files(changes)
@@ -119,10 +124,13 @@ def _summaries(context: Context, store: Store, rows: Sequence[TurnRow], stats: b
         if row.state == "open" and is_abandoned(store, context.settings(), row):
             row.state = "interrupted"  # As the next writing operation will record.
         turn = summarise_turn(row, by_turn[row.number], claims)
+        trail = Trail(store, Draft(store.contents))
+        note_old_names(turn.files, old_names(trail, by_turn[row.number]))
         if stats:
-            draft = Draft(store.contents)
+            steps, names = steps_of_changes(trail, by_turn[row.number])
+            left = set(names.values())
             turn.added_lines, turn.removed_lines = comparing.count_lines(
-                draft, comparing.net_steps(draft, by_turn[row.number])
+                trail.draft, (step for step in steps if step.path not in left)
             )
         turns.append(turn)
     return turns

@@ -1,7 +1,7 @@
 """Steps as the diffs and line counts that people are shown."""
 
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from hutch_ls.history.versions import standing
 from hutch_ls.history.versions.draft import MAX_TEXT_BYTES, Draft
@@ -20,10 +20,14 @@ def net_steps(draft: Draft, changes: Iterable[Change]) -> list[Step]:
     return [net_step(draft, group) for group in standing.by_path(c for c in changes if not c.data).values()]
 
 
-def of_steps(draft: Draft, steps: Iterable[Step]) -> Diff:
-    """One diff a path: of its buffer if that changes, else of the disk. Ignored data has none."""
+def of_steps(draft: Draft, steps: Iterable[Step], old_names: Mapping[str, str] | None = None) -> Diff:
+    """One diff a path: of its buffer if that changes, else of the disk. Ignored data has none.
+
+    The step of a file in `old_names` starts from its text under that name.
+    """
+    renamed = old_names or {}
     code = (step for step in steps if not step.data)
-    shown = {step.path: step for step in code if step.before != step.after or not step.before.known}
+    shown = {s.path: s for s in code if s.before != s.after or not s.before.known or s.path in renamed}
     result = Diff([], [])
     for step in shown.values():
         if not (step.before.known and step.after.known):
@@ -31,6 +35,11 @@ def of_steps(draft: Draft, steps: Iterable[Step]) -> Diff:
             result.skipped.append(Skipped(step.path, f"it was not captured: {reason}"))
         elif step.before.content or step.after.content:
             result.files.append(_file_diff(draft, step))
+    left = set(renamed.values())
+    for file in result.files:
+        file.is_old_name = file.path in left
+        if file.path in renamed:
+            file.change, file.renamed_from = "added", renamed[file.path]
     return result
 
 

@@ -82,6 +82,8 @@
 ---@field path string
 ---@field change "added"|"modified"|"deleted"
 ---@field uncertain boolean
+--- The old name of an added file, which is listed too, as deleted.
+---@field renamedFrom? string
 
 ---@class hutch.FileDiff
 ---@field path string
@@ -96,6 +98,8 @@
 --- None where the file is absent or binary.
 ---@field newText? string
 ---@field hunks hutch.Hunk[]
+--- The old name of an added file. The old side is then that file's, which is listed too, as deleted.
+---@field renamedFrom? string
 
 ---@class hutch.FileHunks
 --- The active turns whose changes to the file stand, newest first, without their files.
@@ -399,6 +403,8 @@
 ---@field at string
 ---@field size? integer
 ---@field unsaved boolean
+--- The name that the file had until this version.
+---@field renamedFrom? string
 
 --- A changed run of characters: `line` of the file, code points `start` (from 0) up to `end`.
 ---@class hutch.Words
