@@ -101,3 +101,12 @@ def test_a_draft_comes_back_as_it_was_over_a_file_that_changed_on_the_same_line(
     editor.sync()
     editor.command("restore", checkpoint="draft")
     assert (file.read_text(), editor.text(file)) == (OLD, text("mine4"))
+
+
+def test_text_that_comes_back_over_a_binary_file_keeps_the_warning(plugin, root, lag, turn):
+    file = lag(plugin, "mine7")
+    turn(plugin, {"a.txt": b"\0binary"})
+    plugin.command("save", name="draft")
+    plugin.type(file, text("first1", "other7"))
+    plugin.command("restore", checkpoint="draft")
+    assert (plugin.text(file), kept_its_warning(plugin)) == (text("first1", "mine7"), True)

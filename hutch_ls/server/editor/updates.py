@@ -58,9 +58,11 @@ class _Goal:
 
     def catch_up(self) -> None:
         """Take in what the disk has and the text lacks."""
-        disk = None if self.disk is None else as_buffer(self.disk, self.text or "")
         self.is_behind = False
-        if self.text is None or disk is None or (self.base is not None and _same(self.base, disk)):
+        if self.text is None or self.disk is None or (self.base is not None and shows(self.disk, self.base)):
+            return
+        if (disk := as_buffer(self.disk, self.text)) is None:
+            self.is_behind = self.expected is not None
             return
         merged = None if self.base is None else merge_text(self.base, self.text, disk)
         loaded = self.known.loaded if self.known else None
