@@ -259,7 +259,7 @@ class Editor:
         unsaved = buffer.text if buffer and buffer.dirty else None
         if unsaved != update["expected"]:
             return {"status": "changed", "text": unsaved}
-        if buffer and not update["behind"]:
+        if buffer and not update.get("behind"):
             self.reload(file)
         if update["text"] is not None:
             if not buffer:
