@@ -88,3 +88,15 @@ def test_the_demo_waits_for_keys_at_a_terminal(terminal):
     assert "hutch list" not in screen.text
     assert screen.wait(pressing=" ") == 0
     assert "Now in your own project" in screen.text
+
+
+def test_status_and_doctor_name_the_data_past_the_budget(hutch, root):
+    write(root, {".gitignore": "*.state", ".hutch.toml": 'max_data_size = "1 kB"'})
+    write(root, {"small.state": "1", "big.state": "1" * 2000})
+    hutch.turn({"small.state": "2"})
+    assert "1 file of ignored data" in (shown := hutch("status").out)
+    assert "big.state  it is ignored data past the budget" in shown
+    assert "not guarded: big.state." in hutch("doctor").out
+    assert "--data restore" in hutch("undo", status=4).out
+    hutch("undo", "--data", "restore")
+    assert (root / "small.state").read_text() == "1"

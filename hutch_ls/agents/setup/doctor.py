@@ -22,6 +22,7 @@ from hutch_ls.model.as_json import moment
 from hutch_ls.model.checkpoints import Failure
 from hutch_ls.model.errors import HutchError
 from hutch_ls.present.storage import on_network
+from hutch_ls.present.words import some
 from hutch_ls.workspace import Workspace
 from hutch_ls.worktree.ignore import Rules
 from hutch_ls.worktree.mounts import network_kind
@@ -130,6 +131,10 @@ def _workspace(root: str) -> tuple[list[Failure], list[Problem]]:
     for dead in status.dead_includes:
         message = f"The include pattern {dead.path!r} can never match: {dead.reason}."
         problems.append(Problem(message, "Change `include` in .hutch.toml or your config.toml."))
+    if status.unguarded:
+        message = f"Some ignored data is not guarded: {some(each.path for each in status.unguarded)}."
+        mend = "`hutch status` says why. Raise max_data_size or max_data_files, or name it in .hutchignore."
+        problems.append(Problem(message, mend))
     if status.pending_restore:
         problems.append(Problem(f"Restore {status.pending_restore} was interrupted.", "Run `hutch recover`."))
     return status.failures, problems
