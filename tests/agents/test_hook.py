@@ -11,8 +11,6 @@ from pathlib import Path
 import pytest
 
 from hutch_ls import places
-from hutch_ls.agents.adapters.claude import read
-from hutch_ls.agents.routing import route
 from tests.agents.hooks import Claude, call, hutch, turns
 from tests.support import git, write
 
@@ -103,6 +101,25 @@ def test_a_worktree_removed_during_the_turn_is_no_failure(root, worktree, env):
     assert not Path(env["HUTCH_HOME"], "logs", "hook.log").exists()
 
 
+@pytest.mark.parametrize("is_git", [True, False])
+@pytest.mark.parametrize("command", ["rm -r apps", "mv apps/shop apps/store"])
+def test_the_agent_removes_the_folder_that_it_works_in(root, command, is_git):
+    write(root, {"apps/shop/a": "a"})
+    git(root, "init") if is_git else hutch(root, "init")
+    claude = Claude(root / "apps/shop")
+    claude.prompt("Clear up")
+    tool = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "t"}
+    claude.send("PreToolUse", **tool)
+    subprocess.run(command, shell=True, cwd=root, check=True)
+    claude.send("PostToolUse", **tool)
+    claude.send("Stop")
+    claude.turn("Go on", root / "b", "b")
+    assert [(state, "?" in files) for _, state, _, files in turns(root)] == [("done", False)] * 2
+    hutch(root, "rewind", 1)
+    assert (root / "apps/shop/a").read_text() == "a"
+    assert not (root / "apps/store").exists()
+
+
 def test_a_project_that_was_removed_still_gets_the_end_of_its_turn(root):
     write(root, {"a": "a"})
     claude = Claude(root)
@@ -111,9 +128,9 @@ def test_a_project_that_was_removed_still_gets_the_end_of_its_turn(root):
     claude.send("PreToolUse", **tool)
     shutil.rmtree(root)
     claude.cwd = root.parent
-    for event, method in (("PostToolUse", "end_action"), ("Stop", "end_turn")):
-        calls = route("claude", read(claude.payload(event, **tool)))
-        assert {folder: each[0][0] for folder, each in calls.items()} == {str(root): method}
+    claude.send("PostToolUse", **tool)
+    claude.send("Stop")
+    assert turns(root) == [("Clear up", "done", "Bash", "a")]
 
 
 def test_cd_does_not_move_the_history(root, tmp_path):
