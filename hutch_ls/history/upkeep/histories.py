@@ -25,9 +25,9 @@ def workspaces(context: Context, attach: str | None, remove: str | None) -> Work
         if attach is not None and remove is not None:
             raise HutchError("usage", "A history cannot be attached and removed at once.", "Give one.")
         if attach is not None:
-            _attach(context, _without_folder(context, attach))
+            _attach(context, _find(context, attach))
         if remove is not None:
-            _remove(_without_folder(context, remove))
+            _remove(_find(context, remove))
         kept = [_describe(folder) for folder in homes.all_stores()]
     return Workspaces(sorted(kept, key=_last_use, reverse=True))
 
@@ -75,16 +75,13 @@ def _is_abandoned(kept: KeptHistory) -> bool:
     return all(0 < days * _DAY < time.time() - _last_use(kept) for days in limits)
 
 
-def _without_folder(context: Context, name: str) -> KeptHistory:
-    """By its id, or by the path of its root."""
+def _find(context: Context, name: str) -> KeptHistory:
+    """By its id, or by the path of its root. Of several at one path, those whose folder is gone."""
     path = "" if "\0" in name else os.path.realpath(os.path.join(context.root, name))
     named = [kept for kept in map(_describe, homes.all_stores()) if kept.id == name or kept.root == path]
-    found = [kept for kept in named if not kept.exists]
+    found = [kept for kept in named if not kept.exists] or named
     if not named:
         raise HutchError("no-history", f"There is no history of {name:.200}.", _LIST_HINT)
-    if not found:
-        message = f"That history belongs to {named[0].root}, which still exists."
-        raise HutchError("in-use", message, "Only a history whose folder is gone can be removed or attached.")
     if found[1:]:
         ids = ", ".join(kept.id for kept in found)
         raise HutchError("usage", f"{name} has had several histories.", f"Give one's id: {ids}.")
@@ -100,7 +97,7 @@ def _attach(context: Context, kept: KeptHistory) -> None:
     home = homes.Home(root, homes.identity_of(root), homes.identities_above(root), settings.max_age_days)
     with peeking(kept.store):
         pass  # A store that cannot be opened must not displace one that can.
-    if context.has_store:
+    if context.has_store and context.folder != kept.store:
         with context.locked():
             homes.write_home(context.folder, home._replace(identity=""))
     with store_lock(kept.store, LOCK_SECONDS):
@@ -109,6 +106,9 @@ def _attach(context: Context, kept: KeptHistory) -> None:
 
 
 def _remove(kept: KeptHistory) -> None:
+    if kept.exists:
+        message = f"That history belongs to {kept.root}, which still exists."
+        raise HutchError("in-use", message, "Only a history whose folder is gone can be removed.")
     with store_lock(kept.store, 0):
         now = _describe(kept.store)
         if now.exists or now.last_used_at != kept.last_used_at:
