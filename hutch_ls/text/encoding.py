@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 from hutch_ls.text.diff import bare_lines, changed_runs, split_lines
@@ -20,7 +21,7 @@ _LEGACY_CODECS = (
         "euc-jp",
         "cp874",
     ),
-    *(f"cp{page}" for page in range(1250, 1259)),
+    *(f"cp{page}" for page in (1252, 1250, 1251, *range(1253, 1259))),
 )
 _SAMPLED_WORDS = 50
 
@@ -50,6 +51,30 @@ def lossless_codec(*versions: bytes) -> str | None:
         return "latin-1"
     found = {_detect(data)[1] for data in versions if data}
     return found.pop() if found in ({"utf-16-le"}, {"utf-16-be"}) else None
+
+
+def conversion(old: bytes, new: bytes) -> Callable[[bytes], bytes] | None:
+    """If `new` is in another encoding than `old`: what converts likewise, or raises `UnicodeError`."""
+    (_, source), (bom, target) = _detect(old), _detect(new)
+    if source == target or not source or not target or not old or not new:
+        return None
+    legacy = "latin-1"
+    if legacy in (source, target):
+        data, text = (old, decode(new) or "") if source == legacy else (new, decode(old) or "")
+        legacy = _legacy_codec(data, text)
+        # One stray byte also makes a file no UTF-8. Converted text has its words in their other spelling.
+        spelled = set(_foreign_words(data.decode(legacy, "replace")))
+        if spelled.isdisjoint(_foreign_words(text)):
+            return None
+
+    def convert(data: bytes) -> bytes:
+        own_bom, codec = _detect(data)
+        if codec is None or codec == target:
+            return data
+        text = data[len(own_bom) :].decode(legacy if codec == "latin-1" else codec)
+        return bom + text.encode(legacy if target == "latin-1" else target)
+
+    return convert
 
 
 def shows(data: bytes, text: str) -> bool:
@@ -99,7 +124,7 @@ def as_disk(text: str, like: bytes) -> bytes:
 
 def _legacy_codec(data: bytes, text: str) -> str:
     """For bytes that are not Unicode: the codec in which most of the text's words are found in them."""
-    words = {match[0] for match in islice(re.finditer(r"[^\0-\x7f]+", text), _SAMPLED_WORDS)}
+    words = set(islice(_foreign_words(text), _SAMPLED_WORDS))
 
     def evidence(codec: str) -> int:
         spelled = (word.encode(codec, "ignore") for word in words)
@@ -109,6 +134,10 @@ def _legacy_codec(data: bytes, text: str) -> str:
         )
 
     return max(_LEGACY_CODECS, key=evidence) if words else "latin-1"
+
+
+def _foreign_words(text: str) -> Iterator[str]:
+    return (match[0] for match in re.finditer(r"[^\0-\x7f]+", text))
 
 
 def _normalised(text: str) -> str:

@@ -1,14 +1,18 @@
-"""Three-way merge by lines. `ours` is the present text and `theirs` what a restore wants of `base`.
+"""Three-way merge. `ours` is the present text and `theirs` what a restore wants of `base`.
 
-Changes to different lines merge, adjacent ones too. Nothing is matched fuzzily.
+The encoding, the BOM, the line ends and the final newline are each merged apart from the lines, so changing
+one of them changes no line. Where the lines conflict, they are tried again as code, whose layout gives way.
 """
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from hutch_ls.text.diff import Run, changed_runs, split_lines
-from hutch_ls.text.encoding import line_end, lossless_codec
+from hutch_ls.text.code.matching import same_code
+from hutch_ls.text.code.merging import merge_code
+from hutch_ls.text.code.reading import language_of
+from hutch_ls.text.diff import split_lines
+from hutch_ls.text.encoding import conversion, line_end, lossless_codec
+from hutch_ls.text.line_ends import with_lf, with_merged_ends
+from hutch_ls.text.line_merge import LineMerge
 
 
 class Merged(NamedTuple):
@@ -18,18 +22,44 @@ class Merged(NamedTuple):
     theirs: bytes
 
 
-def merge(base: bytes, ours: bytes, theirs: bytes) -> Merged:
+def merge(base: bytes, ours: bytes, theirs: bytes, path: str = "", *, by_words: bool = False) -> Merged:
+    """`path` tells the language. Merging `by_words` is a guess, and only for a person to choose."""
     if ours in (base, theirs):
         return Merged(theirs, theirs)
     if base == theirs:
         return Merged(ours, ours)
-    codec = lossless_codec(base, ours, theirs)
+    try:
+        versions = _in_one_encoding(base, ours, theirs)
+    except UnicodeError:
+        return Merged(ours, theirs)
+    codec = _codec(*versions)
     if codec is None:
         return Merged(ours, theirs)
-    # A BOM is merged apart, or it would make a change of whichever line comes first.
-    boms, texts = zip(*(split_bom(data.decode(codec)) for data in (base, ours, theirs)), strict=True)
+    boms, texts = zip(*(split_bom(data.decode(codec, "surrogateescape")) for data in versions), strict=True)
     bom = boms[2] if boms[1] == boms[0] else boms[1]
-    return Merged(*((bom + text).encode(codec) for text in _merge_texts(*texts)))
+    merged = _merge_texts(texts, language_of(path), by_words)
+    return Merged(*((bom + text).encode(codec, "surrogateescape") for text in merged))
+
+
+def merge_text(base: str, ours: str, theirs: str) -> str | None:
+    """None on a conflict."""
+    if ours in (base, theirs):
+        return theirs
+    kept, taken = _merge_texts((base, ours, theirs), None, by_words=False)
+    return kept if kept == taken else None
+
+
+def same_but_for_layout(one: bytes, other: bytes, path: str) -> bool:
+    """Whether a formatter, or a change of line ends or encoding, is all that lies between the two."""
+    try:
+        one, other, _ = _in_one_encoding(one, other, one)
+    except UnicodeError:
+        return False
+    codec = _codec(one, other)
+    if codec is None:
+        return False
+    text, other_text = (with_lf(split_bom(data.decode(codec, "surrogateescape"))[1]) for data in (one, other))
+    return text == other_text or same_code(text, other_text, language_of(path))
 
 
 def split_bom(text: str) -> tuple[str, str]:
@@ -38,110 +68,52 @@ def split_bom(text: str) -> tuple[str, str]:
     return bom, text[len(bom) :]
 
 
-def merge_text(base: str, ours: str, theirs: str) -> str | None:
-    """None on a conflict."""
-    if ours in (base, theirs):
-        return theirs
-    kept, taken = _merge_texts(base, ours, theirs)
-    return kept if kept == taken else None
+def _codec(*versions: bytes) -> str | None:
+    """As `lossless_codec`, but one in which a lexer can read names that are not ASCII."""
+    codec = lossless_codec(*versions)
+    return "utf-8" if codec == "latin-1" else codec
 
 
-def _merge_texts(base_text: str, our_text: str, their_text: str) -> tuple[str, str]:
-    # A missing final newline is merged apart, or appending to such a file would change its last line.
-    newline = line_end(our_text if "\n" in our_text else base_text + their_text)
-    texts = (base_text, our_text, their_text)
+def _in_one_encoding(base: bytes, ours: bytes, theirs: bytes) -> tuple[bytes, bytes, bytes]:
+    """That of the side which converted the file, if one did."""
+    if convert := conversion(base, ours):
+        return convert(base), ours, convert(theirs)
+    if convert := conversion(base, theirs):
+        return convert(base), convert(ours), theirs
+    return base, ours, theirs
+
+
+def _merge_texts(texts: tuple[str, ...], language: str | None, by_words: bool) -> tuple[str, str]:
     base_open, our_open, their_open = (bool(text) and not text.endswith("\n") for text in texts)
-    base, ours, theirs = (
-        split_lines(text if text.endswith("\n") or not text else text + newline) for text in texts
-    )
-    our_runs, their_runs = changed_runs(base, ours), changed_runs(base, theirs)
-    we_wrote_the_end = our_open != base_open or any(
-        run.new_start < run.new_end == len(ours) for run in our_runs
-    )
+    closed = [_closed(text, "".join(texts)) for text in texts]
+    base, ours, theirs = map(with_lf, closed)
+    lines = LineMerge(*map(split_lines, (base, ours, theirs)))
+    kept, taken = lines.results()
+    if language and (kept != taken or lines.looks_reformatted()):
+        as_code = merge_code(base, ours, theirs, language)
+        # Rewrapped lines can also merge cleanly and wrongly.
+        if as_code and (
+            kept != taken
+            or lines.sides_touch()
+            or (as_code[0] == as_code[1] and not same_code(kept, as_code[0], language))
+        ):
+            kept, taken = as_code
+    if by_words and kept != taken:
+        kept, taken = lines.results(by_words=True)
+    we_wrote_the_end = our_open != base_open or lines.we_wrote_the_end
     ends_open = our_open if we_wrote_the_end or (their_open == base_open and theirs) else their_open
-    our_runs = _slide_clear(our_runs, ours, their_runs)
-    their_runs = _slide_clear(their_runs, theirs, our_runs)
 
-    kept: list[str] = []
-    taken: list[str] = []
-    at = 0
-    for start, end, mine, other in _clusters(our_runs, their_runs):
-        our_lines, their_lines = _apply(base, start, end, mine, ours), _apply(base, start, end, other, theirs)
-        if not mine or not other:
-            settled: list[str] | None = our_lines if mine else their_lines
-        elif all(run.new_start == run.new_end for run in mine + other):
-            settled = []
-        else:
-            settled = _settle(base[start:end], our_lines, their_lines)
-        kept += base[at:start] + (our_lines if settled is None else settled)
-        taken += base[at:start] + (their_lines if settled is None else settled)
-        at = end
-    return _join(kept + base[at:], ends_open, newline), _join(taken + base[at:], ends_open, newline)
+    def finished(text: str) -> str:
+        ended = with_merged_ends(text, *closed)
+        if not ends_open or text == "\n" or text.endswith("\n\n"):
+            return ended
+        return ended[: ended.rfind("\n", 0, -1) + 1] + text[text.rfind("\n", 0, -1) + 1 : -1]
+
+    return (finished(kept),) * 2 if kept == taken else (finished(kept), finished(taken))
 
 
-def _join(lines: list[str], ends_open: bool, newline: str) -> str:
-    text = "".join(lines)
-    if not ends_open or not lines or lines[-1] == newline:
+def _closed(text: str, others: str) -> str:
+    """With a final newline. After a CR that is CRLF, or the CR would be taken for part of it."""
+    if not text or text.endswith("\n"):
         return text
-    return text.removesuffix(newline if text.endswith(newline) else "\n")
-
-
-def _slide_clear(runs: list[Run], lines: Sequence[str], others: list[Run]) -> list[Run]:
-    """Move an insertion up out of the other side's run, where that spells the same text."""
-    inside = {at: other.start for other in others for at in range(other.start + 1, other.end)}
-    slid: list[Run] = []
-    for run in runs:
-        top = inside.get(run.start)
-        if run.start == run.end and top is not None and (not slid or slid[-1].end < top):
-            by = run.start - top
-            if lines[run.new_start - by : run.new_start] == lines[run.new_end - by : run.new_end]:
-                run = Run(top, top, run.new_start - by, run.new_end - by)
-        slid.append(run)
-    return slid
-
-
-def _clusters(ours: list[Run], theirs: list[Run]) -> Iterator[tuple[int, int, list[Run], list[Run]]]:
-    """Stretches of the base, each with the runs of both sides that overlap there."""
-    runs = sorted([(run, 0) for run in ours] + [(run, 1) for run in theirs])
-    index = 0
-    while index < len(runs):
-        start, end = runs[index][0][:2]
-        sides: tuple[list[Run], list[Run]] = ([], [])
-        while index < len(runs):
-            run, side = runs[index]
-            if run.start >= end and (run.start, run.end) != (start, end):
-                break
-            sides[side].append(run)
-            end = max(end, run.end)
-            index += 1
-        yield start, end, *sides
-
-
-def _apply(base: list[str], start: int, end: int, runs: list[Run], new: list[str]) -> list[str]:
-    lines: list[str] = []
-    for run in runs:
-        lines += base[start : run.start] + new[run.new_start : run.new_end]
-        start = run.end
-    return lines + base[start:end]
-
-
-def _settle(base: list[str], ours: list[str], theirs: list[str]) -> list[str] | None:
-    if ours == theirs or _includes(base, ours, theirs):
-        return ours
-    return theirs if _includes(base, theirs, ours) else None
-
-
-def _includes(base: list[str], whole: list[str], part: list[str]) -> bool:
-    """Whether the edit from `base` to `whole` is the edit to `part` and then some more."""
-    if _distance(base, whole) != _distance(base, part) + _distance(part, whole):
-        return False
-    # The distances are not always the shortest, so they can add up by chance.
-    added = Counter(part) - Counter(base)
-    if not added <= Counter(whole) - Counter(base):
-        return False
-    # A bare deletion lies on the way to any rewrite of the same lines, which proves nothing.
-    return any(line.strip() for line in added)
-
-
-def _distance(old: list[str], new: list[str]) -> int:
-    return sum(run.end - run.start + run.new_end - run.new_start for run in changed_runs(old, new))
+    return text + ("\r\n" if text.endswith("\r") else line_end(text if "\n" in text else others))

@@ -56,14 +56,15 @@ class Reversal:
     def has_effect(self) -> bool:
         places = (self._disk, *self._buffers.values())
         return any(
-            take_back(self._draft, place.pairs, place.present).taken != place.present for place in places
+            take_back(self._draft, place.pairs, place.present, self._path).taken != place.present
+            for place in places
         )
 
     def add_to_plan(self) -> None:
         if self._is_out_of_reach():
             return
         places = [self._disk, *self._buffers.values()]
-        outcomes = [take_back(self._draft, place.pairs, place.present) for place in places]
+        outcomes = [take_back(self._draft, place.pairs, place.present, self._path) for place in places]
         settled = [self._settle(place, undone) for place, undone in zip(places, outcomes, strict=True)]
         finals = [entry for entry in settled if entry is not None]
         if len(finals) < len(places):
@@ -149,7 +150,7 @@ class Reversal:
             self._path, change.id
         ):
             return False
-        kept, taken = take_back(self._draft, [for_disk(self._draft, change, present)], present)
+        kept, taken = take_back(self._draft, [for_disk(self._draft, change, present)], present, self._path)
         return kept == taken != present
 
     def _loaded_through(self, loaded: str | None) -> int:

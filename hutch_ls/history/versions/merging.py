@@ -5,11 +5,12 @@ only if the two results differ, so a clash in a middle step that a later one set
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from hutch_ls.history.versions.draft import BUFFER_KINDS, MAX_TEXT_BYTES, Draft
 from hutch_ls.model.entries import ABSENT, Author, Change, Entry, Kind, Note, Step
-from hutch_ls.text.merge import merge
+from hutch_ls.text.merge import merge, same_but_for_layout
 
 Pair = tuple[Entry, Entry]
 """Before and after."""
@@ -20,15 +21,18 @@ class Undone(NamedTuple):
     taken: Entry
 
 
-def take_back(draft: Draft, pairs: Sequence[Pair], present: Entry) -> Undone:
-    """`pairs` come oldest first, in the same form as `present`: all of disk or all of buffers."""
+def take_back(
+    draft: Draft, pairs: Sequence[Pair], present: Entry, path: str = "", *, by_words: bool = False
+) -> Undone:
+    """`pairs` come oldest first, in the same form as `present`: all of disk or all of buffers.
+
+    With a `path`, which tells the language, a formatter's changes give way. Recording passes none.
+    """
+    take_one = partial(_take_back_one, draft, path, by_words)
     kept = taken = present
     for before, after in reversed(joined(pairs)):
-        undone = _take_back_one(draft, before, after, kept)
-        kept, taken = (
-            undone.kept,
-            (undone if taken == kept else _take_back_one(draft, before, after, taken)).taken,
-        )
+        undone = take_one(before, after, kept)
+        kept, taken = undone.kept, (undone if taken == kept else take_one(before, after, taken)).taken
     return Undone(kept, taken)
 
 
@@ -74,10 +78,10 @@ def net_step(draft: Draft, changes: Sequence[Change]) -> Step:
     """What some changes to one path did together, without what others did in between."""
     last, pairs = _as_shown(draft, changes)
     after = pairs[-1][1]
-    before = take_back(draft, pairs, after).taken
+    before = take_back(draft, pairs, after, last.path).taken
     if len(joined(pairs)) > 1:
         # Where someone else rewrote these changes' lines, the last version has that person's side.
-        after = take_back(draft, [(new, old) for old, new in reversed(pairs)], before).taken
+        after = take_back(draft, [(new, old) for old, new in reversed(pairs)], before, last.path).taken
     if last.after.kind is Kind.UNSAVED:
         # The same snapshot may hold another edit on disk, which the buffer has not loaded.
         for change in changes:
@@ -88,8 +92,8 @@ def net_step(draft: Draft, changes: Sequence[Change]) -> Step:
 
 def is_tangled(draft: Draft, changes: Sequence[Change]) -> bool:
     """Whether others' edits in between overlap the changes, so that `net_step` cannot tell them apart."""
-    _, pairs = _as_shown(draft, changes)
-    kept, taken = take_back(draft, pairs, pairs[-1][1])
+    last, pairs = _as_shown(draft, changes)
+    kept, taken = take_back(draft, pairs, pairs[-1][1], last.path)
     return kept != taken
 
 
@@ -107,12 +111,18 @@ def _as_shown(draft: Draft, changes: Sequence[Change]) -> tuple[Change, list[Pai
     return last, [pair for change in shown if (pair := for_buffer(draft, change, like))]
 
 
-def _take_back_one(draft: Draft, before: Entry, after: Entry, present: Entry) -> Undone:
+def _take_back_one(
+    draft: Draft, path: str, by_words: bool, before: Entry, after: Entry, present: Entry
+) -> Undone:
     if present in (before, after):
         return Undone(before, before)
     if before == after:
         return Undone(present, present)
     if not before.kind == after.kind == present.kind:
+        if _is_reformatted(draft, after, present, path):
+            return Undone(before, before)
+        if _is_reformatted(draft, before, present, path):
+            return Undone(present, present)
         if Kind.FOLDER in (before.kind, after.kind) and before.kind in (after.kind, present.kind):
             return Undone(present, present)  # A folder's mode is moot once it is gone, or back.
         if before.kind is Kind.FOLDER or after.kind is not Kind.FOLDER or present.kind is not Kind.FOLDER:
@@ -125,8 +135,17 @@ def _take_back_one(draft: Draft, before: Entry, after: Entry, present: Entry) ->
         return Undone(old, old)
     if before.content == after.content:
         return Undone(now, now)
-    is_text = present.kind in (Kind.FILE, *BUFFER_KINDS)
-    if not is_text or max(before.size, after.size, present.size) > MAX_TEXT_BYTES:
+    if not _can_merge(before, after, present):
         return Undone(now, old)
-    merged = merge(draft.data(after), draft.data(present), draft.data(before))
+    merged = merge(draft.data(after), draft.data(present), draft.data(before), path, by_words=by_words)
     return Undone(*(draft.make(present.kind, mode, data) for data in merged))
+
+
+def _can_merge(*entries: Entry) -> bool:
+    return all(each.kind in (Kind.FILE, *BUFFER_KINDS) and each.size <= MAX_TEXT_BYTES for each in entries)
+
+
+def _is_reformatted(draft: Draft, old: Entry, new: Entry, path: str) -> bool:
+    if not path or (old.kind, old.mode) != (new.kind, new.mode) or not _can_merge(old, new):
+        return False
+    return same_but_for_layout(draft.data(old), draft.data(new), path)
