@@ -4,8 +4,9 @@ This runs after every pause in typing. So all that depends only on stored versio
 request diffs the text just once: against the newest turn's version, through which older hunks are carried.
 """
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from hutch_ls.history import refs
 from hutch_ls.history.context import Context
@@ -20,6 +21,7 @@ from hutch_ls.model.diffs import Annotations, Hunk, PlacedHunk, Words
 from hutch_ls.model.entries import Change, Entry, Step
 from hutch_ls.store.store import Store
 from hutch_ls.store.turns import TurnRow
+from hutch_ls.text.code.matching import reformatted
 from hutch_ls.text.diff import Run, bare_lines, changed_runs, moved_to
 from hutch_ls.text.encoding import decode
 from hutch_ls.text.words import hunks_between
@@ -50,7 +52,9 @@ def annotate(context: Context, path: str, text: str, only: int | None, limit: in
                     and max(step.before.size, step.after.size) <= MAX_TEXT_BYTES
                 ):
                     steps.append((turn.number, step, standing.reverted_hunks(store, changes)))
-        result.hunks = _place(_Versions(draft, context.remembered), steps, bare_lines(text)) if steps else []
+        result.hunks = (
+            _place(_Versions(draft, context.remembered), steps, bare_lines(text), path) if steps else []
+        )
         redo = store.restores.redoable()[-1:]
         if redo and store.changes.touches(redo[0].post or 0, path):
             result.redo = summarise_restore(redo[0])
@@ -81,6 +85,38 @@ def _changes_of(trail: Trail, turn: int, stays: Sequence[Stay]) -> list[Change]:
     return []
 
 
+class _Shift(NamedTuple):
+    """How the lines of one version became those of a later one."""
+
+    runs: list[Run]
+    rewrapped: dict[int, range]
+    """Where each line that a formatter changed is now."""
+
+    @staticmethod
+    def between(old: list[str], new: list[str], path: str) -> "_Shift":
+        runs = changed_runs(old, new)
+        rewrapped = {
+            line: range(new_start, new_end)
+            for start, end, new_start, new_end in reformatted(old, new, runs, path)
+            for line in range(start, end)
+            if new[new_start].strip()
+        }
+        return _Shift(runs, rewrapped)
+
+    def gap(self, line: int) -> int:
+        return self.rewrapped[line][0] if line in self.rewrapped else moved_to(self.runs, line)
+
+    def lines(self, line: int) -> range:
+        """What a line has become; nothing if it was edited."""
+        if line in self.rewrapped:
+            return self.rewrapped[line]
+        index = bisect_left(self.runs, (line + 1,)) - 1
+        if index >= 0 and line < self.runs[index].end:
+            return range(0)
+        below = moved_to(self.runs, line + 1)
+        return range(below - 1, below)
+
+
 class _Versions:
     """Facts about stored versions. Each is kept with its weight, and all go when there are too many."""
 
@@ -97,10 +133,12 @@ class _Versions:
 
         return self._recall((step.before.content, step.after.content), step.after.size, work_out)
 
-    def runs(self, old: Entry, new: Entry) -> list[Run]:
+    def shift(self, old: Entry, new: Entry, path: str) -> _Shift:
         if old == new:
-            return []
-        return self._recall((old, new), 0, lambda: changed_runs(self._read_lines(old), self.lines(new)))
+            return _Shift([], {})
+        return self._recall(
+            (old, new, path), 0, lambda: _Shift.between(self._read_lines(old), self.lines(new), path)
+        )
 
     def _read_lines(self, entry: Entry) -> list[str]:
         return bare_lines(decode(self._draft.data(entry)) or "")
@@ -117,38 +155,40 @@ class _Versions:
 
 
 def _place(
-    versions: _Versions, steps: Sequence[tuple[int, Step, set[int]]], lines: list[str]
+    versions: _Versions, steps: Sequence[tuple[int, Step, set[int]]], lines: list[str], path: str
 ) -> list[PlacedHunk]:
     """`steps` come newest first, each with its turn and the hunks that were reverted."""
     newest = steps[0][1].after
-    since = changed_runs(versions.lines(newest), lines)
+    since = _Shift.between(versions.lines(newest), lines, path)
     placed = []
     for turn, step, gone in steps:
-        shifts = (versions.runs(step.after, newest), since)
+        shifts = (versions.shift(step.after, newest, path), since)
         placed += [
             _place_hunk(turn, hunk, shifts, lines) for hunk in versions.hunks(step) if hunk.hunk not in gone
         ]
     return sorted(filter(None, placed), key=lambda hunk: hunk.line)
 
 
-def _place_hunk(
-    turn: int, hunk: Hunk, shifts: tuple[list[Run], list[Run]], lines: list[str]
-) -> PlacedHunk | None:
+def _place_hunk(turn: int, hunk: Hunk, shifts: tuple[_Shift, _Shift], lines: list[str]) -> PlacedHunk | None:
     """None if nothing of the hunk is left in the text."""
 
     def moved(gap: int) -> int:
-        return moved_to(shifts[1], moved_to(shifts[0], gap))
+        return moved_to(shifts[1].runs, moved_to(shifts[0].runs, gap))
 
     first = hunk.new_start - 1
     if not hunk.new_lines:
-        at = moved(first)
+        at = shifts[1].gap(shifts[0].gap(first))
         is_back = lines[at : at + len(hunk.old_lines)] == hunk.old_lines
         return None if is_back else PlacedHunk(turn, hunk.hunk, at + 1, 0, hunk.old_lines, [])
     # The gap below a line stays with that line, whatever is typed above it.
     below = {first + n + 1: (moved(first + n + 1), line) for n, line in enumerate(hunk.new_lines)}
     now = {old: new for old, (new, line) in below.items() if 0 < new <= len(lines) and lines[new - 1] == line}
-    if not now:
+    left = set(now.values())
+    if shifts[0].rewrapped or shifts[1].rewrapped:
+        own = range(first, first + len(hunk.new_lines))
+        left.update(new + 1 for old in own for then in shifts[0].lines(old) for new in shifts[1].lines(then))
+    if not left:
         return None
     words = [Words(now[word.line], word.start, word.end) for word in hunk.new_words if word.line in now]
-    top, bottom = min(now.values()), max(now.values())
+    top, bottom = min(left), max(left)
     return PlacedHunk(turn, hunk.hunk, top, bottom - top + 1, hunk.old_lines, words)

@@ -30,7 +30,7 @@ def blame(context: Context, path: str, text: str | None) -> Blame:
     if not context.has_store:
         return Blame([BlamedLine(number, None, text=line) for number, line in enumerate(lines, 1)], [])
     with context.reading() as store:
-        owners = _follow(store, [c for c in store.changes.of_path(path) if not c.data], lines)
+        owners = _follow(store, [c for c in store.changes.of_path(path) if not c.data], lines, path)
         turns = store.turns.by_numbers({owner.turn for owner in owners if owner})
     blamed = [
         BlamedLine(number, owner.turn if owner else None, bool(owner and owner.uncertain), line)
@@ -53,12 +53,12 @@ def _present_text(context: Context, path: str) -> str:
     return text
 
 
-def _follow(store: Store, changes: Sequence[Change], lines: list[str]) -> list[_Owner | None]:
+def _follow(store: Store, changes: Sequence[Change], lines: list[str], path: str) -> list[_Owner | None]:
     draft, claims = Draft(store.contents), store.changes.claims(changes)
     open_turns = [turn.number for turn in store.turns.open()]
     stands = {change.id for change in standing.not_undone(store, changes)}
     # The disk and each buffer have their own line of versions. Text that crosses keeps its owners.
-    disk = Owners[_Owner](lambda owner: owner.undone)
+    disk = Owners[_Owner](lambda owner: owner.undone, path)
     buffers: dict[str, Owners[_Owner]] = {}
     at: dict[str, Entry] = {}
     for change in changes:
