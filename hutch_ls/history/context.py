@@ -44,6 +44,7 @@ class Context:
         self._overrides = dict(overrides)
         self._finding = threading.RLock()
         self._holders = 0
+        self._found: object = None
         self._identity = homes.identity_of(root)
         self._use(places.store_folder(root))
         self._find_store()
@@ -192,6 +193,9 @@ class Context:
             if not os.path.lexists(root):
                 root = homes.followed(root) or root
             identity = homes.identity_of(root)
+            facts = (root, identity, self.folder, stamp := homes.home_stamp(self.folder))
+            if facts == self._found:
+                return
             if (root, identity) != (self.root, self._identity):
                 self.root, self._identity = root, identity
                 if self.watcher:
@@ -199,6 +203,7 @@ class Context:
                 self.watcher = watcher_for(root) if self._watches and identity else None
             own = homes.store_of(root)
             folder = own or inherited_store(root, creating) or homes.unused_store(root)
+            self._found = facts if stamp and own == self.folder else None
             if folder != self.folder:
                 self.disconnect()
                 self._use(folder)

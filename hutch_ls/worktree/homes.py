@@ -125,6 +125,14 @@ def read_home(store: str) -> Home | None:
     return None
 
 
+def home_stamp(store: str) -> tuple[int, int] | None:
+    """Changes whenever the home does."""
+    with suppress(OSError):
+        status = os.stat(os.path.join(store, _HOME))
+        return status.st_ino, status.st_mtime_ns
+    return None
+
+
 def write_home(store: str, home: Home) -> None:
     """The caller holds the store's lock."""
     for key in (home.root, home.identity) if home.identity else ():
