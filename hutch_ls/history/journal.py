@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from hutch_ls.history.context import os_error
+from hutch_ls.history.following.renamed import note_old_names, steps_with_renames
 from hutch_ls.history.versions import standing
 from hutch_ls.history.versions.draft import Draft
 from hutch_ls.history.versions.summaries import files_of_steps
@@ -139,6 +140,7 @@ def carry_out(work: Work, restore: RestoreRow, journal: Journal, result: Restore
         store.restores.drop_redo([journal.reverses])
     work.commit()
     result.outcome, result.checkpoint, result.files = "applied", restore.id, files_of_steps(written)
+    note_old_names(result.files, steps_with_renames(Draft(store.contents), written)[1])
     result.summary = titles.summary(result)
     result.skipped += [
         Skipped(path, reason)

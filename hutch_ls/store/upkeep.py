@@ -158,7 +158,10 @@ class Upkeep:
         return [(os.fsdecode(path), first, last) for path, first, last in rows]
 
     def _sweep_changes(self) -> None:
-        """A change stays if a turn or a restore made it, or if some checkpoint has its `before`."""
+        """A change stays if a turn or a restore made it, or if some checkpoint has its `before`.
+
+        So does one by which a turn's text may have travelled: a save, or one of several in a snapshot.
+        """
         checkpoints = sorted(
             self._database.column(
                 "SELECT pre FROM turns UNION SELECT post FROM turns WHERE post UNION SELECT pre FROM actions"
@@ -168,16 +171,17 @@ class Upkeep:
         )
         oldest_turn = self._database.value("SELECT min(pre) FROM turns")
         rows = self._database.run(
-            "SELECT id, snapshot, lag(snapshot, 1, 0) OVER (PARTITION BY path, holder ORDER BY id), saves,"
+            "SELECT id, snapshot, lag(snapshot, 1, 0) OVER (PARTITION BY path, holder ORDER BY id),"
+            " saves OR (NOT data AND sum(NOT data AND holder = '') OVER (PARTITION BY snapshot) > 1),"
             " EXISTS (SELECT 1 FROM claims WHERE change = id)"
             " OR snapshot IN (SELECT post FROM restores WHERE post) FROM changes"
         )
         unneeded = [
             (change,)
-            for change, snapshot, previous, saves, owned in rows
+            for change, snapshot, previous, carries, owned in rows
             if not owned
             and bisect_left(checkpoints, previous) == bisect_left(checkpoints, snapshot)
-            and not (saves and oldest_turn is not None and snapshot > oldest_turn)
+            and not (carries and oldest_turn is not None and snapshot > oldest_turn)
         ]
         self._database.run_many("DELETE FROM changes WHERE id = ?", unneeded)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from hutch_ls.cli.render.hunks import diff_lines
 from hutch_ls.cli.render.output import Cell, Exit, paint, table
-from hutch_ls.cli.render.phrases import change_lines, numbered, section, skipped_lines
+from hutch_ls.cli.render.phrases import change_lines, numbered, section, skipped_lines, without_old_names
 from hutch_ls.model.plans import Conflict, Restored
 from hutch_ls.model.turns import FileChange
 from hutch_ls.present.words import count, spans
@@ -53,7 +53,7 @@ def _title(result: Restored, words: str) -> str:
     facts = []
     if len(result.turns) > 1 or (result.turns and result.operation == "redo"):
         facts.append(numbered("turn", result.turns))
-    paths = {file.path for file in result.files}
+    paths = {file.path for file in without_old_names(result.files)}
     if _is_blocked(result):
         paths.update(conflict.path for conflict in result.conflicts)
     facts.append(count(len(paths), "file"))
@@ -65,7 +65,7 @@ def _is_blocked(plan: Restored) -> bool:
 
 
 def _details(result: Restored, whole: bool) -> Iterator[str]:
-    yield from _file_lines(result.files, result.kept, whole)
+    yield from _file_lines(without_old_names(result.files), result.kept, whole)
     uncertain = change_lines([FileChange(file.path, file.change) for file in result.uncertain])
     yield from section("Uncertain: the agent's changes, or someone else's", uncertain, "warning")
     conflicts = table((), [_conflict_row(item) for item in result.conflicts if not item.uncertain], "  ")

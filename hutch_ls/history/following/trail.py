@@ -73,9 +73,13 @@ class Trail:
             self._routes[going.id] = self._route_from(going)
         return self._routes[going.id]
 
-    def path_now(self, change: Change) -> str:
+    def names(self, change: Change) -> list[str]:
+        """From the one that the file had then to the one that it has now. If it is gone, only the first."""
         route = self.route(change)
-        return change.path if route.deletion else route.path
+        return [change.path, *(rename.came.path for rename in route.renames if not route.deletion)]
+
+    def path_now(self, change: Change) -> str:
+        return self.names(change)[-1]
 
     def stays(self, path: str, end: int = NEWEST) -> list[Stay]:
         """The names of the file that was at `path` just before change `end`, oldest first."""

@@ -2,6 +2,7 @@
 
 import hashlib
 
+from hutch_ls.history.following.renamed import note_old_names, steps_with_renames
 from hutch_ls.history.restore.plan import Plan
 from hutch_ls.history.versions import comparing, standing
 from hutch_ls.history.versions.summaries import files_of_steps
@@ -17,6 +18,8 @@ def describe(plan: Plan) -> None:
     }
     result.outcome = "conflict" if plan.blocked else "planned" if steps or marks else "nothing"
     result.files, result.turns = files_of_steps(steps), sorted(standing.turns_behind(store, marks))
+    shown, old_names = steps_with_renames(plan.draft, steps)
+    note_old_names(result.files, old_names)
     result.kept = [path for path in result.kept if path in plan.steps]
     plan.warn("change-absent", plan.absent)
     plan.warn("lines-moved", plan.moved)
@@ -27,7 +30,7 @@ def describe(plan: Plan) -> None:
     if result.outcome == "nothing" and not result.skipped:
         plan.warn("nothing-there", options.paths)
     if options.diffs:
-        result.diffs = comparing.of_steps(plan.draft, steps).files
+        result.diffs = comparing.of_steps(plan.draft, shown, old_names).files
     if steps and any(not state.reachable for state in plan.view.editors):
         reason = "an open editor did not answer, so its unsaved buffers were left out"
         result.skipped.append(Skipped(".", reason))

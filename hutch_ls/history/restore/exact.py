@@ -41,6 +41,8 @@ def plan_snapshot(plan: Plan, snapshot: int) -> None:
 
 
 def plan_version(plan: Plan, change: Change, entry: Entry) -> None:
+    if not plan.options.covers(change.path):
+        change = change._replace(path=plan.trail.path_now(change))
     if not (plan.options.with_files and plan.options.covers(change.path)):
         return
     selective.look_again(plan, [change])

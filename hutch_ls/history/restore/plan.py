@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
+from hutch_ls.history.following.trail import Trail
 from hutch_ls.history.restore.options import Options
 from hutch_ls.history.restore.view import View
 from hutch_ls.history.versions.draft import Draft
@@ -50,6 +52,14 @@ class Plan:
     """For each path of an exact restore, the oldest change that it goes back over."""
     in_place: dict[str, int] = field(default_factory=dict)
     """Hard links to write in place, each with its number of names."""
+    ties: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    """Paths that are written together or not at all, as a file's old name and its new one are."""
+    dropped: set[str] = field(default_factory=set)
+    """Paths that are left out or blocked."""
+
+    @cached_property
+    def trail(self) -> Trail:
+        return Trail(self.view.store, self.draft)
 
     @property
     def overwrites(self) -> bool:
@@ -64,6 +74,12 @@ class Plan:
         """Leave a path out, for now."""
         self.result.skipped.append(Skipped(path, reason))
         self._drop(path)
+
+    def tie(self, path: str, other: str) -> None:
+        self.ties[path].add(other)
+        self.ties[other].add(path)
+        if self.dropped & {path, other}:
+            self._drop(path)
 
     def warn(self, code: str, paths: Sequence[str] | None = None, **facts: object) -> None:
         """With an empty list of paths there is nothing to warn of."""
@@ -132,6 +148,11 @@ class Plan:
         return next((step for step in self.steps.get(path, ()) if not step.holder), None)
 
     def _drop(self, path: str) -> None:
-        self.steps.pop(path, None)
-        self.marks.pop(path, None)
-        self.unfinished.add(path)
+        waiting = [path]
+        while waiting:
+            each = waiting.pop()
+            self.steps.pop(each, None)
+            self.marks.pop(each, None)
+            self.unfinished.add(each)
+            self.dropped.add(each)
+            waiting += self.ties.pop(each, ())

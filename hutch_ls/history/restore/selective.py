@@ -2,20 +2,18 @@
 
 from collections.abc import Callable, Sequence
 
+from hutch_ls.history.following.strands import Strand
 from hutch_ls.history.restore.data.choice import DataChoice, is_data, still_to_take_back
 from hutch_ls.history.restore.data.databases import Database, by_unit, find_databases
+from hutch_ls.history.restore.doubts import weigh_doubts
+from hutch_ls.history.restore.followed import Followed, without_shelved
+from hutch_ls.history.restore.hunks import plan_hunks
 from hutch_ls.history.restore.plan import WHOLE, Plan
-from hutch_ls.history.restore.reversal import Reversal
 from hutch_ls.history.versions import standing
-from hutch_ls.history.versions.merging import is_tangled, joined, net_step, take_back
-from hutch_ls.history.versions.summaries import change_kind
-from hutch_ls.model.entries import ABSENT, Author, Change, Kind, Step, is_within
-from hutch_ls.model.errors import HutchError
-from hutch_ls.model.turns import FileChange
-from hutch_ls.present.questions import clash
+from hutch_ls.history.versions.merging import joined
+from hutch_ls.model.entries import ABSENT, Author, Change, Kind, is_within
 from hutch_ls.store.changes import Claim
 from hutch_ls.store.restores import Mark, RestoreRow, Undone
-from hutch_ls.text.hunks import line_runs
 
 
 def plan_turns(plan: Plan, turns: Sequence[int], is_chosen: Callable[[Claim, Change], bool]) -> None:
@@ -29,7 +27,8 @@ def plan_turns(plan: Plan, turns: Sequence[int], is_chosen: Callable[[Claim, Cha
         for change in chosen
         if not all(claim.confirmed and is_chosen(claim, change) for claim in claims[change.id])
     }
-    _plan_changes(plan, chosen, uncertain)
+    began = min((turn.started for turn in store.turns.by_numbers(turns)), default=0)
+    _plan_changes(plan, chosen, uncertain, began)
 
 
 def plan_reverse(plan: Plan, restore: RestoreRow) -> None:
@@ -37,22 +36,28 @@ def plan_reverse(plan: Plan, restore: RestoreRow) -> None:
     store = plan.view.store
     plan.reverses = restore
     marks = store.restores.marks_before(restore.post or 0, restore.post or 0)
-    add_marks(plan, marks)
+    add_marks(plan, marks, plan.trail.names)
     changes = store.changes.at(restore.post or 0)
-    left = {change.path for change in standing.not_undone(store, changes)}
+    written = set(map(plan.trail.path_now, changes))
+    left = set(map(plan.trail.path_now, standing.not_undone(store, changes)))
     # What has been reversed once is not reversed again, in the files or in the marks.
-    for path in {change.path for change in changes} - left:
+    for path in written - left:
         plan.marks.pop(path, None)
     if changes and not left and not restore.redoable:
         since = store.restores.marks_before((restore.post or 0) + 1)
         for path, due in plan.marks.items():
             plan.marks[path] = {mark: undone for mark, undone in due.items() if mark not in since}
     if plan.options.with_files:
-        _plan_changes(plan, changes, set())
+        _plan_changes(plan, changes, set(), restore.time)
+    # The restore may have taken a change back in another file, to which its lines had moved.
+    for path in plan.marks.keys() - written - {WHOLE} if plan.dropped else ():
+        del plan.marks[path]
 
 
-def add_marks(plan: Plan, marks: dict[Mark, bool]) -> None:
-    """File each mark under the path that it depends on, as far as the options cover it."""
+def add_marks(
+    plan: Plan, marks: dict[Mark, bool], names: Callable[[Change], list[str]] = lambda change: [change.path]
+) -> None:
+    """File each mark under the last of its file's `names`, as far as the options cover any of them."""
     subjects = (mark.subject for mark in marks if mark.kind is not Undone.TALK)
     changes = {change.id: change for change in plan.view.store.changes.by_ids(subjects)}
     for mark, undone in marks.items():
@@ -66,8 +71,10 @@ def add_marks(plan: Plan, marks: dict[Mark, bool]) -> None:
                 else plan.options.with_conversation
             ):
                 plan.marks[WHOLE][mark] = undone
-        elif plan.options.with_files and mark.subject in changes and covers(plan, changes[mark.subject]):
-            plan.marks[changes[mark.subject].path][mark] = undone
+        elif plan.options.with_files and (change := changes.get(mark.subject)):
+            paths = names(change)
+            if any(covers(plan, change._replace(path=path)) for path in paths):
+                plan.marks[paths[-1]][mark] = undone
 
 
 def covers(plan: Plan, change: Change) -> bool:
@@ -87,11 +94,16 @@ def look_again(plan: Plan, changes: Sequence[Change]) -> None:
     plan.unseen.update(path for path in paths if present.state(path).kind in (Kind.IGNORED, Kind.UNSEEN))
 
 
-def _plan_changes(plan: Plan, changes: Sequence[Change], uncertain: set[int]) -> None:
+def _plan_changes(plan: Plan, changes: Sequence[Change], uncertain: set[int], since: float) -> None:
+    """`since` is when the first of them may have been made."""
     if plan.options.hunks:
-        _plan_hunks(plan, [c for c in changes if plan.options.covers(c.path) and not c.data], uncertain)
+        plan_hunks(plan, [change for change in changes if not change.data], uncertain, since)
         return
-    changes = still_to_take_back(plan, changes)
+    changes = without_shelved(plan, still_to_take_back(plan, changes), since)
+    followed = Followed(plan, changes)
+    strands, changes = followed.sort(changes)
+    for strand in strands:
+        _plan_strand(plan, followed, strand, uncertain)
     databases, choice = find_databases(plan, changes), DataChoice(plan)
     for path, group in by_unit(changes, databases).items():
         database = databases.get(path)
@@ -101,17 +113,33 @@ def _plan_changes(plan: Plan, changes: Sequence[Change], uncertain: set[int]) ->
         if is_data(chosen) and not any(change.holder for change in chosen):
             chosen = _weigh_data(plan, choice, chosen, database, uncertain)
         look_again(plan, chosen)
-        if chosen := _weigh_doubts(plan, chosen, uncertain, database):
+        if chosen := weigh_doubts(plan, chosen, uncertain, database):
             plan.marks[path].update({Mark(Undone.CHANGE, change.id): True for change in chosen})
             if database:
                 database.plan_reversal(chosen)
             else:
-                Reversal(
-                    plan, standing.without_reverted_hunks(plan.view.store, plan.draft, chosen)
-                ).add_to_plan()
+                followed.add(standing.without_reverted_hunks(plan.view.store, plan.draft, chosen))
         if database:
             database.share_its_fate()
+    followed.conclude()
     choice.conclude()
+
+
+def _plan_strand(plan: Plan, followed: Followed, strand: Strand, uncertain: set[int]) -> None:
+    """A file that has had several names is chosen by any of them."""
+    if not any(map(plan.options.covers, strand.names)):
+        plan.unfinished.update(strand.names)
+        return
+    look_again(plan, strand.changes)
+    doubted = {came.id for gone, came in strand.renames if gone.id in uncertain or came.id in uncertain}
+    chosen = weigh_doubts(plan, strand.changes, uncertain | doubted, has_effect=bool(doubted))
+    ids = {change.id for change in chosen}
+    renames = [rename for rename in strand.renames if rename.came.id in ids]
+    if chosen:
+        ids.update(rename.gone.id for rename in renames)
+        plan.marks[strand.path].update({Mark(Undone.CHANGE, change): True for change in ids})
+        left = standing.without_reverted_hunks(plan.view.store, plan.draft, chosen)
+        followed.add_strand(strand.path, left, renames)
 
 
 def _weigh_data(
@@ -140,68 +168,3 @@ def _weigh_data(
         choice.keep_rest(path, [change for change in group if change.snapshot < deletion])
         return [change for change in group if change.snapshot >= deletion]
     return group if choice.allows(path, wanted, present, group, doubted) else []
-
-
-def _weigh_doubts(
-    plan: Plan, group: list[Change], uncertain: set[int], database: Database | None = None
-) -> list[Change]:
-    """The changes to one path that are to be taken back."""
-    doubted = [change for change in group if change.id in uncertain]
-    if not doubted or not (
-        database.has_effect(doubted) if database else Reversal(plan, doubted).has_effect()
-    ):
-        return group
-    path = database.path if database else group[0].path
-    plan.result.uncertain.append(FileChange(path, change_kind(doubted[0].before, doubted[-1].after), True))
-    if plan.options.uncertain is None:
-        plan.conflict(*clash(path, "uncertain"))
-        return []
-    if plan.options.uncertain == "keep":
-        plan.unfinished.add(path)
-        return [change for change in group if change.id not in uncertain]
-    return group
-
-
-def _plan_hunks(plan: Plan, changes: list[Change], uncertain: set[int]) -> None:
-    store, draft = plan.view.store, plan.draft
-    groups = standing.by_path(change for change in changes if change.before.content or change.after.content)
-    if len(groups) != 1:
-        message = f"Hunks are numbered within one file, and {len(groups)} were chosen."
-        raise HutchError("usage", message, "Name the file with --path.")
-    [(path, group)] = groups.items()
-    step = net_step(draft, group)
-    every = set(range(1, len(line_runs(draft.data(step.before), draft.data(step.after))) + 1))
-    if unknown := set(plan.options.hunks) - every:
-        message = f"{path} has no hunk {min(unknown)} there; it has {len(every)}."
-        raise HutchError("no-such-hunk", message, f"`hutch diff {plan.result.target}` numbers them.")
-    gone = standing.reverted_hunks(store, group)
-    chosen = set(plan.options.hunks) - gone - _undone_with_changes(plan, group, step)
-    if not chosen or _weigh_doubts(plan, group, uncertain) != group:
-        return
-    if is_tangled(draft, group):
-        plan.conflict(*clash(path, "tangled"))
-        return
-    if chosen | gone == every and (
-        step.before.mode == step.after.mode or ABSENT in (step.before, step.after)
-    ):
-        plan.marks[path].update({Mark(Undone.CHANGE, change.id): True for change in group})
-        Reversal(plan, standing.without_reverted_hunks(store, draft, group)).add_to_plan()
-        return
-    plan.marks[path].update({Mark(Undone.HUNK, group[-1].id, hunk, group[0].id): True for hunk in chosen})
-    before, after = (standing.remainder(draft, step, hunks).after for hunks in (gone | chosen, gone))
-    Reversal(plan, [standing.as_change(group, step._replace(before=before, after=after))]).add_to_plan()
-
-
-def _undone_with_changes(plan: Plan, group: list[Change], step: Step) -> set[int]:
-    """Those of the chosen hunks that went when one of the turn's actions was taken back."""
-    left = standing.not_undone(plan.view.store, group)
-    undone = [(change.before, change.after) for change in group if change not in left]
-    if not left or any(change.holder for change in group):
-        return set() if left else set(plan.options.hunks)
-    rest = take_back(plan.draft, undone, step.after).kept
-    without = {hunk: standing.remainder(plan.draft, step, [hunk]).after for hunk in plan.options.hunks}
-    return {
-        hunk
-        for hunk, old in without.items()
-        if take_back(plan.draft, [(old, step.after)], rest).taken == rest
-    }

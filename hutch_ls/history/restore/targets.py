@@ -6,6 +6,7 @@ from hutch_ls.history.restore import beyond_reach
 from hutch_ls.history.restore.plan import Plan
 from hutch_ls.history.turns import lifecycle
 from hutch_ls.history.versions import standing
+from hutch_ls.model.entries import Change
 from hutch_ls.model.errors import HutchError
 from hutch_ls.store.restores import Mark, RestoreRow, Undone
 from hutch_ls.store.store import Store
@@ -74,11 +75,13 @@ def _has_standing_work(plan: Plan, turn: TurnRow) -> bool:
     if plan.options.uncertain == "keep" and store.restores.is_marked(Mark(Undone.TALK, turn.number)):
         claims = store.changes.claims(changes)
         changes = [change for change in changes if not standing.is_doubtful(claims[change.id])]
-    return any(standing.is_work(change) and _is_chosen(plan, change.path) for change in changes)
+    return any(standing.is_work(change) and _is_chosen(plan, change) for change in changes)
 
 
-def _is_chosen(plan: Plan, path: str) -> bool:
-    return plan.options.covers(path) or database_of(path) in plan.options.paths
+def _is_chosen(plan: Plan, change: Change) -> bool:
+    if plan.options.covers(change.path) or database_of(change.path) in plan.options.paths:
+        return True
+    return plan.options.covers(plan.trail.path_now(change))
 
 
 def _works_beside(store: Store, session: SessionRow, newest: TurnRow) -> bool:
