@@ -10,8 +10,11 @@ from typing import TYPE_CHECKING
 import click
 
 from hutch_ls.cli.here import absolute, here
+from hutch_ls.cli.render.output import wants_json
 from hutch_ls.link.connect import open_workspace
+from hutch_ls.present.paths import seen_from
 from hutch_ls.workspace import Workspace
+from hutch_ls.worktree.root import relative_path
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -21,8 +24,14 @@ _QUIET_SECONDS = 0.5
 
 @contextmanager
 def current_workspace() -> Iterator[Workspace]:
-    """The workspace of the current folder (`-C` has moved there), wired to its open editors."""
+    """The workspace of the current folder (`-C` has moved there), wired to its open editors.
+
+    From here to the command's end, `present.paths` words paths from the current folder, except in JSON.
+    """
     with open_workspace(here(), progress=_BAR.advance if sys.stderr.isatty() else None) as workspace:
+        if not wants_json():
+            folder = relative_path(str(workspace.root), here()) or ""
+            click.get_current_context().with_resource(seen_from(folder))
         try:
             yield workspace
         finally:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from hutch_ls.model.plans import Restored
+from hutch_ls.present.paths import shown
 from hutch_ls.present.words import brief, some
 
 _PAST = {"Rewind": "Rewound", "Revert": "Reverted", "Restore": "Restored"}
@@ -48,7 +49,7 @@ def summary(result: Restored) -> str:
 
 
 def _chosen(plan: Restored, paths: Sequence[str], hunks: Sequence[int]) -> str:
-    files = some((path or "." for path in paths), 3)
+    files = some(map(shown, paths), 3)
     if hunks:
         numbers = f"hunk{'s' * (len(hunks) > 1)} {some(map(str, hunks))}"
         return f"{numbers} of {files}" if files else numbers

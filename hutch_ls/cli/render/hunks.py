@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from hutch_ls.cli.render.output import paint
 from hutch_ls.cli.render.phrases import CHANGE_LOOKS, size
 from hutch_ls.model.diffs import FileDiff, Words
+from hutch_ls.present import paths
 from hutch_ls.text.diff import split_lines
 
 _CONTEXT = 3
@@ -40,8 +41,10 @@ def _heading(file: FileDiff) -> str:
         notes.append("unsaved")
     change = paint(file.change, CHANGE_LOOKS[file.change])
     if file.renamed_from:
-        change = paint(f"renamed from {file.renamed_from}", CHANGE_LOOKS["modified"])
-    return "  ".join([paint(file.path, "strong"), change, *(paint(note, "faint") for note in notes)])
+        change = paint(f"renamed from {paths.shown(file.renamed_from)}", CHANGE_LOOKS["modified"])
+    return "  ".join(
+        [paint(paths.shown(file.path), "strong"), change, *(paint(note, "faint") for note in notes)]
+    )
 
 
 def _hunk_lines(file: FileDiff) -> Iterator[str]:

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from hutch_ls.cli.render.output import Cell, paint, table
 from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.turns import FileChange
+from hutch_ls.present.paths import shown
 from hutch_ls.present.words import brief, spans
 
 CHANGE_LOOKS = {"added": "good", "modified": "warning", "deleted": "bad"}
@@ -59,8 +60,9 @@ def change_lines(files: Sequence[FileChange], kept: Collection[str] = ()) -> lis
 
     def row(file: FileChange) -> list[Cell]:
         if file.renamed_from:
-            return [("renamed", CHANGE_LOOKS["modified"]), f"{file.renamed_from} → {file.path}", note(file)]
-        return [(file.change, CHANGE_LOOKS[file.change]), file.path, note(file)]
+            names = f"{shown(file.renamed_from)} → {shown(file.path)}"
+            return [("renamed", CHANGE_LOOKS["modified"]), names, note(file)]
+        return [(file.change, CHANGE_LOOKS[file.change]), shown(file.path), note(file)]
 
     return table((), map(row, without_old_names(files)), "  ")
 
@@ -72,4 +74,4 @@ def without_old_names(files: Sequence[FileChange]) -> list[FileChange]:
 
 
 def skipped_lines(skipped: Sequence[Skipped]) -> list[str]:
-    return table((), [[item.path, (item.reason, "faint")] for item in skipped], "  ")
+    return table((), [[shown(item.path), (item.reason, "faint")] for item in skipped], "  ")
