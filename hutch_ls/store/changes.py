@@ -127,6 +127,15 @@ class Changes:
     def of_path(self, path: str) -> list[Change]:
         return self._select("path = ?", os.fsencode(path))
 
+    def shrunk_with(self, change: Change) -> list[Change]:
+        """The changes that made other files smaller, in the same snapshot or the same turn."""
+        claimed = "SELECT change FROM claims WHERE turn IN (SELECT turn FROM claims WHERE change = ?1)"
+        ids = f"SELECT id FROM changes WHERE snapshot = ?2 UNION {claimed}"
+        return self._select(
+            f"id IN ({ids}) AND size < old_size AND path != ?3 AND holder = '' AND NOT data",
+            *(change.id, change.snapshot, os.fsencode(change.path)),
+        )
+
     def turnover_at(self, path: str) -> list[Change]:
         """The changes by which something came to a path or left it."""
         return self._select(f"path = ? AND {_TURNOVER}", os.fsencode(path))

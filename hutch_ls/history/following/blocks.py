@@ -79,7 +79,7 @@ class Blocks:
         if not blocks:
             return None
         old, taken = take_back(
-            self._draft, [(change.before, change.after) for change in changes], move.before
+            self._draft, [(change.before, change.after) for change in changes], move.before, move.path
         )
         if old != taken:
             return None

@@ -53,7 +53,9 @@ def _held_by(
             continue
         present = store.present.state(change.path)
         # A stash can be applied and kept. So it explains a change that is gone, but not one that was edited.
-        if not shelf.is_stash or take_back(draft, [_texts(change)], _text(present)).taken == _text(present):
+        if not shelf.is_stash or take_back(
+            draft, [_texts(change)], _text(present), change.path
+        ).taken == _text(present):
             yield name
 
 
@@ -76,7 +78,7 @@ def _has(draft: Draft, version: Entry, change: Change) -> bool:
         # A new file is there in spite of later edits, as long as some of its lines are.
         lines = [set(draft.data(each).splitlines()) for each in (version, change.after)]
         return version == _text(change.after) or 2 * len(lines[0] & lines[1]) >= len(lines[1]) > 0
-    kept, taken = take_back(draft, [_texts(change)], version)
+    kept, taken = take_back(draft, [_texts(change)], version, change.path)
     return kept == taken != version
 
 

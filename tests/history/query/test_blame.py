@@ -57,4 +57,4 @@ def test_an_undone_move_away_and_back_gives_the_lines_to_their_writer_again(proj
     assert owners(hutch) == [None, 1]
     hutch.redo()
     hutch.redo()
-    assert owners(hutch) == [3, 3]
+    assert owners(hutch) == [None, 1]

@@ -304,15 +304,15 @@ def test_bad_requests_are_refused(project, hutch, ref, options, kind):
 
 
 @pytest.mark.parametrize("also", ["", "too\n"])
-def test_a_line_of_the_agents_that_the_person_moved_is_said_to_stay(project, hutch, also):
+def test_a_line_too_short_to_follow_that_the_person_moved_is_said_to_stay(project, hutch, also):
     rest = "".join(f"{number}\n" for number in range(9))
     project.write({"f": f"a\nb\n{rest}"})
     project.turn({"f": "a\nagent\nb\n" + rest.replace("4\n", f"4\n{also}")})
-    project.write({"f": rest.replace("4\n", f"4\n{also}") + "a\nagent\nb\n"})
+    project.write({"f": "a\nb\n" + rest.replace("4\n", f"4\n{also}") + "agent\n"})
     assert hutch.undo().warnings == [
         "Some of the lines to take back have been moved or copied since, and stay: f."
     ]
-    assert project.read("f") == f"{rest}a\nagent\nb\n"
+    assert project.read("f") == f"a\nb\n{rest}agent\n"
 
 
 def test_a_restore_counts_as_interrupted_only_once_it_has_stopped(project, hutch):
