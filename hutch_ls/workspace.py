@@ -5,13 +5,14 @@ import os
 from collections.abc import Sequence
 from typing import Any, Unpack
 
-from hutch_ls.history.query import annotate, blame, diffs, file_log, listing, status
+from hutch_ls.history.query import annotate, blame, diffs, file_at, file_log, listing, status
 from hutch_ls.history.restore import run
 from hutch_ls.history.restore.options import Options
 from hutch_ls.history.turns import checkpoints, handoff
 from hutch_ls.history.upkeep import histories, integrity, retention
 from hutch_ls.model.checkpoints import Checkpoint
 from hutch_ls.model.diffs import Annotations, Blame, Diff, FileLog
+from hutch_ls.model.past import FileAt
 from hutch_ls.model.plans import Restored, RestoreOptions
 from hutch_ls.model.stores import Checked, Pruned, Workspaces
 from hutch_ls.model.turns import Handoff, History, Session, Status, Turn
@@ -97,6 +98,13 @@ class Workspace(Recorder):
     def export(self, session: str) -> builtins.list[dict[str, Any]]:
         """The session's active turns, as the lines of a `checkpoints.jsonl`."""
         return listing.export(self._context, session)
+
+    # Asking history. A checkpoint is as for `restore`, or `"now"`.
+
+    @command()
+    def cat(self, checkpoint: int | str, path: str) -> FileAt:
+        """A file as it was on disk at a checkpoint."""
+        return file_at.cat(self._context, checkpoint, path)
 
     # Restores. A conflict is a result, not an exception.
 

@@ -69,6 +69,9 @@ class Present:
         key = os.fsencode(folder)
         return self._select("folder = ? OR (folder > ? AND folder < ?)", key, key + b"/", key + b"0")
 
+    def everything(self) -> dict[str, Seen]:
+        return self._select("1")
+
     def pinned(self) -> dict[str, Seen]:
         return self._select("pinned")
 

@@ -82,6 +82,18 @@ export interface Failure {
   at: string;
 }
 
+export interface FileAt {
+  path: string;
+  checkpoint: string;
+  /** It is a symbolic link, and its bytes are the target. */
+  link: boolean;
+  size: number;
+  /** As an editor would show it; None if it is binary. */
+  text: string | null;
+  /** The exact bytes, unless they are `text` in UTF-8. */
+  base64?: string | null;
+}
+
 export interface FileBlame {
   lines: BlamedLine[];
   /** Each turn that `lines` names, without its files. */
@@ -537,6 +549,14 @@ export interface ExportParams {
   confirm?: boolean;
 }
 
+export interface CatParams {
+  checkpoint: number | string;
+  path: string;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
 export interface RewindParams {
   turn: number | string;
   dryRun?: boolean;
@@ -792,6 +812,8 @@ export interface Commands {
   "hutch.log": [LogParams, FileLog];
   /** The session's active turns, as the lines of a `checkpoints.jsonl`. */
   "hutch.export": [ExportParams, Record<string, unknown>[]];
+  /** A file as it was on disk at a checkpoint. */
+  "hutch.cat": [CatParams, FileAt];
   /** Back to just before turn `7` or action `"7.2"`. */
   "hutch.rewind": [RewindParams, Restored];
   /** Take back the newest turn. */

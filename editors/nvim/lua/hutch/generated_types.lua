@@ -72,6 +72,17 @@
 ---@field message string
 ---@field at string
 
+---@class hutch.FileAt
+---@field path string
+---@field checkpoint string
+--- It is a symbolic link, and its bytes are the target.
+---@field link boolean
+---@field size integer
+--- As an editor would show it; None if it is binary.
+---@field text? string
+--- The exact bytes, unless they are `text` in UTF-8.
+---@field base64? string
+
 ---@class hutch.FileBlame
 ---@field lines hutch.BlamedLine[]
 --- Each turn that `lines` names, without its files.
@@ -487,6 +498,13 @@
 ---@field buffers? hutch.DirtyBuffer[]
 ---@field confirm? boolean
 
+---@class hutch.CatParams
+---@field checkpoint integer|string
+---@field path string
+---@field workspace? string
+---@field buffers? hutch.DirtyBuffer[]
+---@field confirm? boolean
+
 ---@class hutch.RewindParams
 ---@field turn integer|string
 ---@field dryRun? boolean
@@ -722,6 +740,8 @@
 ---@field ["hutch.log"] fun(params: hutch.LogParams): hutch.FileLog
 --- The session's active turns, as the lines of a `checkpoints.jsonl`.
 ---@field ["hutch.export"] fun(params: hutch.ExportParams): table<string, any>[]
+--- A file as it was on disk at a checkpoint.
+---@field ["hutch.cat"] fun(params: hutch.CatParams): hutch.FileAt
 --- Back to just before turn `7` or action `"7.2"`.
 ---@field ["hutch.rewind"] fun(params: hutch.RewindParams): hutch.Restored
 --- Take back the newest turn.
