@@ -5,14 +5,14 @@ import os
 from collections.abc import Sequence
 from typing import Any, Unpack
 
-from hutch_ls.history.query import annotate, blame, diffs, file_at, file_log, listing, status
+from hutch_ls.history.query import annotate, blame, copying, diffs, file_at, file_log, listing, status
 from hutch_ls.history.restore import run
 from hutch_ls.history.restore.options import Options
 from hutch_ls.history.turns import checkpoints, handoff
 from hutch_ls.history.upkeep import histories, integrity, retention
 from hutch_ls.model.checkpoints import Checkpoint
 from hutch_ls.model.diffs import Annotations, Blame, Diff, FileLog
-from hutch_ls.model.past import FileAt
+from hutch_ls.model.past import Copied, FileAt
 from hutch_ls.model.plans import Restored, RestoreOptions
 from hutch_ls.model.stores import Checked, Pruned, Workspaces
 from hutch_ls.model.turns import Handoff, History, Session, Status, Turn
@@ -105,6 +105,11 @@ class Workspace(Recorder):
     def cat(self, checkpoint: int | str, path: str) -> FileAt:
         """A file as it was on disk at a checkpoint."""
         return file_at.cat(self._context, checkpoint, path)
+
+    @command()
+    def copy(self, checkpoint: int | str, folder: str) -> Copied:
+        """Write the whole state at a checkpoint to a new or empty folder."""
+        return copying.copy(self._context, checkpoint, folder)
 
     # Restores. A conflict is a result, not an exception.
 

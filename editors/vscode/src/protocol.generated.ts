@@ -65,6 +65,13 @@ export interface Conflict {
   uncertain: boolean;
 }
 
+export interface Copied {
+  checkpoint: string;
+  folder: string;
+  files: number;
+  skipped: Skipped[];
+}
+
 export interface Diff {
   files: FileDiff[];
   skipped: Skipped[];
@@ -557,6 +564,14 @@ export interface CatParams {
   confirm?: boolean;
 }
 
+export interface CopyParams {
+  checkpoint: number | string;
+  folder: string;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
 export interface RewindParams {
   turn: number | string;
   dryRun?: boolean;
@@ -814,6 +829,8 @@ export interface Commands {
   "hutch.export": [ExportParams, Record<string, unknown>[]];
   /** A file as it was on disk at a checkpoint. */
   "hutch.cat": [CatParams, FileAt];
+  /** Write the whole state at a checkpoint to a new or empty folder. */
+  "hutch.copy": [CopyParams, Copied];
   /** Back to just before turn `7` or action `"7.2"`. */
   "hutch.rewind": [RewindParams, Restored];
   /** Take back the newest turn. */

@@ -58,6 +58,12 @@
 ---@field unsaved boolean
 ---@field uncertain boolean
 
+---@class hutch.Copied
+---@field checkpoint string
+---@field folder string
+---@field files integer
+---@field skipped hutch.Skipped[]
+
 ---@class hutch.Diff
 ---@field files hutch.FileDiff[]
 ---@field skipped hutch.Skipped[]
@@ -505,6 +511,13 @@
 ---@field buffers? hutch.DirtyBuffer[]
 ---@field confirm? boolean
 
+---@class hutch.CopyParams
+---@field checkpoint integer|string
+---@field folder string
+---@field workspace? string
+---@field buffers? hutch.DirtyBuffer[]
+---@field confirm? boolean
+
 ---@class hutch.RewindParams
 ---@field turn integer|string
 ---@field dryRun? boolean
@@ -742,6 +755,8 @@
 ---@field ["hutch.export"] fun(params: hutch.ExportParams): table<string, any>[]
 --- A file as it was on disk at a checkpoint.
 ---@field ["hutch.cat"] fun(params: hutch.CatParams): hutch.FileAt
+--- Write the whole state at a checkpoint to a new or empty folder.
+---@field ["hutch.copy"] fun(params: hutch.CopyParams): hutch.Copied
 --- Back to just before turn `7` or action `"7.2"`.
 ---@field ["hutch.rewind"] fun(params: hutch.RewindParams): hutch.Restored
 --- Take back the newest turn.
