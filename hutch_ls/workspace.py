@@ -5,7 +5,17 @@ import os
 from collections.abc import Sequence
 from typing import Any, Unpack
 
-from hutch_ls.history.query import annotate, blame, copying, diffs, file_at, file_log, listing, status
+from hutch_ls.history.query import (
+    annotate,
+    blame,
+    copying,
+    diffs,
+    file_at,
+    file_log,
+    listing,
+    selecting,
+    status,
+)
 from hutch_ls.history.restore import run
 from hutch_ls.history.restore.options import Options
 from hutch_ls.history.turns import checkpoints, handoff
@@ -49,14 +59,28 @@ class Workspace(Recorder):
 
     @command()
     def list(
-        self, *, all: bool = False, session: str | None = None, limit: int | None = None, stats: bool = False
+        self,
+        *,
+        all: bool = False,
+        session: str | None = None,
+        limit: int | None = None,
+        stats: bool = False,
+        paths: Sequence[str] = (),
+        since: str | None = None,
+        everywhere: bool = False,
     ) -> History:
-        """The newest `limit` turns, oldest first. Never waits."""
-        return listing.history(self._context, all, session, limit, stats)
+        """The newest `limit` turns, oldest first. Never waits.
+
+        `paths` keeps those that changed them, and `since` those at work since an age (`"1h"`) or a date.
+        `everywhere` adds the turns of the repository's other worktrees.
+        """
+        start = None if since is None else selecting.time_of(since)
+        wanted = listing.Wanted(all, session, limit, self._context.relative_paths(paths), start)
+        return (listing.history_everywhere if everywhere else listing.history)(self._context, wanted, stats)
 
     @command()
-    def show(self, turn: int | str) -> Turn:
-        """One turn, with its actions. Never waits."""
+    def show(self, turn: int | str | None = None) -> Turn:
+        """One turn, by default the newest, with its actions. Never waits."""
         return listing.show(self._context, turn)
 
     @command()
@@ -73,9 +97,24 @@ class Workspace(Recorder):
         return status.status(self._context) if scan else status.quick_status(self._context)
 
     @command()
-    def diff(self, turn: int | str, *, to: str | None = None, paths: Sequence[str] = ()) -> Diff:
-        """What turn `7`, action `7.2` or restore `r3` did; with `to`, from a checkpoint to one or `now`."""
-        return diffs.diff(self._context, turn, to, paths)
+    def diff(
+        self,
+        turn: int | str | None = None,
+        *,
+        to: str | None = None,
+        paths: Sequence[str] = (),
+        stat: bool = False,
+    ) -> Diff:
+        """What turn `7` (by default the newest), turns `2..8`, action `7.2` or restore `r3` did.
+
+        With `to`, all that differs from a checkpoint to one or `now`. `stat` adds each file's line counts.
+        """
+        found = diffs.diff(self._context, turn, to, paths)
+        return diffs.with_stat(found) if stat else found
+
+    def require_known(self, paths: Sequence[str]) -> None:
+        """Raise `no-such-path`, with a suggestion, for a path that is neither there nor in history."""
+        selecting.require_known(self._context, paths)
 
     @command(lsp_omits="text")
     def blame(self, path: str, *, text: str | None = None) -> Blame:

@@ -1,11 +1,16 @@
-"""The names of points in history: `7`, `7.2`, `7.end`, `r12`, `v40` (one file's version) and saved names."""
+"""The names of points in history: `7`, `7.2`, `7.end`, `r12`, `v40` (one file's version) and saved names.
+
+`2..8` is a range of turns, and a session goes by its id or the start of it.
+"""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from hutch_ls.history.limits import check_name
 from hutch_ls.model.entries import Change, Entry
 from hutch_ls.model.errors import HutchError
+from hutch_ls.present.words import some
 from hutch_ls.store.restores import NamedRow, RestoreRow
 from hutch_ls.store.store import Store
 from hutch_ls.store.turns import ActionRow, TurnRow
@@ -14,6 +19,9 @@ NOW = "now"
 _TURN = re.compile(r"([0-9]{1,15})(?:\.([0-9]{1,9}|end))?")
 _RESTORE = re.compile(r"r([0-9]{1,15})")
 _VERSION = re.compile(r"v([0-9]{1,15})\.(old|new)")
+_RANGE = re.compile(r"([0-9]{1,15})?\.\.([0-9]{1,15})?")
+_SHORTEST_PREFIX = 4
+_GENERATED_ID = 20
 _LIST_HINT = "`hutch list --all` shows what there is."
 
 
@@ -39,6 +47,15 @@ def is_restore(ref: int | str) -> bool:
     return bool(_RESTORE.fullmatch(str(ref)))
 
 
+def is_range(ref: int | str) -> bool:
+    return ref != ".." and bool(_RANGE.fullmatch(str(ref)))
+
+
+def is_numbered(ref: str) -> bool:
+    """Whether it has the form of a turn, an action, a range or a restore."""
+    return is_range(ref) or is_restore(ref) or bool(_TURN.fullmatch(ref))
+
+
 def check_checkpoint_name(name: str) -> None:
     check_name("checkpoint name", name)
     if name == NOW or not name.strip() or any(form.fullmatch(name) for form in (_TURN, _RESTORE, _VERSION)):
@@ -62,6 +79,40 @@ def find_part(store: Store, ref: int | str) -> Part:
             return Part(turn, action)
     message = f"Turn {turn.number} has no action {match[2]}."
     raise HutchError("no-such-action", message, f"`hutch show {turn.number}` lists its actions.")
+
+
+def newest_turn(store: Store) -> int:
+    """The newest active one, if any is."""
+    for turn in store.turns.newest(1, active_only=True) or store.turns.newest(1):
+        return turn.number
+    raise HutchError("no-such-turn", "There are no turns yet.", "`hutch run -- CMD` records one.")
+
+
+def find_range(store: Store, ref: int | str) -> list[TurnRow]:
+    """Both ends count, and either may be left open. Turns that were taken back count only if the last was."""
+    first, _, last = str(ref).partition("..")
+    end = find_part(store, last or max(newest_turn(store), int(first))).turn
+    start = find_part(store, first).turn.number if first else 1
+    if start > end.number:
+        raise HutchError("usage", f"The range {ref} runs backwards.", f"Write {last}..{first}.")
+    turns = store.turns.by_numbers(range(start, end.number + 1))
+    return [turn for turn in turns if turn.active or not end.active]
+
+
+def whole_id(start: str, ids: Iterable[str]) -> str:
+    """The session's id that begins so; else `start`. `agent-1` is another session than `agent-10`."""
+    longer = [id for id in ids if id.startswith(start) and not id[len(start) :].isdecimal()]
+    if start in longer or len(start) < _SHORTEST_PREFIX or not longer:
+        return start
+    if longer[1:]:
+        message = f"Several sessions begin with {start}: {some(longer)}."
+        raise HutchError("ambiguous-session", message, "Give more of the id.", tuple(longer))
+    return longer[0]
+
+
+def whole_generated_id(start: str, ids: Iterable[str]) -> str:
+    """For where a new name is no error: there, `work` must not come to mean `work-two`."""
+    return whole_id(start, (id for id in ids if id == start or len(id) >= _GENERATED_ID))
 
 
 def find_restore(store: Store, ref: int | str) -> RestoreRow:

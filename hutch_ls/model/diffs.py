@@ -57,9 +57,18 @@ class FileDiff:
 
 
 @dataclass
+class LineCounts:
+    path: str
+    added_lines: int
+    removed_lines: int
+
+
+@dataclass
 class Diff:
     files: list[FileDiff]
     skipped: list[Skipped]
+    stat: list[LineCounts] | None = field(default=None, metadata=IF_SET)
+    """If asked for. A renamed file counts once, under its new name, and a binary one has no lines."""
 
 
 @dataclass

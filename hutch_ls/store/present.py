@@ -72,6 +72,10 @@ class Present:
     def everything(self) -> dict[str, Seen]:
         return self._select("1")
 
+    def paths(self) -> list[str]:
+        rows = self._database.run("SELECT folder, name FROM present WHERE name != x''")
+        return [_path(*row) for row in rows]
+
     def pinned(self) -> dict[str, Seen]:
         return self._select("pinned")
 

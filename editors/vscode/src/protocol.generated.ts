@@ -75,6 +75,8 @@ export interface Copied {
 export interface Diff {
   files: FileDiff[];
   skipped: Skipped[];
+  /** If asked for. A renamed file counts once, under its new name, and a binary one has no lines. */
+  stat?: LineCounts[] | null;
 }
 
 export interface DirtyBuffer {
@@ -195,6 +197,12 @@ export interface KeptHistory {
   store: string;
   /** The names that were saved. */
   checkpoints: string[];
+}
+
+export interface LineCounts {
+  path: string;
+  addedLines: number;
+  removedLines: number;
 }
 
 export interface PastRestore {
@@ -413,6 +421,8 @@ export interface Turn {
   removedLines: number | null;
   /** The agent's last message. */
   reply: string | null;
+  /** The workspace whose turn it is. Given by `list` with `everywhere` only. */
+  root?: string | null;
 }
 
 /** The fields of its status are empty. */
@@ -499,13 +509,17 @@ export interface ListParams {
   session?: string;
   limit?: number;
   stats?: boolean;
+  paths?: string[];
+  path?: string;
+  since?: string;
+  everywhere?: boolean;
   workspace?: string;
   buffers?: DirtyBuffer[];
   confirm?: boolean;
 }
 
 export interface ShowParams {
-  turn: number | string;
+  turn?: number | string;
   workspace?: string;
   buffers?: DirtyBuffer[];
   confirm?: boolean;
@@ -525,10 +539,11 @@ export interface StatusParams {
 }
 
 export interface DiffParams {
-  turn: number | string;
+  turn?: number | string;
   to?: string;
   paths?: string[];
   path?: string;
+  stat?: boolean;
   show?: boolean;
   workspace?: string;
   buffers?: DirtyBuffer[];
@@ -813,13 +828,13 @@ export interface Commands {
   "hutch.forget": [ForgetParams, Checkpoint];
   /** The newest `limit` turns, oldest first. Never waits. */
   "hutch.list": [ListParams, History];
-  /** One turn, with its actions. Never waits. */
+  /** One turn, by default the newest, with its actions. Never waits. */
   "hutch.show": [ShowParams, Turn];
   /** Every session that has been heard from. Never waits. */
   "hutch.sessions": [SessionsParams, Sessions];
   /** The present, and what is not protected. */
   "hutch.status": [StatusParams, Status];
-  /** What turn `7`, action `7.2` or restore `r3` did; with `to`, from a checkpoint to one or `now`. */
+  /** What turn `7` (by default the newest), turns `2..8`, action `7.2` or restore `r3` did. */
   "hutch.diff": [DiffParams, Diff];
   /** The turn behind each line of a file. */
   "hutch.blame": [BlameParams, Blame];

@@ -1,4 +1,4 @@
-"""Diffs of a turn, an action or a restore, and between checkpoints."""
+"""Diffs of a turn, a range of turns, an action or a restore, and between checkpoints."""
 
 from collections.abc import Iterable, Sequence
 
@@ -12,20 +12,35 @@ from hutch_ls.history.versions import standing
 from hutch_ls.history.versions.comparing import of_steps
 from hutch_ls.history.versions.draft import Draft
 from hutch_ls.history.versions.states import states_before
-from hutch_ls.model.diffs import Diff
+from hutch_ls.model.diffs import Diff, LineCounts
 from hutch_ls.model.entries import DISK, Change, Kind, Step, is_within
 from hutch_ls.store.store import Store
+from hutch_ls.store.turns import TurnRow
 
 
-def diff(context: Context, ref: int | str, to: str | None, paths: Sequence[str]) -> Diff:
+def diff(context: Context, ref: int | str | None, to: str | None, paths: Sequence[str]) -> Diff:
     chosen = context.relative_paths(paths)
     with context.reading() as store:
-        is_open = to is None and not refs.is_restore(ref) and refs.find_part(store, ref).turn.state == "open"
+        ref = refs.newest_turn(store) if ref is None else ref
+        is_open = to is None and any(turn.state == "open" for turn in _turns(store, ref))
         if to != refs.NOW and not is_open:
             return _diff(store, ref, to, chosen)
     with trying(context) as work:
         capture(work)
         return _diff(work.store, ref, to, chosen)
+
+
+def with_stat(found: Diff) -> Diff:
+    found.stat = [
+        LineCounts(
+            file.path,
+            sum(len(hunk.new_lines) for hunk in file.hunks),
+            sum(len(hunk.old_lines) for hunk in file.hunks),
+        )
+        for file in found.files
+        if not file.is_old_name
+    ]
+    return found
 
 
 def changes_of(store: Store, part: refs.Part) -> list[Change]:
@@ -34,6 +49,12 @@ def changes_of(store: Store, part: refs.Part) -> list[Change]:
         return changes
     claims, wanted = store.changes.claims(changes), (part.turn.number, part.action.number)
     return [change for change in changes if any(claim[:2] == wanted for claim in claims[change.id])]
+
+
+def _turns(store: Store, ref: int | str) -> list[TurnRow]:
+    if refs.is_range(ref):
+        return refs.find_range(store, ref)
+    return [] if refs.is_restore(ref) else [refs.find_part(store, ref).turn]
 
 
 def _diff(store: Store, ref: int | str, to: str | None, paths: Sequence[str]) -> Diff:
@@ -48,6 +69,8 @@ def _diff(store: Store, ref: int | str, to: str | None, paths: Sequence[str]) ->
         return of_steps(draft, *steps_with_renames(draft, steps))
     if refs.is_restore(ref):
         changes = store.changes.at(refs.find_restore(store, ref).post or 0)
+    elif refs.is_range(ref):
+        changes = store.changes.of_turns(turn.number for turn in refs.find_range(store, ref))
     else:
         changes = changes_of(store, refs.find_part(store, ref))
     trail = Trail(store, draft)

@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from contextlib import closing
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from hutch_ls.history import refs
 from hutch_ls.history.context import Context
 from hutch_ls.history.following.renamed import note_old_names, old_names, steps_of_changes
 from hutch_ls.history.following.trail import Trail
+from hutch_ls.history.query import selecting
 from hutch_ls.history.turns.lifecycle import find_session, is_abandoned, is_live
 from hutch_ls.history.versions import comparing
 from hutch_ls.history.versions.draft import Draft
@@ -19,33 +22,75 @@ from hutch_ls.history.versions.summaries import (
 )
 from hutch_ls.model.as_json import moment
 from hutch_ls.model.checkpoints import Checkpoint, Skipped
+from hutch_ls.model.editors import NoEditors
+from hutch_ls.model.errors import HutchError
 from hutch_ls.model.turns import Action, History, Session, Turn
 from hutch_ls.present.reasons import why
 from hutch_ls.store.store import Store
 from hutch_ls.store.turns import TurnRow
 
 
-def history(
-    context: Context, everything: bool, session: str | None, limit: int | None, stats: bool
-) -> History:
+class Wanted(NamedTuple):
+    """Which turns to list."""
+
+    everything: bool = False
+    session: str | None = None
+    limit: int | None = None
+    paths: Sequence[str] = ()
+    since: float | None = None
+
+    def has_time(self, at: float) -> bool:
+        return self.since is None or at >= self.since
+
+
+def history(context: Context, wanted: Wanted, stats: bool) -> History:
     if not context.has_store:
         return History()
     with context.reading() as store:
-        family = find_session(store, session).family if session else None
-        limit = None if limit is None else max(0, min(limit, 2**31))
-        rows = store.turns.newest(limit, family=family, active_only=not everything)
-        restores = store.restores.after(0) if everything else []
+        family = find_session(store, wanted.session).family if wanted.session else None
+        rows, total = _rows(context, store, wanted, family)
+        restores = store.restores.after(0) if wanted.everything and not wanted.paths else []
         return History(
             _summaries(context, store, rows, stats),
-            [Checkpoint(named.name, moment(named.time)) for named in store.restores.named()],
-            [summarise_restore(row) for row in restores if family is None or row.family == family],
-            earlier=store.turns.count(family=family, active_only=not everything) - len(rows),
+            [Checkpoint(n.name, moment(n.time)) for n in store.restores.named() if wanted.has_time(n.time)],
+            [
+                summarise_restore(r)
+                for r in restores
+                if family in (None, r.family) and wanted.has_time(r.time)
+            ],
+            earlier=total - len(rows),
         )
 
 
-def show(context: Context, ref: int | str) -> Turn:
+def history_everywhere(context: Context, wanted: Wanted, stats: bool) -> History:
+    """The turns of all the repository's worktrees, by time. Restores and checkpoints are this one's."""
+    result, unknown = History(), []
+    for root in (context.root, *selecting.other_worktrees(context.root)):
+        try:
+            if root == context.root:
+                found = history(context, wanted, stats)
+                result.checkpoints, result.restores = found.checkpoints, found.restores
+            else:
+                with closing(Context(root, NoEditors(), {}, None, False)) as other:
+                    found = history(other, wanted, stats)
+        except HutchError as error:
+            if error.kind != "no-such-session":
+                raise
+            unknown.append(error)
+            continue
+        result.turns += [replace(turn, root=root) for turn in found.turns]
+        result.earlier += found.earlier
+    if unknown and not (result.turns or result.earlier):
+        raise unknown[0]
+    result.turns.sort(key=lambda turn: turn.started_at)
+    extra = 0 if wanted.limit is None else max(0, len(result.turns) - wanted.limit)
+    result.turns, result.earlier = result.turns[extra:], result.earlier + extra
+    return result
+
+
+def show(context: Context, ref: int | str | None) -> Turn:
     with context.reading() as store:
-        row = refs.find_part(store, ref).turn
+        row = refs.find_part(store, refs.newest_turn(store) if ref is None else ref).turn
         [turn] = _summaries(context, store, [row], stats=True)
         changes = store.changes.of_turns([row.number])
         claims = store.changes.claims(changes)
@@ -110,6 +155,22 @@ def export(context: Context, session: str) -> list[dict[str, Any]]:
 def open_turns(context: Context, store: Store) -> list[TurnRow]:
     turns = store.turns.open()
     return [turn for turn in turns if not is_abandoned(store, context.settings(), turn)]
+
+
+def _rows(context: Context, store: Store, wanted: Wanted, family: str | None) -> tuple[list[TurnRow], int]:
+    """Those within the limit, and how many there are in all."""
+    limit = None if wanted.limit is None else max(0, min(wanted.limit, 2**31))
+    active_only = not wanted.everything
+    if not wanted.paths and wanted.since is None:
+        rows = store.turns.newest(limit, family=family, active_only=active_only)
+        return rows, store.turns.count(family=family, active_only=active_only)
+    working = {turn.number for turn in open_turns(context, store)}
+    rows = store.turns.newest(None, family=family, active_only=active_only)
+    rows = [row for row in rows if row.number in working or wanted.has_time(row.finished or row.started)]
+    if wanted.paths:
+        numbers = selecting.turns_at(context.root, store, wanted.paths)
+        rows = [row for row in rows if row.number in numbers]
+    return rows if limit is None else rows[max(0, len(rows) - limit) :], len(rows)
 
 
 def _summaries(context: Context, store: Store, rows: Sequence[TurnRow], stats: bool) -> list[Turn]:

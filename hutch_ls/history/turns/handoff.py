@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from hutch_ls.history import limits
+from hutch_ls.history import limits, refs
 from hutch_ls.history.context import Context
 from hutch_ls.history.turns import lifecycle
 from hutch_ls.history.turns.catch_up import writing
@@ -113,7 +113,8 @@ def describe(context: Context, store: Store, session: SessionRow) -> Handoff:
 
 def _find(store: Store, id: str | None) -> SessionRow | None:
     limits.check_name("session id", id)
-    return store.turns.session(id) if id else next(reversed(store.turns.sessions()), None)
+    known = {session.id: session for session in store.turns.sessions()}
+    return known.get(refs.whole_generated_id(id, known)) if id else next(reversed(known.values()), None)
 
 
 def _update(context: Context, id: str | None, change: Callable[[dict[str, Any]], dict[str, Any]]) -> Handoff:

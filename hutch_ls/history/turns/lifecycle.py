@@ -17,6 +17,7 @@ import time
 from hutch_ls.history.capture.arrivals import note_turn_start
 from hutch_ls.history.capture.snapshots import capture
 from hutch_ls.history.limits import check_name
+from hutch_ls.history.refs import whole_id
 from hutch_ls.history.turns import calls
 from hutch_ls.history.work import Work
 from hutch_ls.model.checkpoints import TurnState
@@ -40,7 +41,9 @@ def heard_from(store: Store, id: str, agent: str | None = None) -> SessionRow:
 
 def find_session(store: Store, id: str) -> SessionRow:
     check_name("session id", id)
-    session = store.turns.session(id)
+    session = store.turns.session(id) or store.turns.session(
+        whole_id(id, (each.id for each in store.turns.sessions()))
+    )
     if session is None:
         raise HutchError("no-such-session", f"There is no session {id}.", "`hutch session list` shows them.")
     return session

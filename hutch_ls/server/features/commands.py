@@ -60,7 +60,7 @@ def _sessions(root: Root) -> Sessions:
 def _diff(root: Root, *, show: bool = False, **options: Any) -> Diff:
     diff = root.workspace.diff(**options)
     if show:
-        show_patch(root.editor.client, f"turn-{options['turn']}", diff.files)
+        show_patch(root.editor.client, f"turn-{options.get('turn', 'newest')}", diff.files)
     return diff
 
 

@@ -53,6 +53,18 @@ def is_linked_worktree(folder: str) -> bool:
     return repository is not None and repository.git_folder != repository.common_folder
 
 
+def worktrees(repository: Repository) -> list[str]:
+    """The top folders of all, whether or not they still exist."""
+    common = os.path.realpath(repository.common_folder)
+    pointers = [common] if os.path.basename(common) == ".git" else []
+    with suppress(OSError):
+        for name in os.listdir(os.path.join(common, "worktrees")):
+            folder = os.path.join(common, "worktrees", name)
+            if pointer := read_text(os.path.join(folder, "gitdir")).strip():
+                pointers.append(os.path.join(folder, pointer))
+    return list(map(os.path.dirname, pointers))
+
+
 def is_submodule(folder: str) -> bool:
     return "/modules/" in read_text(os.path.join(folder, ".git"))
 

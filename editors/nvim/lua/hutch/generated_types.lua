@@ -67,6 +67,8 @@
 ---@class hutch.Diff
 ---@field files hutch.FileDiff[]
 ---@field skipped hutch.Skipped[]
+--- If asked for. A renamed file counts once, under its new name, and a binary one has no lines.
+---@field stat? hutch.LineCounts[]
 
 ---@class hutch.DirtyBuffer
 ---@field uri string
@@ -175,6 +177,11 @@
 ---@field store string
 --- The names that were saved.
 ---@field checkpoints string[]
+
+---@class hutch.LineCounts
+---@field path string
+---@field addedLines integer
+---@field removedLines integer
 
 ---@class hutch.PastRestore
 ---@field checkpoint string
@@ -377,6 +384,8 @@
 ---@field removedLines? integer
 --- The agent's last message.
 ---@field reply? string
+--- The workspace whose turn it is. Given by `list` with `everywhere` only.
+---@field root? string
 
 --- The fields of its status are empty.
 ---@class hutch.UnreadableRoot
@@ -455,12 +464,16 @@
 ---@field session? string
 ---@field limit? integer
 ---@field stats? boolean
+---@field paths? string[]
+---@field path? string
+---@field since? string
+---@field everywhere? boolean
 ---@field workspace? string
 ---@field buffers? hutch.DirtyBuffer[]
 ---@field confirm? boolean
 
 ---@class hutch.ShowParams
----@field turn integer|string
+---@field turn? integer|string
 ---@field workspace? string
 ---@field buffers? hutch.DirtyBuffer[]
 ---@field confirm? boolean
@@ -477,10 +490,11 @@
 ---@field confirm? boolean
 
 ---@class hutch.DiffParams
----@field turn integer|string
+---@field turn? integer|string
 ---@field to? string
 ---@field paths? string[]
 ---@field path? string
+---@field stat? boolean
 ---@field show? boolean
 ---@field workspace? string
 ---@field buffers? hutch.DirtyBuffer[]
@@ -739,13 +753,13 @@
 ---@field ["hutch.forget"] fun(params: hutch.ForgetParams): hutch.Checkpoint
 --- The newest `limit` turns, oldest first. Never waits.
 ---@field ["hutch.list"] fun(params: hutch.ListParams): hutch.History
---- One turn, with its actions. Never waits.
+--- One turn, by default the newest, with its actions. Never waits.
 ---@field ["hutch.show"] fun(params: hutch.ShowParams): hutch.Turn
 --- Every session that has been heard from. Never waits.
 ---@field ["hutch.sessions"] fun(params: hutch.SessionsParams): hutch.Sessions
 --- The present, and what is not protected.
 ---@field ["hutch.status"] fun(params: hutch.StatusParams): hutch.Status
---- What turn `7`, action `7.2` or restore `r3` did; with `to`, from a checkpoint to one or `now`.
+--- What turn `7` (by default the newest), turns `2..8`, action `7.2` or restore `r3` did.
 ---@field ["hutch.diff"] fun(params: hutch.DiffParams): hutch.Diff
 --- The turn behind each line of a file.
 ---@field ["hutch.blame"] fun(params: hutch.BlameParams): hutch.Blame
