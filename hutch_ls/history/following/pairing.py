@@ -129,17 +129,15 @@ def _with_their_folders(gone: Files, came: Files, found: Mapping[str, str]) -> d
             old, new = parent_of(old), parent_of(new)
             targets[old].add(new)
     along: dict[str, str] = {}
-    folders: dict[str, str] = {}
     taken = set(found.values())
     for old in sorted(gone.keys() - taken):
         parent, _, name = old.rpartition("/")
-        fits = targets.get(old) or ({child_of(folders[parent], name)} if parent in folders else set())
+        fits = targets.get(old) or {child_of(folder, name) for folder in targets.get(parent, ())}
         new = min(fits, default="")
         is_free = len(fits) == 1 and new in came and new not in found and new not in along
         if is_free and (came[new].kind, came[new].content) == (gone[old].kind, gone[old].content):
             along[new] = old
-            if gone[old].kind is Kind.FOLDER:
-                folders[old] = new
+            targets[old] = {new}
     return along
 
 
