@@ -16,13 +16,15 @@ from hutch_ls.history.query import (
     selecting,
     status,
 )
+from hutch_ls.history.query.search.grep import Search
+from hutch_ls.history.query.search.pattern import Pattern
 from hutch_ls.history.restore import run
 from hutch_ls.history.restore.options import Options
 from hutch_ls.history.turns import checkpoints, handoff
 from hutch_ls.history.upkeep import histories, integrity, retention
 from hutch_ls.model.checkpoints import Checkpoint
 from hutch_ls.model.diffs import Annotations, Blame, Diff, FileLog
-from hutch_ls.model.past import Copied, FileAt
+from hutch_ls.model.past import Copied, FileAt, Found
 from hutch_ls.model.plans import Restored, RestoreOptions
 from hutch_ls.model.stores import Checked, Pruned, Workspaces
 from hutch_ls.model.turns import Handoff, History, Session, Status, Turn
@@ -149,6 +151,27 @@ class Workspace(Recorder):
     def copy(self, checkpoint: int | str, folder: str) -> Copied:
         """Write the whole state at a checkpoint to a new or empty folder."""
         return copying.copy(self._context, checkpoint, folder)
+
+    @command(lsp_omits="seconds")
+    def grep(
+        self,
+        pattern: str,
+        *,
+        paths: Sequence[str] = (),
+        ignore_case: bool = False,
+        fixed: bool = False,
+        limit: int | None = None,
+        seconds: int | None = None,
+    ) -> Found:
+        """The lines that match in any version of any file, and in prompts, commands and replies.
+
+        It fails once the pattern has taken `seconds`.
+        """
+        return self.search(Pattern(pattern, ignore_case, fixed, seconds), paths, limit).run()
+
+    def search(self, pattern: Pattern, paths: Sequence[str], limit: int | None) -> Search:
+        """The first half of `grep`, which looks at the present. The second never waits."""
+        return Search(self._context, pattern, paths, limit)
 
     # Restores. A conflict is a result, not an exception.
 

@@ -48,6 +48,8 @@ class Match:
     removed_by: Maker | None
     present: bool
     """It is still there."""
+    story: str = ""
+    """All that in words: "added by turn 3, removed by you"."""
 
 
 @dataclass

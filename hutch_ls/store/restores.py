@@ -9,6 +9,9 @@ from typing import Any, NamedTuple
 from hutch_ls.model.checkpoints import Scope
 from hutch_ls.store.database import Database
 
+BISECT = "bisect"
+"""The operation of the restores by which a bisect in place visits old states and comes back."""
+
 
 class Undone(IntEnum):
     """The numbers are stored."""

@@ -149,6 +149,15 @@ export interface FileLog {
   versions: Version[];
 }
 
+export interface Found {
+  matches: Match[];
+  turns: TurnMatch[];
+  /** How many of either kind `limit` left out. */
+  more: number;
+  /** Files with a version that is too large to search. */
+  skipped: Skipped[];
+}
+
 export interface Handoff {
   session: string;
   updatedAt: string;
@@ -203,6 +212,25 @@ export interface LineCounts {
   path: string;
   addedLines: number;
   removedLines: number;
+}
+
+/** One life of a line. */
+export interface Match {
+  path: string;
+  text: string;
+  added: number | null;
+  /** Turns. None where it was no turn's doing. */
+  removed: number | null;
+  /** One that holds the line, at `line` of `path`. */
+  checkpoint: string;
+  line: number;
+  /** None if it was there when Hutch first saw the file. */
+  addedBy: "agent" | "person" | "git" | "restore" | null;
+  removedBy: "agent" | "person" | "git" | "restore" | null;
+  /** It is still there. */
+  present: boolean;
+  /** All that in words: "added by turn 3, removed by you". */
+  story: string;
 }
 
 export interface PastRestore {
@@ -425,6 +453,15 @@ export interface Turn {
   root?: string | null;
 }
 
+export interface TurnMatch {
+  turn: number;
+  field: "prompt" | "command" | "reply";
+  /** The line that matches. */
+  text: string;
+  /** The one that ran the command. */
+  action: number | null;
+}
+
 /** The fields of its status are empty. */
 export interface UnreadableRoot {
   root: string;
@@ -582,6 +619,18 @@ export interface CatParams {
 export interface CopyParams {
   checkpoint: number | string;
   folder: string;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
+export interface GrepParams {
+  pattern: string;
+  paths?: string[];
+  path?: string;
+  ignoreCase?: boolean;
+  fixed?: boolean;
+  limit?: number;
   workspace?: string;
   buffers?: DirtyBuffer[];
   confirm?: boolean;
@@ -846,6 +895,8 @@ export interface Commands {
   "hutch.cat": [CatParams, FileAt];
   /** Write the whole state at a checkpoint to a new or empty folder. */
   "hutch.copy": [CopyParams, Copied];
+  /** The lines that match in any version of any file, and in prompts, commands and replies. */
+  "hutch.grep": [GrepParams, Found];
   /** Back to just before turn `7` or action `"7.2"`. */
   "hutch.rewind": [RewindParams, Restored];
   /** Take back the newest turn. */

@@ -14,7 +14,7 @@ from hutch_ls.model.plans import Restored, RestoreOptions
 from hutch_ls.model.turns import Handoff, Session
 from hutch_ls.operations import Operation, Option, describe, table
 from hutch_ls.server.editor.previews import show_patch
-from hutch_ls.server.features import dialogue
+from hutch_ls.server.features import dialogue, searching
 from hutch_ls.server.roots import Root, Roots
 from hutch_ls.server.rpc.params import ROUTING, keywords, parse, paths_in, with_local_paths
 from hutch_ls.workspace import Workspace
@@ -33,6 +33,8 @@ def execute(roots: Roots, request: types.ExecuteCommandParams) -> Future[object]
     params = with_local_paths(params, root.path)
     if is_restore(command):
         return dialogue.start(root, command.name, params)
+    if command.name == "grep":
+        return searching.start(root, params.get("buffers"), **keywords(params))
 
     def run() -> object:
         if command.name in _WRAPPERS:

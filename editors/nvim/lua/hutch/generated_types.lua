@@ -132,6 +132,14 @@
 ---@field path string
 ---@field versions hutch.Version[]
 
+---@class hutch.Found
+---@field matches hutch.Match[]
+---@field turns hutch.TurnMatch[]
+--- How many of either kind `limit` left out.
+---@field more integer
+--- Files with a version that is too large to search.
+---@field skipped hutch.Skipped[]
+
 ---@class hutch.Handoff
 ---@field session string
 ---@field updatedAt string
@@ -182,6 +190,24 @@
 ---@field path string
 ---@field addedLines integer
 ---@field removedLines integer
+
+--- One life of a line.
+---@class hutch.Match
+---@field path string
+---@field text string
+---@field added? integer
+--- Turns. None where it was no turn's doing.
+---@field removed? integer
+--- One that holds the line, at `line` of `path`.
+---@field checkpoint string
+---@field line integer
+--- None if it was there when Hutch first saw the file.
+---@field addedBy? "agent"|"person"|"git"|"restore"
+---@field removedBy? "agent"|"person"|"git"|"restore"
+--- It is still there.
+---@field present boolean
+--- All that in words: "added by turn 3, removed by you".
+---@field story string
 
 ---@class hutch.PastRestore
 ---@field checkpoint string
@@ -387,6 +413,14 @@
 --- The workspace whose turn it is. Given by `list` with `everywhere` only.
 ---@field root? string
 
+---@class hutch.TurnMatch
+---@field turn integer
+---@field field "prompt"|"command"|"reply"
+--- The line that matches.
+---@field text string
+--- The one that ran the command.
+---@field action? integer
+
 --- The fields of its status are empty.
 ---@class hutch.UnreadableRoot
 ---@field root string
@@ -528,6 +562,17 @@
 ---@class hutch.CopyParams
 ---@field checkpoint integer|string
 ---@field folder string
+---@field workspace? string
+---@field buffers? hutch.DirtyBuffer[]
+---@field confirm? boolean
+
+---@class hutch.GrepParams
+---@field pattern string
+---@field paths? string[]
+---@field path? string
+---@field ignoreCase? boolean
+---@field fixed? boolean
+---@field limit? integer
 ---@field workspace? string
 ---@field buffers? hutch.DirtyBuffer[]
 ---@field confirm? boolean
@@ -771,6 +816,8 @@
 ---@field ["hutch.cat"] fun(params: hutch.CatParams): hutch.FileAt
 --- Write the whole state at a checkpoint to a new or empty folder.
 ---@field ["hutch.copy"] fun(params: hutch.CopyParams): hutch.Copied
+--- The lines that match in any version of any file, and in prompts, commands and replies.
+---@field ["hutch.grep"] fun(params: hutch.GrepParams): hutch.Found
 --- Back to just before turn `7` or action `"7.2"`.
 ---@field ["hutch.rewind"] fun(params: hutch.RewindParams): hutch.Restored
 --- Take back the newest turn.
