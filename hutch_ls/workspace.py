@@ -191,6 +191,11 @@ class Workspace(Recorder):
         return run.revert(self._context, turn, self._checked(options))
 
     @command()
+    def reapply(self, turn: int | str, **options: Unpack[RestoreOptions]) -> Restored:
+        """Merge the changes of turn `7` or action `"7.2"` into the present again."""
+        return run.reapply(self._context, turn, self._checked(options))
+
+    @command()
     def restore(self, checkpoint: int | str, **options: Unpack[RestoreOptions]) -> Restored:
         """Exactly as at `7`, `"7.2"`, `"7.end"`, `"r3"`, a saved name, or an id from `log`."""
         return run.restore(self._context, checkpoint, self._checked(options))

@@ -19,7 +19,7 @@ class RestoreOptions(TypedDict, total=False):
     hunks: Sequence[int]
     """`revert` only: hunk numbers in the diff of one file."""
     on_conflict: str
-    """`abort`, `skip`, `markers` or `overwrite`."""
+    """`abort`, `skip`, `markers`, `words` or `overwrite`."""
     resolutions: Mapping[str, str]
     """`on_conflict` for single paths."""
     uncertain: str | None
@@ -39,6 +39,16 @@ class RestoreOptions(TypedDict, total=False):
 
 
 @dataclass
+class Sides:
+    """One conflict in a text."""
+
+    line: int
+    now: list[str]
+    restored: list[str]
+    """What overwriting puts in the place of `now`."""
+
+
+@dataclass
 class Conflict:
     path: str
     reason: str
@@ -47,6 +57,10 @@ class Conflict:
     whitespace_only: bool = False
     unsaved: bool = False
     uncertain: bool = False
+    sides: list[Sides] = field(default_factory=list)
+    """Of the first 20 conflicts. For a file that would be deleted, the lines edited since."""
+    word_merge: list[str] = field(default_factory=list)
+    """The lines that the choice `words` would write, where it is offered."""
 
 
 @dataclass

@@ -1,7 +1,9 @@
 """What a restore asks, with only the choices that apply."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
+from hutch_ls.model.entries import Author
 from hutch_ls.model.plans import Choice, Conflict, Question
 from hutch_ls.present.words import brief, lines, some
 
@@ -22,6 +24,18 @@ _CLASHES = {
     "tangled": ("its lines were also edited by hand during the turn; revert the whole file", ""),
     "uncertain": ("it is uncertain whether the agent made this change", ""),
 }
+_VERBS = {"added": "added", "deleted": "deleted text at"}
+_MAX_TOLD = 4
+
+Who = Author | tuple[int, bool]
+"""An author, or a turn and whether it is uncertain."""
+
+
+class Edit(NamedTuple):
+    who: Who
+    verb: str
+    """`edited`, `added` or `deleted`."""
+    lines: tuple[int, int]
 
 
 def clash(path: str, code: str, detail: str = "") -> tuple[Conflict, list[Choice]]:
@@ -30,11 +44,35 @@ def clash(path: str, code: str, detail: str = "") -> tuple[Conflict, list[Choice
     return Conflict(path, reason, uncertain=code == "uncertain"), [_overwrite(effect)] if effect else []
 
 
-def clash_of_lines(conflict: Conflict) -> tuple[Conflict, list[Choice]]:
-    """The same, for one whose lines are known."""
+def edits_of_lines(conflict: Conflict, edits: Sequence[Edit]) -> str:
+    """Such as "you edited line 3; turn 9 changed lines 7-8"."""
+    places: dict[tuple[Who, str], list[tuple[int, int]]] = {}
+    for who, verb, place in edits:
+        if place not in places.setdefault((who, verb), []):
+            places[who, verb].append(place)
+    told = [
+        f"{_name(who)} {_verb(who, verb)} {lines(sorted(where))}" for (who, verb), where in places.items()
+    ]
+    if rest := [place for place in conflict.lines if all(place != edit.lines for edit in edits)]:
+        told.append(f"{lines(rest)} changed since")
     how = " in the unsaved text" * conflict.unsaved + " (white space only)" * conflict.whitespace_only
-    conflict.reason = f"{lines(conflict.lines)} changed since{how}"
-    return conflict, [_overwrite(f"take the old side of {lines(conflict.lines)}")]
+    return "; ".join(told[:_MAX_TOLD]) + "; …" * (len(told) > _MAX_TOLD) + how
+
+
+def by_whom(authors: Iterable[Who]) -> str:
+    """To follow the reason for a conflict over a whole path."""
+    names = some(dict.fromkeys(map(_name, authors)))
+    return f" (by {names})" if names else ""
+
+
+def overwrite_lines(places: Sequence[tuple[int, int]], operation: str, *, deletes: bool) -> Choice:
+    side = "the turn's side" if operation == "reapply" else "the old side"
+    return _overwrite(f"delete {lines(places)}" if deletes else f"take {side} of {lines(places)}")
+
+
+def merge_words(result: Sequence[str]) -> Choice:
+    shown = some((f"`{brief(line, 120)}`" for line in result), 3)
+    return Choice("words", "Merge words", f"keep the words that each side changed, giving {shown}")
 
 
 def about_conflict(conflict: Conflict, choices: Sequence[Choice], policy: str) -> Question:
@@ -72,3 +110,14 @@ def about_earlier(turn: int, earlier: int, prompt: str, answer: str | None) -> Q
 
 def _overwrite(effect: str) -> Choice:
     return Choice("overwrite", "Overwrite", f"{effect}; redo reverses that")
+
+
+def _verb(who: Who, verb: str) -> str:
+    return _VERBS.get(verb, "edited" if who is Author.PERSON else "changed")
+
+
+def _name(who: Who) -> str:
+    if isinstance(who, Author):
+        return {Author.PERSON: "you", Author.GIT: "git", Author.RESTORE: "a restore"}.get(who, "an agent")
+    turn, is_uncertain = who
+    return f"turn {turn}" + " (or someone else)" * is_uncertain

@@ -6,7 +6,7 @@ from hutch_ls.model.plans import Restored
 from hutch_ls.present.paths import shown
 from hutch_ls.present.words import brief, some
 
-_PAST = {"Rewind": "Rewound", "Revert": "Reverted", "Restore": "Restored"}
+_PAST = {"Rewind": "Rewound", "Revert": "Reverted", "Restore": "Restored", "Reapply": "Reapplied"}
 
 
 def title(plan: Restored, about: str = "", paths: Sequence[str] = (), hunks: Sequence[int] = ()) -> str:
@@ -20,8 +20,9 @@ def title(plan: Restored, about: str = "", paths: Sequence[str] = (), hunks: Seq
     match plan.operation:
         case "rewind" | "undo":
             return f"Rewind {chosen} to before {target}" if chosen else f"Rewind to before {target}"
-        case "revert":
-            return f"Revert {chosen} from {target}" if chosen else f"Revert {target}"
+        case "revert" | "reapply":
+            verb = plan.operation.capitalize()
+            return f"{verb} {chosen} from {target}" if chosen else f"{verb} {target}"
         case "restore":
             return f"Restore {chosen or 'everything'} exactly as at {target}"
         case "redo":

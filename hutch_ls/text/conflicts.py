@@ -1,22 +1,33 @@
 """Describing a conflict, given the text with all of it settled one way and the other."""
 
-from hutch_ls.text.diff import changed_runs, moved_to, split_lines
-from hutch_ls.text.encoding import line_end, lossless_codec
+from hutch_ls.model.plans import Sides
+from hutch_ls.text.diff import bare_lines, changed_runs, moved_to, split_lines
+from hutch_ls.text.encoding import decode, line_end, lossless_codec
 from hutch_ls.text.merge import Merged, split_bom
 
 
 def conflict_lines(present: bytes, merged: Merged) -> list[tuple[int, int]]:
     """The first and last line, from 1, of each conflict in the present text. Empty for binary data."""
-    codec = lossless_codec(present, *merged)
-    if codec is None:
+    return [(side.line, side.line + max(0, len(side.now) - 1)) for side in conflict_sides(present, merged)]
+
+
+def conflict_sides(present: bytes, merged: Merged) -> list[Sides]:
+    now, ours, theirs = map(decode, (present, *merged))
+    if now is None or ours is None or theirs is None or lossless_codec(*merged) is None:
         return []
-    now, ours, theirs = (split_lines(split_bom(data.decode(codec))[1]) for data in (present, *merged))
-    shifts = changed_runs(ours, now)
-    places = []
-    for run in changed_runs(ours, theirs):
-        last = max(1, min(moved_to(shifts, run.end), len(now)))
-        places.append((max(1, last - max(0, run.end - run.start - 1)), last))
-    return places
+    lines, our_lines, their_lines = map(bare_lines, (now, ours, theirs))
+    shifts = changed_runs(our_lines, lines)
+    sides = []
+    for start, end, new_start, new_end in changed_runs(split_lines(ours), split_lines(theirs)):
+        last = min(moved_to(shifts, end), len(lines))
+        first = max(1, last - max(0, end - start - 1))
+        sides.append(Sides(first, our_lines[start:end], their_lines[new_start:new_end]))
+    return sides
+
+
+def new_lines(old: bytes, new: bytes) -> list[str]:
+    olds, news = (bare_lines(decode(data) or "") for data in (old, new))
+    return [line for run in changed_runs(olds, news) for line in news[run.new_start : run.new_end]]
 
 
 def same_but_for_whitespace(one: bytes, other: bytes) -> bool:

@@ -19,7 +19,8 @@ class LineMerge:
         our_runs, their_runs = changed_runs(base, ours), changed_runs(base, theirs)
         self.we_wrote_the_end = any(run.new_start < run.new_end == len(ours) for run in our_runs)
         self._our_runs = _slide_clear(our_runs, ours, their_runs)
-        self._their_runs = _slide_clear(their_runs, theirs, self._our_runs)
+        their_runs = _slide_clear(their_runs, theirs, self._our_runs)
+        self._their_runs = _not_yet_made(their_runs, theirs, self._our_runs, ours)
 
     def results(self, *, by_words: bool = False) -> tuple[str, str]:
         """With each conflict settled our way, and theirs."""
@@ -52,6 +53,19 @@ class LineMerge:
         """Whether no unchanged line stands between some change of ours and one of theirs."""
         edges = {edge for run in self._our_runs for edge in range(run.start, run.end + 1)}
         return any(not edges.isdisjoint(range(run.start, run.end + 1)) for run in self._their_runs)
+
+
+def _not_yet_made(runs: list[Run], lines: list[str], our_runs: list[Run], ours: list[str]) -> list[Run]:
+    """Without the insertions that we have made too, as part of an edit to the line beside them."""
+    edits = [run for run in our_runs if run.start < run.end]
+    above, below = ({run[edge]: ours[run.new_start : run.new_end] for run in edits} for edge in (1, 0))
+
+    def is_made(run: Run) -> bool:
+        added = lines[run.new_start : run.new_end]
+        beside = (above.get(run.start, [])[-len(added) :], below.get(run.start, [])[: len(added)])
+        return added in beside and any(map(str.isalnum, "".join(added)))
+
+    return [run for run in runs if run.start < run.end or not is_made(run)]
 
 
 def _merge_words(*versions: list[str]) -> list[str] | None:

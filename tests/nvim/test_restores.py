@@ -113,7 +113,9 @@ def test_a_conflict_writes_nothing_until_each_file_is_settled(root, start, two_t
     write(root, {"b.txt": "mine\n"})
     editor = start("a.txt", config=SELECT)
     editor.type("3GA mine<Esc>:Hutch! undo<CR>")
-    editor.sees("nothing is written until you choose", "! a.txt: line 3", "! b.txt: line 1")
+    editor.sees(
+        "nothing is written until you choose", "! a.txt: you edited line 3", "! b.txt: you edited line 1"
+    )
     answer(editor, "b.txt", "leave the file")
     editor.type("c")
     editor.sees("→ Skip: leave the file as it is", "nothing is written")
@@ -136,13 +138,13 @@ def test_a_conflict_writes_nothing_until_each_file_is_settled(root, start, two_t
 def test_a_choice_does_not_cover_a_conflict_that_came_after_it(root, start, two_turns):
     editor = start("a.txt", config=SELECT)
     editor.type("3GA mine<Esc>:Hutch undo<CR>")
-    editor.sees("! a.txt: line 3")
+    editor.sees("! a.txt: you edited line 3")
     answer(editor, "Overwrite")
     editor.type("c")
     editor.sees("<CR> undo")
     write(root, {"b.txt": "mine\n"})
     editor.type("<CR>")
-    editor.sees("! b.txt: line 1", "nothing is written")
+    editor.sees("! b.txt: you edited line 1", "nothing is written")
     assert (root / "b.txt").read_text() == "mine\n"
 
 
@@ -150,7 +152,7 @@ def test_overwrite_removes_only_text_that_the_preview_showed(root, start, two_tu
     write(root, {"b.txt": "seen\n"})
     editor = start("a.txt", config=SELECT)
     editor.run("Hutch undo")
-    editor.sees("! b.txt: line 1")
+    editor.sees("! b.txt: you edited line 1")
     answer(editor, "Overwrite")
     editor.type("c")
     editor.sees("<CR> undo", "seen")

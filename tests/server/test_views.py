@@ -165,7 +165,7 @@ def test_the_person_settles_a_conflict(plain, changed, root):
     write(root, {"a.txt": AGENTS.replace("TWO", "mine")})
     plain.choices = ["Preview", "Overwrite"]
     assert plain.command("undo", confirm=True)["outcome"] == "applied"
-    assert "a.txt: line 2 changed since" in plain.all_of(QUESTION)[0]["message"]
+    assert "a.txt: you edited line 2" in plain.all_of(QUESTION)[0]["message"]
     assert "+<<<<<<<" in path_of(plain.wait_for("window/showDocument")["uri"]).read_text()
     assert file.read_text() == OLD
 

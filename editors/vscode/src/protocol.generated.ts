@@ -63,6 +63,10 @@ export interface Conflict {
   whitespaceOnly: boolean;
   unsaved: boolean;
   uncertain: boolean;
+  /** Of the first 20 conflicts. For a file that would be deleted, the lines edited since. */
+  sides: Sides[];
+  /** The lines that the choice `words` would write, where it is offered. */
+  wordMerge: string[];
 }
 
 export interface Copied {
@@ -373,6 +377,14 @@ export interface Session {
 
 export interface Sessions {
   sessions: Session[];
+}
+
+/** One conflict in a text. */
+export interface Sides {
+  line: number;
+  now: string[];
+  /** What overwriting puts in the place of `now`. */
+  restored: string[];
 }
 
 export interface Skipped {
@@ -707,6 +719,30 @@ export interface RevertParams {
   confirm?: boolean;
 }
 
+export interface ReapplyParams {
+  turn: number | string;
+  dryRun?: boolean;
+  scope?: string;
+  paths?: string[];
+  path?: string;
+  hunks?: number[];
+  hunk?: number;
+  onConflict?: string;
+  resolutions?: Record<string, string> | PathChoice[];
+  uncertain?: string;
+  session?: string;
+  conversation?: unknown[];
+  diffs?: boolean;
+  expect?: string;
+  data?: string;
+  allSessions?: boolean;
+  past?: string;
+  force?: boolean;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
 export interface RestoreParams {
   checkpoint: number | string;
   dryRun?: boolean;
@@ -903,6 +939,8 @@ export interface Commands {
   "hutch.undo": [UndoParams, Restored];
   /** Take back turn `7`, action `"7.2"` or restore `"r3"` alone. */
   "hutch.revert": [RevertParams, Restored];
+  /** Merge the changes of turn `7` or action `"7.2"` into the present again. */
+  "hutch.reapply": [ReapplyParams, Restored];
   /** Exactly as at `7`, `"7.2"`, `"7.end"`, `"r3"`, a saved name, or an id from `log`. */
   "hutch.restore": [RestoreParams, Restored];
   /** Reverse the newest restore that has not been redone. */
@@ -941,4 +979,5 @@ export interface Requests {
   "hutch/sessionEnd": [SessionEndRequest, Recorded];
 }
 
-export type RestoreCommand = "hutch.rewind" | "hutch.undo" | "hutch.revert" | "hutch.restore" | "hutch.redo";
+export type RestoreCommand =
+  "hutch.rewind" | "hutch.undo" | "hutch.revert" | "hutch.reapply" | "hutch.restore" | "hutch.redo";

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from hutch_ls.cli.render.hunks import diff_lines
 from hutch_ls.cli.render.output import Cell, Exit, paint, table
 from hutch_ls.cli.render.phrases import change_lines, numbered, section, skipped_lines, without_old_names
+from hutch_ls.cli.render.sides import sides_lines
 from hutch_ls.model.plans import Conflict, Restored
 from hutch_ls.model.turns import FileChange
 from hutch_ls.present.words import count, spans
@@ -68,7 +69,7 @@ def _details(result: Restored, whole: bool) -> Iterator[str]:
     yield from _file_lines(without_old_names(result.files), result.kept, whole)
     uncertain = change_lines([FileChange(file.path, file.change) for file in result.uncertain])
     yield from section("Uncertain: the agent's changes, or someone else's", uncertain, "warning")
-    conflicts = table((), [_conflict_row(item) for item in result.conflicts if not item.uncertain], "  ")
+    conflicts = list(_conflict_lines([item for item in result.conflicts if not item.uncertain]))
     if _is_blocked(result):
         yield from section("Conflicts", conflicts, "alarm")
     else:
@@ -92,6 +93,14 @@ def _file_lines(files: list[FileChange], kept: list[str], whole: bool) -> Iterat
 def _cautions(result: Restored) -> Iterator[str]:
     yield from section("Left out", skipped_lines(result.skipped), "warning")
     yield from section("Note", [f"  {paint(warning)}" for warning in result.warnings], "warning")
+
+
+def _conflict_lines(conflicts: list[Conflict]) -> Iterator[str]:
+    rows = table((), list(map(_conflict_row, conflicts)), "  ")
+    for conflict, row in zip(conflicts, rows, strict=True):
+        yield row
+        if len(conflicts) <= _LONGEST_LIST:
+            yield from sides_lines(conflict)
 
 
 def _conflict_row(conflict: Conflict) -> list[Cell]:

@@ -20,7 +20,7 @@ _SCOPES: dict[str, Scope] = {
     "both": "both",
     "full": "both",
 }
-_POLICIES = {name: name for name in ("abort", "skip", "markers", "overwrite")}
+_POLICIES = {name: name for name in ("abort", "skip", "markers", "words", "overwrite")}
 
 
 @dataclass

@@ -6,6 +6,7 @@ from hutch_ls.history import refs
 from hutch_ls.history.refs import Part
 from hutch_ls.history.restore import background, beyond_reach, exact, leftovers, selective, talk, targets
 from hutch_ls.history.restore.plan import WHOLE, Plan
+from hutch_ls.history.restore.reapply import plan_reapply
 from hutch_ls.history.turns import lifecycle
 from hutch_ls.model.entries import Author, Change
 from hutch_ls.model.errors import HutchError
@@ -45,6 +46,13 @@ def revert(plan: Plan, ref: int | str) -> None:
         _reverse(plan, refs.find_restore(plan.view.store, ref))
     else:
         _revert(plan, refs.find_part(plan.view.store, ref))
+
+
+def reapply(plan: Plan, ref: int | str) -> None:
+    part = refs.find_part(plan.view.store, ref)
+    _aim(plan, part)
+    if plan.options.with_files:
+        plan_reapply(plan, part)
 
 
 def redo(plan: Plan) -> None:
@@ -180,7 +188,9 @@ def _aim(plan: Plan, part: Part) -> None:
         for other in store.turns.unfinished()
         if plan.options.all_sessions or other.family == turn.family
     ]
-    if plan.result.operation == "revert":
+    if plan.result.operation == "reapply":
+        plan.stops = []  # It takes nothing from under an agent at work.
+    elif plan.result.operation == "revert":
         plan.stops = [other for other in unfinished if other.number == turn.number]
     else:
         plan.stops = [other for other in unfinished if other.state == "open" or other.number >= turn.number]

@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from hutch_ls.history.restore.explaining import Clash, settle
 from hutch_ls.history.restore.plan import Plan
-from hutch_ls.history.versions.draft import MAX_TEXT_BYTES
 from hutch_ls.history.versions.merging import Pair, Undone, for_buffer, for_disk, joined, take_back, tells_of
 from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.entries import ABSENT, DISK, Author, Change, Entry, Kind, Step
-from hutch_ls.present.questions import MARKERS, clash, clash_of_lines
+from hutch_ls.present.questions import clash
 from hutch_ls.present.reasons import why
-from hutch_ls.text import conflicts
-from hutch_ls.text.merge import Merged
 from hutch_ls.worktree.patterns import parse_patterns
 
 _EVERYTHING = 2**62
@@ -189,28 +187,9 @@ class Reversal:
             return taken
         if place.may_lag:
             return place.present
-        conflict, choices = clash(self._path, _clash_code(place, kept, taken))
-        conflict.unsaved = bool(place.holder)
-        policy = self._plan.options.policy(self._path)
-        final = taken if policy == "overwrite" else None
-        if (
-            kept.kind == taken.kind != Kind.LINK
-            and kept.content
-            and max(kept.size, taken.size) <= MAX_TEXT_BYTES
-        ):
-            merged = Merged(self._draft.data(kept), self._draft.data(taken))
-            conflict.lines = conflicts.conflict_lines(self._draft.data(place.present), merged)
-            conflict.whitespace_only = conflicts.same_but_for_whitespace(*merged) or any(
-                conflicts.same_but_for_whitespace(self._draft.data(after), self._draft.data(place.present))
-                for _, after in place.pairs[-1:]
-            )
-            if conflict.lines:
-                conflict, choices = clash_of_lines(conflict)
-            if (marked := conflicts.with_markers(merged)) is not None:
-                choices.insert(0, MARKERS)
-                final = self._draft.make(kept.kind, kept.mode, marked) if policy == "markers" else final
-        self._plan.conflict(conflict, choices, settled=final is not None)
-        return final
+        return settle(
+            self._plan, Clash(self._changes, place.pairs, place.present, bool(place.holder), undone)
+        )
 
     def _buffer_step(self, place: _Place, final: Entry, disk: Entry) -> Step:
         before = place.present
@@ -245,11 +224,3 @@ class Reversal:
 
     def _keeps_others(self, place: _Place, final: Entry) -> bool:
         return final.content != place.pairs[0][0].content if place.pairs else bool(place.holder)
-
-
-def _clash_code(place: _Place, kept: Entry, taken: Entry) -> str:
-    if kept == ABSENT:
-        return "deleted"
-    if taken == ABSENT:
-        return "unsaved" if place.holder else "edited"
-    return "whole" if kept.kind == taken.kind else "replaced"

@@ -47,6 +47,10 @@ def revert(context: Context, ref: int | str, options: Options) -> Restored:
     return _run(context, "revert", options, partial(planning.revert, ref=ref))
 
 
+def reapply(context: Context, ref: int | str, options: Options) -> Restored:
+    return _run(context, "reapply", options, partial(planning.reapply, ref=ref))
+
+
 def restore(context: Context, ref: int | str, options: Options) -> Restored:
     return _run(context, "restore", options, partial(planning.restore, ref=ref))
 

@@ -30,6 +30,14 @@ _BEFORE_OBJECT = {
 }
 
 
+def spell_unless_jsx(code: list[Token], comments: list[Token], lines: list[str]) -> None:
+    """The lexer takes an element's text for code, though its white space counts."""
+    for index, token in enumerate(code):
+        if token.text == "<" and (not _ends_value(code, index - 1) or _word(code, index - 1) == "await"):
+            raise Unsure
+    spell(code, comments, lines)
+
+
 def spell(code: list[Token], _comments: list[Token], _lines: list[str]) -> None:
     opened: list[str] = []
     for index, token in enumerate(code):
@@ -56,8 +64,6 @@ def spell(code: list[Token], _comments: list[Token], _lines: list[str]) -> None:
 def _check(code: list[Token], index: int) -> None:
     """Refuse what the lexer takes for code though its white space counts."""
     token = code[index]
-    if token.text == "<" and not _ends_value(code, index - 1) and _word(code, index - 1) != "function":
-        raise Unsure  # JSX.
     if token.text in ("/", "/=") and (not _ends_value(code, index - 1) or code[index - 1].text == "}"):
         raise Unsure  # A regular expression.
     if token.text.startswith("`") and "${" in token.text and token.text.count("{") != token.text.count("}"):

@@ -9,14 +9,15 @@ from hutch_ls.text.code.lexing import Token, Unsure, lex, pair_brackets
 from hutch_ls.text.diff import split_lines
 
 MAX_CHARACTERS = 512 << 10
-"""Lexing takes about a second for this many."""
+"""Lexing takes about two seconds for this many."""
 
 _Spelling = Callable[[list[Token], list[Token], list[str]], None]
 _LANGUAGES: dict[str, tuple[str, _Spelling]] = {
-    # A lexer of Pygments, the endings of its files, and its rules.
+    # A lexer of Pygments (before any `+`), the endings of its files, and its rules.
     "python": ("py pyi", python.spell),
-    "javascript": ("js mjs cjs jsx", javascript.spell),
-    "typescript": ("ts mts cts tsx", javascript.spell),
+    "javascript": ("js mjs cjs jsx", javascript.spell_unless_jsx),
+    "typescript": ("ts mts cts", javascript.spell),
+    "typescript+jsx": ("tsx", javascript.spell_unless_jsx),
     "json": ("json jsonc", braces.spell_plainly),
     "css": ("css", braces.spell_css),
     "go": ("go", braces.spell_go),
@@ -53,7 +54,7 @@ def read_rows(text: str, language: str) -> list[Row] | None:
         return None
     lines = split_lines(text)
     try:
-        tokens = lex(text, language)
+        tokens = lex(text, language.partition("+")[0])
         code = [token for token in tokens if token.sort != "comment"]
         pair_brackets(code)
         _LANGUAGES[language][1](code, [token for token in tokens if token.sort == "comment"], lines)

@@ -57,6 +57,10 @@
 ---@field whitespaceOnly boolean
 ---@field unsaved boolean
 ---@field uncertain boolean
+--- Of the first 20 conflicts. For a file that would be deleted, the lines edited since.
+---@field sides hutch.Sides[]
+--- The lines that the choice `words` would write, where it is offered.
+---@field wordMerge string[]
 
 ---@class hutch.Copied
 ---@field checkpoint string
@@ -339,6 +343,13 @@
 
 ---@class hutch.Sessions
 ---@field sessions hutch.Session[]
+
+--- One conflict in a text.
+---@class hutch.Sides
+---@field line integer
+---@field now string[]
+--- What overwriting puts in the place of `now`.
+---@field restored string[]
 
 ---@class hutch.Skipped
 ---@field path string
@@ -645,6 +656,29 @@
 ---@field buffers? hutch.DirtyBuffer[]
 ---@field confirm? boolean
 
+---@class hutch.ReapplyParams
+---@field turn integer|string
+---@field dryRun? boolean
+---@field scope? string
+---@field paths? string[]
+---@field path? string
+---@field hunks? integer[]
+---@field hunk? integer
+---@field onConflict? string
+---@field resolutions? table<string, string>|hutch.PathChoice[]
+---@field uncertain? string
+---@field session? string
+---@field conversation? any[]
+---@field diffs? boolean
+---@field expect? string
+---@field data? string
+---@field allSessions? boolean
+---@field past? string
+---@field force? boolean
+---@field workspace? string
+---@field buffers? hutch.DirtyBuffer[]
+---@field confirm? boolean
+
 ---@class hutch.RestoreParams
 ---@field checkpoint integer|string
 ---@field dryRun? boolean
@@ -824,6 +858,8 @@
 ---@field ["hutch.undo"] fun(params: hutch.UndoParams): hutch.Restored
 --- Take back turn `7`, action `"7.2"` or restore `"r3"` alone.
 ---@field ["hutch.revert"] fun(params: hutch.RevertParams): hutch.Restored
+--- Merge the changes of turn `7` or action `"7.2"` into the present again.
+---@field ["hutch.reapply"] fun(params: hutch.ReapplyParams): hutch.Restored
 --- Exactly as at `7`, `"7.2"`, `"7.end"`, `"r3"`, a saved name, or an id from `log`.
 ---@field ["hutch.restore"] fun(params: hutch.RestoreParams): hutch.Restored
 --- Reverse the newest restore that has not been redone.
