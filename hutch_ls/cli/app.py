@@ -35,6 +35,12 @@ _UNLISTED = [found.name for found in pkgutil.iter_modules(commands.__path__) if 
 _MODULES = {name: module for module, names in _LISTED.items() for name in names} | {
     module: module for module in _UNLISTED
 }
+# The help has to fit one screen, so it describes these and only names the rest.
+_DESCRIBED = ("undo", "redo", "rewind", "revert", "list", "show", "diff")
+_HELP_END = (
+    "`hutch` alone is a summary. `hutch demo` is a tour, and `hutch install` the\n"
+    "first step. `hutch COMMAND --help` says more. -C DIR runs as if in DIR.\n"
+)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -42,6 +48,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    if "_HUTCH_COMPLETE" in os.environ:
+        _load("completion")
     mode = Mode()
     try:
         return int(hutch.main(arguments, "hutch", obj=mode, standalone_mode=False) or 0)
@@ -99,22 +107,32 @@ class _LazyGroup(click.Group):
             ctx.fail(f"No such command `{args[0]}`.{guess}")
         return super().resolve_command(ctx, args)
 
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        width = max(map(len, _MODULES))
+    def format_help(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        formatter.write_usage("hutch", "[-C DIR] [--json] [--version] [COMMAND] [ARGS]...")
+        formatter.write(f"{self.help}\n\n")
         sections = {title: " ".join(modules.values()).split() for title, modules in _SECTIONS.items()}
         for module in _UNLISTED:
             sections.setdefault(_load(module).SECTION, []).append(module)
         for title, names in sections.items():
-            found = [(name, self.get_command(ctx, name)) for name in names]
-            with formatter.section(title):
-                formatter.write_dl([(name.ljust(width), c.get_short_help_str(100)) for name, c in found if c])
+            found = [(name, self.get_command(ctx, name)) for name in names if name in _DESCRIBED]
+            rows = [(name, command.get_short_help_str(100)) for name, command in found if command]
+            others = ", ".join(name for name in names if name not in _DESCRIBED)
+            if rows:
+                formatter.write_heading(title)
+                with formatter.indentation():
+                    formatter.write_dl([*((name.ljust(6), text) for name, text in rows), ("also:", others)])
+            else:
+                formatter.write(click.wrap_text(f"{title}: {others}", formatter.width, "", "  ") + "\n")
+        formatter.write(f"\n{_HELP_END}")
 
 
 def _load(module: str) -> ModuleType:
     return import_module(f"{commands.__name__}.{module}")
 
 
-@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_LazyGroup, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.option(
     "-C",
     "folder",
@@ -124,7 +142,10 @@ def _load(module: str) -> ModuleType:
 )
 @json_option
 @click.version_option(__version__, message="hutch %(version)s")
-def hutch(folder: str | None) -> None:
+@click.pass_context
+def hutch(context: click.Context, folder: str | None) -> None:
     """Undo for AI coding agents: take back the agent's work and keep your own."""
     if folder is not None:
         enter(folder)
+    if context.invoked_subcommand is None:
+        import_module("hutch_ls.cli.summary").summarise()

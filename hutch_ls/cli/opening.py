@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -36,6 +36,12 @@ def current_workspace() -> Iterator[Workspace]:
             yield workspace
         finally:
             end_progress()
+
+
+def check_paths(workspace: Workspace, paths: Sequence[str]) -> None:
+    """For options that have always let an unknown path pass. Programs, which ask for JSON, rely on that."""
+    if not wants_json():
+        workspace.require_known(paths)
 
 
 def end_progress() -> None:

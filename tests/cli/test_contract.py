@@ -39,23 +39,25 @@ def test_every_command_that_reports_takes_json():
     assert without == {"hutch run", "hutch demo", "hutch turn", "hutch action", "hutch session"}
 
 
-def test_help_lists_every_command_with_its_whole_summary(hutch):
+def test_help_names_every_command_on_one_screen(hutch, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
     listed = hutch("--help").out
-    for name in group.list_commands(click.Context(group)):
-        assert re.search(rf"^  {name} +[A-Z].*[^.]\.$", listed, re.MULTILINE), name
+    assert set(group.list_commands(click.Context(group))) <= set(re.split(r"[ ,\n]", listed))
+    assert re.search(r"^Take work back:\n  undo +Take back .*[^.]\.$", listed, re.MULTILINE)
+    assert len(listed.splitlines()) < 24
+    assert max(map(len, listed.splitlines())) <= 80
     assert hutch("--version").out == f"hutch {__version__}\n"
-    assert "Take work back" in hutch(status=2).err
 
 
 @pytest.mark.parametrize(
     "words",
     [
-        "",
         "nonsense",
         "turn",
         "rewind",
         "list --nonsense",
         "list --limit -1",
+        "list --since soon",
         "rewind 1 --on-conflict maybe",
         "rewind 1 --force --on-conflict skip",
         "rewind 1 --scope everything",
@@ -107,7 +109,19 @@ def test_json_is_a_flag_only_where_it_is_one(hutch):
 
 @pytest.mark.parametrize(
     "words",
-    ["list", "list --all", "status", "undo", "redo", "recover", "session list", "handoff", "check", "prune"],
+    [
+        "",
+        "list",
+        "list --all",
+        "status",
+        "undo",
+        "redo",
+        "recover",
+        "session list",
+        "handoff",
+        "check",
+        "prune",
+    ],
 )
 def test_a_folder_with_no_history_is_not_an_error_and_gets_no_store(hutch, words):
     assert hutch(*words.split()).out.strip()

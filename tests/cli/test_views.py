@@ -22,9 +22,9 @@ def test_list_shows_the_active_branch_and_all_draws_the_rest(hutch):
     hutch("rewind", 2)
     hutch.turn({"f5": "x"}, "two\nlines")
     assert hutch("list").out.splitlines() == [
-        "TURN  WHEN      SESSION  FILES  PROMPT",
-        "1     just now  cli      1",
-        "5     just now  cli      1      two lines",
+        "TURN  WHEN      FILES  PROMPT",
+        "1     just now  1",
+        "5     just now  1      two lines",
     ]
     assert drawing(hutch) == [
         "●      1",
@@ -171,7 +171,14 @@ def test_status(hutch, root):
     hutch("turn", "begin", "--session", "other")
     write(root, {f"f{number:02}": "" for number in range(25)})
     shown = hutch("status").out
-    for part in (str(root), "At work      turn 2", "(r1)", "added  f00", "and 5 more", "Resident     none"):
+    for part in (
+        str(root),
+        "At work      turn 2",
+        "(r1)",
+        "added  f00",
+        "and 5 more",
+        "Editor       none connected",
+    ):
         assert part in shown
     status = hutch.json("status")
     assert (len(status["changes"]), status["residents"]) == (25, [])

@@ -9,6 +9,7 @@ from hutch_ls.cli.opening import PATH, current_workspace
 from hutch_ls.cli.render.output import Cell, json_option, paint, report, table, warn
 from hutch_ls.cli.render.phrases import ago, gist
 from hutch_ls.model.turns import Handoff
+from hutch_ls.present.paths import shown
 
 _FILES_NAMED = 10
 
@@ -107,7 +108,7 @@ def _lines(found: Handoff) -> Iterator[str]:
         "Work item": found.work_item,
         "Notes": found.notes,
         "Last prompt": gist(found.last_prompt),
-        "Modified": ", ".join(files[:_FILES_NAMED]) + more,
+        "Modified": ", ".join(map(shown, files[:_FILES_NAMED])) + more,
         "Branch": found.branch,
         "Last commit": found.last_commit[:12],
     }

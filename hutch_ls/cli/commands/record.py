@@ -11,6 +11,7 @@ from hutch_ls.cli.opening import PATH, current_workspace, end_progress
 from hutch_ls.cli.render.output import json_option, paint, report, warn
 from hutch_ls.model.checkpoints import Recorded
 from hutch_ls.model.errors import HutchError
+from hutch_ls.present.paths import shown
 from hutch_ls.present.words import count
 from hutch_ls.workspace import Workspace
 
@@ -147,7 +148,8 @@ def warn_of_skipped(recorded: Recorded) -> None:
     if recorded.skipped:
         first = recorded.skipped[0]
         paths = count(len(recorded.skipped), "path")
-        warn(f"Hutch did not capture {paths}, such as {first.path} ({first.reason}). See `hutch status`.")
+        example = f"{shown(first.path)} ({first.reason})"
+        warn(f"Hutch did not capture {paths}, such as {example}. See `hutch status`.")
 
 
 def _report(recorded: Recorded, line: str) -> None:

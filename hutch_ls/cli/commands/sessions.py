@@ -5,9 +5,11 @@ import json
 import click
 
 from hutch_ls.cli.commands.record import noting_failure, tidy
+from hutch_ls.cli.completing import sessions
 from hutch_ls.cli.opening import current_workspace
 from hutch_ls.cli.render.output import Cell, json_option, paged, paint, report, table
 from hutch_ls.cli.render.phrases import ago
+from hutch_ls.history.refs import whole_generated_id
 from hutch_ls.model.as_json import to_json
 from hutch_ls.model.turns import Session
 
@@ -28,16 +30,18 @@ def list_sessions() -> None:
 
 
 @session.command("end")
-@click.argument("name", metavar="ID")
+@click.argument("name", metavar="ID", shell_complete=sessions)
 @json_option
 def end_session(name: str) -> None:
     """End a session, so that its older turns can be pruned."""
     with current_workspace() as workspace:
-        known = any(found.session == name for found in workspace.sessions())
+        ids = [found.session for found in workspace.sessions()]
+        name = whole_generated_id(name, ids)
         with noting_failure(workspace, name, "end_session"):
             recorded = workspace.end_session(name)
         tidy(workspace)
-    report(recorded, [paint(f"Session {name} ended." if known else f"There is no session {name}.")])
+    unknown = f"There is no session {name}. `hutch session list` shows them."
+    report(recorded, [paint(f"Session {name} ended." if name in ids else unknown)])
 
 
 @click.command()

@@ -11,6 +11,7 @@ from hutch_ls.cli.render.phrases import ago, change_lines, numbered, section, si
 from hutch_ls.link.client import residents
 from hutch_ls.model.as_json import to_json
 from hutch_ls.model.turns import Status
+from hutch_ls.present.paths import shown
 from hutch_ls.present.words import count
 
 _LONGEST_LIST = 20
@@ -35,11 +36,14 @@ def _lines(found: Status, listening: list[dict[str, Any]]) -> Iterator[str]:
     ]
     yield from section("Failed checkpoints", _shortened(table((), failures, "  ")), "alarm")
     yield from section("Changed since the last checkpoint", _shortened(change_lines(found.changes)))
-    yield from section("Unsaved in an editor", _shortened([f"  {paint(path)}" for path in found.unsaved]))
+    yield from section(
+        "Unsaved in an editor", _shortened([f"  {paint(shown(path))}" for path in found.unsaved])
+    )
     yield from section(
         "Ignored data that is not guarded", _shortened(skipped_lines(found.unguarded)), "warning"
     )
-    yield from section("In `include`, but can never match", skipped_lines(found.dead_includes), "warning")
+    patterns = table((), [[each.path, (each.reason, "faint")] for each in found.dead_includes], "  ")
+    yield from section("In `include`, but can never match", patterns, "warning")
     named = {each.path for each in found.unguarded}
     others = [each for each in found.unprotected if each.path not in named]
     yield from section("Not protected", _shortened(skipped_lines(others)), "warning")
@@ -69,10 +73,12 @@ def _facts(found: Status, listening: list[dict[str, Any]]) -> Iterator[tuple[str
     if found.pending_restore:
         yield "Interrupted", (f"restore {found.pending_restore}; `hutch recover` finishes it", "alarm")
     for one in listening:
-        who = f"{one['editor'] or 'headless'}, process {one['pid']}, version {one['version']}"
-        yield "Resident", who if one["answering"] else (f"{who}: not answering", "warning")
-    if not listening:
-        yield "Resident", "none"
+        what = one["editor"] or "Hutch, to keep checkpoints quick"
+        who = f"{what} (process {one['pid']}, version {one['version']})"
+        state: Cell = who if one["answering"] else (f"{who}: not answering; see `hutch doctor`", "warning")
+        yield "Editor" if one["editor"] else "Background", state
+    if not any(one["editor"] for one in listening):
+        yield "Editor", "none connected"
 
 
 def _shortened(lines: list[str]) -> list[str]:

@@ -1,32 +1,42 @@
 """`list` and `show`."""
 
+import shlex
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 
 import click
 
-from hutch_ls.cli.opening import current_workspace
-from hutch_ls.cli.render import branches
-from hutch_ls.cli.render.output import Cell, clip, json_option, paged, paint, report, table, wants_json
+from hutch_ls.cli.completing import sessions, turns
+from hutch_ls.cli.first_steps import no_turns
+from hutch_ls.cli.opening import PATH, current_workspace
+from hutch_ls.cli.render.listing import turn_table
+from hutch_ls.cli.render.output import Cell, json_option, paged, paint, report, table, wants_json
 from hutch_ls.cli.render.phrases import (
     ago,
     change_lines,
     clock,
-    gist,
     section,
     skipped_lines,
     without_old_names,
 )
-from hutch_ls.model.turns import Action, History, PastRestore, Turn
+from hutch_ls.model.turns import Action, History, Turn
+from hutch_ls.present.paths import shown
 from hutch_ls.present.words import brief, count
 
 _PAGE = 20
-_SESSION_WIDTH = 14
+_EVIDENCE = {
+    "structured": "the agent's reports of what it edited",
+    "shell-diff": "comparing the files before and after",
+}
 
 
 @click.command("list")
-@click.option("--all", "everything", is_flag=True, help="Draw abandoned turns and restores too.")
-@click.option("--session", metavar="ID", help="Only this session's turns.")
+@click.argument("files", nargs=-1, type=PATH, metavar="[FILE]...")
+@click.option("--all", "everything", is_flag=True, help="Also draw restores, and turns that were taken back.")
+@click.option("--session", metavar="ID", shell_complete=sessions, help="Only this session's turns.")
+@click.option("--since", metavar="WHEN", help="Only turns since then: 30m, 1h, 2d, or 2026-01-31.")
+@click.option("--everywhere", is_flag=True, help="Add the turns of the repository's other worktrees.")
 @click.option(
     "--limit",
     "-n",
@@ -36,42 +46,61 @@ _SESSION_WIDTH = 14
 )
 @click.option("--stats", is_flag=True, help="Count each turn's added and removed lines.")
 @json_option
-def list_turns(everything: bool, session: str | None, limit: int | None, stats: bool) -> None:
-    """List the turns and named checkpoints."""
+def list_turns(
+    files: tuple[str, ...],
+    everything: bool,
+    session: str | None,
+    since: str | None,
+    everywhere: bool,
+    limit: int | None,
+    stats: bool,
+) -> None:
+    """List the turns, or those that changed a file."""
     if limit is None and sys.stdout.isatty() and not wants_json():
         limit = _PAGE
     with current_workspace() as workspace:
-        history = workspace.list(all=everything, session=session, limit=limit or None, stats=stats)
-    report(history, paged(_history_lines(history, everything)))
+        history = workspace.list(
+            all=everything,
+            session=session,
+            limit=limit or None,
+            stats=stats,
+            paths=files,
+            since=since,
+            everywhere=everywhere,
+        )
+        if not (everywhere and history.turns):
+            workspace.require_known(files)
+    is_filtered = bool(files or session or since)
+    report(history, paged(_history_lines(history, str(workspace.root), everything, is_filtered)))
 
 
 @click.command()
-@click.argument("turn", metavar="N")
+@click.argument("turn", metavar="[N]", required=False, shell_complete=turns)
 @json_option
-def show(turn: str) -> None:
-    """Show one turn: its prompt, files and actions."""
+def show(turn: str | None) -> None:
+    """Show a turn's prompt, files and actions.
+
+    With no number, the newest turn's.
+    """
     with current_workspace() as workspace:
         found = workspace.show(turn)
     report(found, paged(_turn_lines(found)))
 
 
-def _history_lines(history: History, everything: bool) -> Iterator[str]:
+def _history_lines(history: History, root: str, everything: bool, is_filtered: bool) -> Iterator[str]:
     if history.earlier:
         yield paint(
             f"{count(history.earlier, 'earlier turn')} not shown; `--limit 0` lists them all.", "faint"
         )
-    drawn = branches.draw(history) if everything else (("", turn) for turn in history.turns)
-    rows = [
-        _turn_row(lead, item) if isinstance(item, Turn) else _restore_row(lead, item) for lead, item in drawn
-    ]
-    if rows:
-        columns = [name for name in _COLUMNS if any(name in row for row in rows)]
-        yield from table(columns, [[row.get(name, "") for name in columns] for row in rows])
-    elif everything:
-        yield "No turns yet. Connect an agent with `hutch install`, or use `hutch run -- CMD`."
-    else:
-        yield "No active turns. `hutch list --all` shows abandoned ones; `hutch install` connects an agent."
-    if rows and everything:
+    own = replace(history, turns=[turn for turn in history.turns if turn.root in (None, root)])
+    yield from turn_table(own, drawn=everything)
+    if not (own.turns or own.restores):
+        yield "No turns here." if history.turns else _why_none(everything, is_filtered)
+    for other in sorted({turn.root for turn in history.turns if turn.root} - {root}):
+        there = History([turn for turn in history.turns if turn.root == other])
+        title = f"In another worktree; reach these with `hutch -C {shlex.quote(other)}`"
+        yield from section(title, list(turn_table(there, drawn=everything)))
+    if everything and (history.turns or history.restores):
         yield paint("● active  ○ taken back  ↶ restore", "faint")
     saved: list[list[Cell]] = [
         [(item.name, "name"), (ago(item.created_at), "faint")] for item in history.checkpoints
@@ -79,44 +108,11 @@ def _history_lines(history: History, everything: bool) -> Iterator[str]:
     yield from section("Named checkpoints", table((), saved, "  "))
 
 
-_COLUMNS = ("", "turn", "when", "session", "agent", "files", "lines", "state", "prompt")
-
-
-def _turn_row(lead: str, turn: Turn) -> dict[str, Cell]:
-    look = "" if turn.active else "faint"
-    row: dict[str, Cell] = {
-        "turn": (str(turn.turn), look or "name"),
-        "when": (ago(turn.started_at), "faint"),
-        "session": (_short(turn.session), look),
-        "files": (str(len(without_old_names(turn.files))), look),
-        "prompt": (gist(turn.prompt), look),
-    }
-    if lead:
-        row[""] = lead
-    if turn.agent:
-        row["agent"] = (clip(turn.agent, _SESSION_WIDTH), look)
-    if turn.added_lines is not None:
-        row["lines"] = (f"+{turn.added_lines} -{turn.removed_lines}", look)
-    if turn.failure:
-        row["state"] = ("not rewindable", "bad")
-    elif turn.state != "done":
-        row["state"] = (turn.state, "warning")
-    return row
-
-
-def _restore_row(lead: str, restore: PastRestore) -> dict[str, Cell]:
-    what = f"{restore.operation} {restore.target}".strip() + (" (can be redone)" if restore.redoable else "")
-    return {
-        "": lead,
-        "turn": (restore.checkpoint, "warning"),
-        "when": (ago(restore.created_at), "faint"),
-        "session": (_short(restore.session or ""), "faint"),
-        "prompt": (what, "warning"),
-    }
-
-
-def _short(session: str) -> str:
-    return clip(session, _SESSION_WIDTH) if sys.stdout.isatty() else session
+def _why_none(everything: bool, is_filtered: bool) -> str:
+    if is_filtered:
+        return "No turn matches." if everything else "No active turn matches. `--all` adds those taken back."
+    with current_workspace() as workspace:
+        return no_turns(workspace)
 
 
 def _turn_lines(turn: Turn) -> Iterator[str]:
@@ -128,7 +124,7 @@ def _turn_lines(turn: Turn) -> Iterator[str]:
         "Started": f"{clock(turn.started_at)} ({ago(turn.started_at)})",
         "Finished": clock(turn.finished_at) if turn.finished_at else "",
         "Changes": f"{files}, +{turn.added_lines or 0} -{turn.removed_lines or 0}",
-        "Found by": turn.touched_via,
+        "Known from": _EVIDENCE[turn.touched_via] if turn.files else "",
     }
     yield from table((), [[(name, "faint"), text] for name, text in facts.items() if text], "  ")
     yield from section("Cannot be rewound", [f"  {paint(turn.failure)}"] if turn.failure else [], "alarm")
@@ -141,7 +137,7 @@ def _turn_lines(turn: Turn) -> Iterator[str]:
         [
             (f"{turn.turn}.{action.action}", "name"),
             (_call(action), "bad" if action.failed else ""),
-            ", ".join(file.path for file in action.files) or ("no changes", "faint"),
+            ", ".join(shown(file.path) for file in action.files) or ("no changes", "faint"),
         ]
         for action in turn.actions or ()
     ]

@@ -7,9 +7,10 @@ from typing import Any
 import click
 
 from hutch_ls.agents.fork import resume
+from hutch_ls.cli.completing import checkpoints, sessions, turns
 from hutch_ls.cli.conversation import conversation_option
 from hutch_ls.cli.dialogue import Dialogue
-from hutch_ls.cli.opening import PATH, current_workspace, end_progress
+from hutch_ls.cli.opening import PATH, check_paths, current_workspace, end_progress
 from hutch_ls.cli.render.outcome import exit_status, result_lines
 from hutch_ls.cli.render.output import can_ask, json_option, paged, report
 from hutch_ls.model.plans import Restored, RestoreOptions
@@ -58,7 +59,12 @@ def _restore_options(command: Callable[..., None]) -> Callable[..., None]:
         ),
         click.option("--scope", metavar="code|conversation|both", help="What to restore.  [default: both]"),
         click.option("--path", "paths", type=PATH, multiple=True, help="Only this file or folder."),
-        click.option("--session", metavar="ID", help="The session meant, where several were at work."),
+        click.option(
+            "--session",
+            metavar="ID",
+            shell_complete=sessions,
+            help="The session meant, where several were at work.",
+        ),
         click.option("--all-sessions", is_flag=True, help="Also rewind other sessions' later turns."),
         conversation_option,
         json_option,
@@ -83,7 +89,7 @@ def redo(**given: Any) -> None:
 
 
 @click.command()
-@click.argument("turn", metavar="N[.A]")
+@click.argument("turn", metavar="N[.A]", shell_complete=turns)
 @_restore_options
 def rewind(turn: str, **given: Any) -> None:
     """Go back to just before a turn, keeping your own edits."""
@@ -91,7 +97,7 @@ def rewind(turn: str, **given: Any) -> None:
 
 
 @click.command()
-@click.argument("turn", metavar="N[.A]|rK")
+@click.argument("turn", metavar="N[.A]|rK", shell_complete=turns)
 @click.option(
     "--hunk",
     "hunks",
@@ -107,7 +113,7 @@ def revert(turn: str, **given: Any) -> None:
 
 
 @click.command()
-@click.argument("checkpoint")
+@click.argument("checkpoint", shell_complete=checkpoints)
 @_restore_options
 def restore(checkpoint: str, **given: Any) -> None:
     """Make the files exactly what they were at a checkpoint.
@@ -133,6 +139,7 @@ def _perform(operation: Callable[..., Restored], *target: str, yes: bool, force:
         given["on_conflict"] = "overwrite"
     chosen: Any = {name: value for name, value in given.items() if value is not None}
     with current_workspace() as workspace:
+        check_paths(workspace, [*given["paths"], *given["resolutions"]])
 
         def attempt(options: RestoreOptions) -> Restored:
             return operation(workspace, *target, **options)

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from hutch_ls.cli.render.output import paint
+from hutch_ls.cli.render.output import Cell, paint, table
 from hutch_ls.cli.render.phrases import CHANGE_LOOKS, size
-from hutch_ls.model.diffs import FileDiff, Words
+from hutch_ls.model.diffs import Diff, FileDiff, Words
 from hutch_ls.present import paths
+from hutch_ls.present.words import count
 from hutch_ls.text.diff import split_lines
 
 _CONTEXT = 3
@@ -19,6 +20,20 @@ def diff_lines(files: Sequence[FileDiff]) -> Iterator[str]:
             yield ""
         yield _heading(file)
         yield from _hunk_lines(file)
+
+
+def stat_lines(found: Diff) -> Iterator[str]:
+    files, counts = {file.path: file for file in found.files}, found.stat or []
+    rows: list[list[Cell]] = []
+    for each in counts:
+        file = files[each.path]
+        name = " → ".join(map(paths.shown, filter(None, [file.renamed_from, file.path])))
+        lines: list[Cell] = [(f"+{each.added_lines}", "good"), (f"-{each.removed_lines}", "bad")]
+        note = "binary" if file.binary else "" if file.renamed_from else file.change.replace("modified", "")
+        rows.append([name, *(["", ""] if file.binary else lines), (note, "faint")])
+    yield from table((), rows)
+    added, removed = sum(each.added_lines for each in counts), sum(each.removed_lines for each in counts)
+    yield f"{count(len(counts), 'file')}, +{added} -{removed}"
 
 
 def source(text: str, look: str = "") -> str:
