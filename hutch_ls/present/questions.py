@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from hutch_ls.model.entries import Author
 from hutch_ls.model.plans import Choice, Conflict, Question
+from hutch_ls.present.paths import shown
 from hutch_ls.present.words import brief, lines, some
 
 SKIP = Choice("skip", "Skip", "leave the file as it is")
@@ -40,6 +41,7 @@ class Edit(NamedTuple):
 
 def clash(path: str, code: str, detail: str = "") -> tuple[Conflict, list[Choice]]:
     """A conflict over a whole path, and the choices besides skipping it."""
+    detail = shown(detail) if code == "no-folder" else detail
     reason, effect = (text.format(detail=detail) for text in _CLASHES[code])
     return Conflict(path, reason, uncertain=code == "uncertain"), [_overwrite(effect)] if effect else []
 
@@ -71,20 +73,20 @@ def overwrite_lines(places: Sequence[tuple[int, int]], operation: str, *, delete
 
 
 def merge_words(result: Sequence[str]) -> Choice:
-    shown = some((f"`{brief(line, 120)}`" for line in result), 3)
-    return Choice("words", "Merge words", f"keep the words that each side changed, giving {shown}")
+    merged = some((f"`{brief(line, 120)}`" for line in result), 3)
+    return Choice("words", "Merge words", f"keep the words that each side changed, giving {merged}")
 
 
 def about_conflict(conflict: Conflict, choices: Sequence[Choice], policy: str) -> Question:
     offered = [SKIP, *choices]
     applies = any(choice.value == policy for choice in offered)
     answer = None if policy == "abort" else policy if applies else "skip"
-    text = f"{conflict.path}: {conflict.reason}."
+    text = f"{shown(conflict.path)}: {conflict.reason}."
     return Question("resolutions", conflict.path, text, offered, answer, blocks=answer is None)
 
 
 def about_uncertain(paths: Sequence[str], answer: str | None, blocks: bool) -> Question:
-    text = f"Hutch cannot tell whether the agent made the changes to {some(paths)}."
+    text = f"Hutch cannot tell whether the agent made the changes to {some(map(shown, paths))}."
     choices = [
         Choice("keep", "Keep them", "leave the uncertain changes as they are"),
         Choice("undo", "Undo them too", "take the uncertain changes back with the rest"),
@@ -97,7 +99,7 @@ def about_data(paths: Sequence[str], answer: str | None) -> Question:
         Choice("keep", "Keep it", "leave the data as it is now"),
         Choice("restore", "Restore it", "put the data back as it was; redo reverses that"),
     ]
-    return Question("data", None, f"Ignored data has changed: {some(paths)}.", choices, answer)
+    return Question("data", None, f"Ignored data has changed: {some(map(shown, paths))}.", choices, answer)
 
 
 def about_earlier(turn: int, earlier: int, prompt: str, answer: str | None) -> Question:

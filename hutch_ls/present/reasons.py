@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from hutch_ls.model.entries import Note
+from hutch_ls.present.paths import shown
 from hutch_ls.present.words import some
 
 _REASONS: dict[str, str] = {
@@ -26,7 +27,7 @@ _REASONS: dict[str, str] = {
 def why(note: str) -> str:
     """What has no note lies in an ignored place."""
     code, _, detail = (note or Note.IGNORED).partition(":")
-    return _REASONS.get(code, code).format(detail)
+    return _REASONS.get(code, code).format(shown(detail) if code == Note.MOVED_FROM_IGNORED else detail)
 
 
 def in_use(processes: Iterable[tuple[int, str]]) -> str:

@@ -2,9 +2,11 @@
 
 import shlex
 
+from hutch_ls.present.paths import as_argument
+
 
 def where_it_is(repository: str, name: str, is_stash: bool, is_detached: bool) -> str:
-    git = f"git -C {shlex.quote(repository)}" if repository else "git"
+    git = f"git -C {as_argument(repository)}" if repository else "git"
     if is_stash:
         return f"the change is in a stash; run `{git} stash pop {shlex.quote(name)}` first"
     if is_detached:

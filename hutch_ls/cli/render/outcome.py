@@ -1,6 +1,6 @@
 """A restore's plan or result in words, and its exit status."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from hutch_ls.cli.render.hunks import diff_lines
 from hutch_ls.cli.render.output import Cell, Exit, paint, table
@@ -8,9 +8,16 @@ from hutch_ls.cli.render.phrases import change_lines, numbered, section, skipped
 from hutch_ls.cli.render.sides import sides_lines
 from hutch_ls.model.plans import Conflict, Restored
 from hutch_ls.model.turns import FileChange
+from hutch_ls.present.paths import shown
 from hutch_ls.present.words import count, spans
 
 _LONGEST_LIST = 40
+_SETTLED: dict[str | bool | None, str] = {
+    "skip": "Conflicts, settled by leaving the file as it is",
+    "markers": "Conflicts, settled by writing both sides between conflict markers",
+    "words": "Conflicts, settled by keeping the words that each side changed",
+    "overwrite": "Conflicts, settled by overwriting the later edits",
+}
 
 
 def exit_status(result: Restored) -> Exit:
@@ -31,7 +38,8 @@ def result_lines(result: Restored, *, previewed: bool) -> Iterator[str]:
         yield from _details(result, whole=True)
     elif result.outcome == "applied":
         yield _title(result, result.summary)
-        yield from _cautions(result) if previewed else _details(result, whole=False)
+        details = list(_cautions(result) if previewed else _details(result, whole=False))
+        yield from [*details, ""] if "" in details else details
         yield from _next_steps(result)
     else:
         yield from () if previewed else plan_lines(result, whole=True)
@@ -45,7 +53,8 @@ def _ways_on(plan: Restored) -> Iterator[str]:
     if any(question.option == "uncertain" for question in blocking):
         yield "For the uncertain changes, add `--uncertain undo` or `--uncertain keep`."
     if policies := {f"`{choice.value}`": 0 for each in blocking if each.path for choice in each.choices}:
-        yield f"For the conflicts, add `--on-conflict` with {' or '.join(policies)}."
+        listed = " or ".join(", ".join(policies).rsplit(", ", 1))
+        yield f"For the conflicts, add `--on-conflict` with {listed}."
     if not blocking:
         yield paint(f"`--expect {plan.plan_id}` carries out this plan and no other.", "faint")
 
@@ -68,13 +77,13 @@ def _is_blocked(plan: Restored) -> bool:
 def _details(result: Restored, whole: bool) -> Iterator[str]:
     yield from _file_lines(without_old_names(result.files), result.kept, whole)
     uncertain = change_lines([FileChange(file.path, file.change) for file in result.uncertain])
-    yield from section("Uncertain: the agent's changes, or someone else's", uncertain, "warning")
-    conflicts = list(_conflict_lines([item for item in result.conflicts if not item.uncertain]))
-    if _is_blocked(result):
-        yield from section("Conflicts", conflicts, "alarm")
-    else:
-        yield from section("Conflicts, settled as asked", conflicts, "warning")
-    yield from _cautions(result)
+    yield from section("Uncertain whether the agent or someone else did this", uncertain, "warning")
+    answers = {each.path: each.answer for each in result.questions}
+    conflicts = [item for item in result.conflicts if not item.uncertain]
+    for answer in dict.fromkeys(answers.get(item.path) for item in conflicts):
+        lines = list(_conflict_lines([item for item in conflicts if answers.get(item.path) == answer]))
+        yield from section(_SETTLED.get(answer, "Conflicts"), lines, "warning" if answer else "alarm")
+    yield from _cautions(result, told={(item.path, item.reason) for item in conflicts})
     if result.diffs:
         yield ""
         yield from diff_lines(result.diffs)
@@ -90,8 +99,9 @@ def _file_lines(files: list[FileChange], kept: list[str], whole: bool) -> Iterat
     yield paint(f"  and {len(files) - _LONGEST_LIST:,} more", "faint")
 
 
-def _cautions(result: Restored) -> Iterator[str]:
-    yield from section("Left out", skipped_lines(result.skipped), "warning")
+def _cautions(result: Restored, told: Container[tuple[str, str]] = ()) -> Iterator[str]:
+    left_out = [item for item in result.skipped if (item.path, item.reason) not in told]
+    yield from section("Left out", skipped_lines(left_out), "warning")
     yield from section("Note", [f"  {paint(warning)}" for warning in result.warnings], "warning")
 
 
@@ -104,11 +114,15 @@ def _conflict_lines(conflicts: list[Conflict]) -> Iterator[str]:
 
 
 def _conflict_row(conflict: Conflict) -> list[Cell]:
-    where = f"{conflict.path}:{','.join(spans(conflict.lines))}" if conflict.lines else conflict.path
+    path = shown(conflict.path)
+    where = f"{path}:{','.join(spans(conflict.lines))}" if conflict.lines else path
     return [where, conflict.reason]
 
 
 def _next_steps(result: Restored) -> Iterator[str]:
+    skipped = (each for each in result.questions if each.answer == "skip")
+    if result.operation != "redo" and any(c.value == "overwrite" for each in skipped for c in each.choices):
+        yield "To overwrite the conflicts after all, run this again with `--on-conflict overwrite` instead."
     if result.conversation is not None:
         yield f"The conversation is now {count(len(result.conversation), 'message')} long; --json returns it."
     if result.resume:

@@ -74,4 +74,11 @@ def without_old_names(files: Sequence[FileChange]) -> list[FileChange]:
 
 
 def skipped_lines(skipped: Sequence[Skipped]) -> list[str]:
-    return table((), [[shown(item.path), (item.reason, "faint")] for item in skipped], "  ")
+    """What concerns no one path is a sentence."""
+    general = [
+        f"  {paint(item.reason[:1].upper() + item.reason[1:])}" for item in skipped if item.path == "."
+    ]
+    rows: list[list[Cell]] = [
+        [shown(item.path), (item.reason, "faint")] for item in skipped if item.path != "."
+    ]
+    return general + table((), rows, "  ")

@@ -13,6 +13,8 @@ from hutch_ls.worktree.sqlite.files import database_of
 
 
 def change_kind(before: Entry, after: Entry) -> ChangeKind:
+    if before.kind is Kind.FOLDER and not _is_file(after):
+        return "modified" if after.kind is Kind.FOLDER else "deleted"
     return "added" if not _is_file(before) else "modified" if _is_file(after) else "deleted"
 
 

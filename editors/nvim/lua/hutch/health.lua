@@ -30,7 +30,7 @@ local function check_workspaces()
     elseif state.store then
       health.ok(("%s: %s"):format(root, state.turn and "at turn " .. state.turn or "no active turn"))
     else
-      health.info(root .. ": no history yet. `hutch install` connects an agent.")
+      health.info(root .. ": no history yet. `hutch doctor` shows which agents are connected.")
     end
     if state.pendingRestore then
       health.error(root .. ": a restore was interrupted.", "Run :Hutch recover.")

@@ -111,7 +111,7 @@ function M.pick_turn(command, title)
   local workspace = buffers.workspace()
   local function offer(history)
     if #history.turns == 0 then
-      return text.notify("No turns yet. `hutch install` connects an agent.")
+      return text.notify("No turns yet. `hutch doctor` shows which agents are connected.")
     end
     local pick = config.options.picker == "select" and select_turn or browse_turns
     local rest = history.earlier > 0 and (" (%d older ones go by number)"):format(history.earlier) or ""
