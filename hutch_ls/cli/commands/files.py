@@ -16,11 +16,10 @@ from hutch_ls.cli.render.phrases import CHANGE_LOOKS, ago, gist, section, size, 
 from hutch_ls.history.refs import is_numbered
 from hutch_ls.model.diffs import Blame, FileLog, Version
 from hutch_ls.present.paths import as_argument, shown
-from hutch_ls.present.words import brief
 from hutch_ls.text.patch import git_patch
 from hutch_ls.workspace import Workspace
 
-_AUTHORS = {"first": "already there", "person": "you", "restore": "a restore"}
+_AUTHORS = {"person": "you", "restore": "a restore"}
 
 
 @click.command()
@@ -115,7 +114,7 @@ def _blame_lines(found: Blame) -> Iterator[str]:
                 [
                     (str(turn.turn), "name"),
                     (ago(turn.started_at), "faint"),
-                    turn.agent or brief(turn.session, 14),
+                    turn.agent or "an agent",
                     gist(turn.prompt),
                 ]
                 for turn in found.turns
@@ -134,6 +133,8 @@ def _log_lines(found: FileLog, prompts: Mapping[int, str]) -> Iterator[str]:
 
 def _author(version: Version, prompts: Mapping[int, str]) -> str:
     """A checkpoint may be named after a turn that had no part in the version, which then has to be said."""
+    if version.author == "first":
+        return "as Hutch first saw it"
     if version.turn:
         prompt = gist(prompts.get(version.turn, ""))
         doubt = "perhaps " * (version.author == "uncertain")

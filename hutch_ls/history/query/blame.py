@@ -10,6 +10,7 @@ from hutch_ls.history.versions.draft import MAX_TEXT_BYTES, Draft
 from hutch_ls.history.versions.summaries import summarise_turn
 from hutch_ls.model.diffs import Blame, BlamedLine
 from hutch_ls.model.errors import HutchError
+from hutch_ls.present.paths import shown
 from hutch_ls.store.store import Store
 from hutch_ls.text.diff import bare_lines
 from hutch_ls.text.encoding import decode
@@ -50,5 +51,5 @@ def _text_on_disk(context: Context, path: str) -> str:
     text = None if data is None else decode(data)
     if text is None:
         hint = "Blame is for text files of up to 16 MiB. `hutch log` lists the versions of any file."
-        raise HutchError("not-text", f"{path} is missing, binary or too large.", hint)
+        raise HutchError("not-text", f"{shown(path)} is missing, binary or too large.", hint)
     return text

@@ -8,6 +8,7 @@ from hutch_ls.history.versions import standing
 from hutch_ls.history.versions.merging import is_tangled, net_step, take_back
 from hutch_ls.model.entries import ABSENT, Change, Step
 from hutch_ls.model.errors import HutchError
+from hutch_ls.present.paths import shown
 from hutch_ls.present.questions import clash
 from hutch_ls.store.restores import Mark, Undone
 from hutch_ls.text.hunks import line_runs
@@ -21,7 +22,7 @@ def plan_hunks(plan: Plan, changes: list[Change], uncertain: set[int], since: fl
     step = net_step(draft, group)
     every = set(range(1, len(line_runs(draft.data(step.before), draft.data(step.after))) + 1))
     if unknown := set(plan.options.hunks) - every:
-        message = f"{path} has no hunk {min(unknown)} there; it has {len(every)}."
+        message = f"{shown(path)} has no hunk {min(unknown)} there; it has {len(every)}."
         raise HutchError("no-such-hunk", message, f"`hutch diff {plan.result.target}` numbers them.")
     gone = standing.reverted_hunks(store, group)
     chosen = set(plan.options.hunks) - gone - _undone_with_changes(plan, group, step)

@@ -161,7 +161,10 @@ def _revert(plan: Plan, part: Part) -> None:
 def _reverse(plan: Plan, restore: RestoreRow) -> None:
     store = plan.view.store
     plan.family, plan.result.target, plan.result.session = restore.family, restore.id, restore.family
-    plan.about = f"{restore.operation} {restore.target}"
+    number = restore.target.partition(".")[0]
+    turn = plan.view.store.turns.get(int(number)) if refs.is_numbered(number) and number.isdecimal() else None
+    prompt = f", '{brief(turn.prompt)}'" if turn and turn.prompt.strip() else ""
+    plan.about = f"{restore.operation} {restore.target}{prompt}"
     selective.plan_reverse(plan, restore)
     if plan.options.with_conversation and restore.scope != "code":
         plan.result.conversation = store.conversations.get(restore.conversation)
@@ -175,7 +178,7 @@ def _aim(plan: Plan, part: Part) -> None:
     store, turn = plan.view.store, part.turn
     if plan.options.session and lifecycle.find_session(store, plan.options.session).family != turn.family:
         message = f"Turn {turn.number} belongs to session {turn.session}, not {plan.options.session}."
-        raise HutchError("wrong-session", message, "`hutch list` shows each turn's session.")
+        raise HutchError("wrong-session", message, "Leave out --session.")
     is_unsure = turn.failure and (plan.result.operation != "undo" or store.changes.has_claims(turn.number))
     if is_unsure and plan.options.with_files and plan.options.uncertain is None:
         message = f"Turn {turn.number} is not rewindable, since a checkpoint failed: {turn.failure}"

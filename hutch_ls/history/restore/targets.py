@@ -1,5 +1,6 @@
 """Which turn `undo` means, and which restore `redo` means."""
 
+import shlex
 from collections.abc import Iterator
 
 from hutch_ls.history.restore import beyond_reach
@@ -8,6 +9,7 @@ from hutch_ls.history.turns import lifecycle
 from hutch_ls.history.versions import standing
 from hutch_ls.model.entries import Change
 from hutch_ls.model.errors import HutchError
+from hutch_ls.present.words import brief
 from hutch_ls.store.restores import Mark, RestoreRow, Undone
 from hutch_ls.store.store import Store
 from hutch_ls.store.turns import SessionRow, TurnRow
@@ -28,7 +30,7 @@ def turn_to_undo(plan: Plan) -> TurnRow | None:
         is_rival = session.family not in rivals and _works_beside(store, session, newest)
         if is_rival and (turn := next(turns_with_work(plan, session.family), None)):
             rivals[turn.family] = turn.session
-    _require_one(list(rivals.values()))
+    _require_one(store, list(rivals.values()))
     return newest
 
 
@@ -55,7 +57,7 @@ def restore_to_redo(plan: Plan) -> RestoreRow | None:
         lately = [
             entry.family for entry in reversed(entries) if entries[-1].time - entry.time < _LATELY_SECONDS
         ]
-        _require_one([family for family in dict.fromkeys(lately) if family])
+        _require_one(store, [family for family in dict.fromkeys(lately) if family])
     return entries[-1] if entries else None
 
 
@@ -95,7 +97,14 @@ def _works_beside(store: Store, session: SessionRow, newest: TurnRow) -> bool:
     return not was_left and session.seen > newest.started - _LATELY_SECONDS
 
 
-def _require_one(candidates: list[str]) -> None:
+def _require_one(store: Store, candidates: list[str]) -> None:
     if len(candidates) > 1:
         message = f"Several sessions were at work lately: {', '.join(candidates)}."
-        raise HutchError("ambiguous-session", message, "Choose one with --session.", tuple(candidates))
+        hint = f"Choose one: {' or '.join(_as_choice(store, session) for session in candidates)}."
+        raise HutchError("ambiguous-session", message, hint, tuple(candidates))
+
+
+def _as_choice(store: Store, session: str) -> str:
+    last = store.turns.newest(1, family=lifecycle.find_session(store, session).family)
+    about = f" (turn {last[0].number}, '{brief(last[0].prompt)}')" if last and last[0].prompt else ""
+    return f"`--session {shlex.quote(session)}`{about}"

@@ -37,7 +37,7 @@ def test_the_title_names_the_prompt_and_what_is_chosen(hutch, coupons, operation
 def test_the_summary_follows_the_outcome(hutch, coupons):
     assert hutch.redo().summary == "Nothing to redo"
     assert hutch.revert(1).summary == "Reverted turn 1, 'Add coupons'"
-    assert hutch.redo().summary == "Redone: reversed restore r1 (revert 1)"
+    assert hutch.redo().summary == "Redone: reversed restore r1 (revert 1, 'Add coupons')"
 
 
 def test_each_file_gets_only_the_choices_that_apply(project, hutch, coupons):
