@@ -128,7 +128,7 @@ class Recorder:
         finally:
             self.end_turn(session, conversation=conversation, interrupted=interrupted)
 
-    @event("hutch/actionBegin", lsp_omits="agent turn resumes subagent")
+    @event("hutch/actionBegin", lsp_omits="agent turn resumes subagent reports_actions may_be_retry")
     def begin_action(
         self,
         session: str = "cli",
@@ -143,6 +143,8 @@ class Recorder:
         turn: str | None = None,
         resumes: bool = False,
         subagent: str | None = None,
+        reports_actions: bool = False,
+        may_be_retry: bool = False,
     ) -> Recorded:
         """The agent is about to run a tool.
 
@@ -150,7 +152,10 @@ class Recorder:
         If it `may_be_denied`, nothing is surely its work until its end is reported.
         """
         # For hooks: `turn` is the id of the turn that it belongs to; with none, it `resumes` the latest.
-        start = call_events.CallStart(message_count, agent, turn, resumes, subagent, may_be_denied)
+        # `reports_actions` corrects the turn's. It `may_be_retry` if a denied call had the same `id`.
+        start = call_events.CallStart(
+            message_count, agent, turn, resumes, subagent, may_be_denied, reports_actions, may_be_retry
+        )
         return call_events.begin_action(self._context, Call(session, id, tool, paths, command), start)
 
     @event("hutch/actionEnd", lsp_omits="tool paths command at background task unannounced")
@@ -221,8 +226,8 @@ class Recorder:
         events.begin_task(self._context, session, id)
 
     @event()
-    def end_task(self, session: str, *, id: str) -> None:
-        """A subagent or a background command is over."""
+    def end_task(self, session: str, *, id: str | None = None) -> None:
+        """A subagent or a background command is over. With no `id`, the only one that runs."""
         events.end_task(self._context, session, id)
 
     def record_saves(self) -> None:

@@ -7,7 +7,8 @@ from hutch_ls.agents.payload import Payload
 
 SESSION_START = "start_session"
 DELEGATION = "delegate"
-"""The agent hands `prompt` to a subagent, which will report it as if the person had typed it."""
+"""The agent hands `prompt` to a subagent, which will report it as if the person had typed it. The next
+prompt is taken for that one, if nothing comes between."""
 NEWS = "news"
 """No action. It matters only for a reply, for tasks that are over, or to hand the agent its notes."""
 # The rest are named after the methods that record them.
@@ -19,6 +20,9 @@ PERMISSION = "note_permission"
 ACTION_END = "end_action"
 TASK_BEGIN = "begin_task"
 SESSION_END = "end_session"
+
+UNNAMED = "?"
+"""Stands for a task whose name the agent leaves out."""
 
 
 class Event:
@@ -33,6 +37,8 @@ class Event:
         """The one that this event comes from."""
         self.parent = ""
         """The session that started it, if it has a session of its own."""
+        self.prompt_follows = False
+        """The subagent that starts will report its prompt as if the person had typed it."""
         self.finished: list[str] = []
         """Subagents and background commands that are now over."""
         self.carries_notes = False
@@ -45,7 +51,7 @@ class Event:
         self.prompt = ""
         self.anchor: Payload = {}
         self.reports_actions: bool | None = True
-        """None: only if this process of the agent reported the start of the session."""
+        """None: only if this process of the agent reported the start of the session, or a tool call."""
         self.reply = ""
         """What the agent said last. With a prompt, that was in the turn before."""
         self.interrupted = False

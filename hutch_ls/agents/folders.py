@@ -13,8 +13,8 @@ from hutch_ls.agents.paths import is_path
 class Whereabouts:
     """All that routing needs to know of the disk.
 
-    An agent may delete or rename the folder in which its turn began. Events still go there, and the engine
-    finds the workspace. A worktree that it has only used, and then removed, hears no more.
+    An agent may delete or rename a folder in which its turn has worked. The ends of that turn and its
+    calls still go there, and the engine finds the workspace. No new call goes to a worktree that is gone.
     """
 
     def __init__(self, event: Event, memory: Memory) -> None:
@@ -22,7 +22,7 @@ class Whereabouts:
         remembered = {*homes, *memory.all("joined"), *memory.all("visited"), *memory.all("busy")}
         remembered.update(folder for *_, folders in memory.open_calls().values() for folder in folders)
         self._present = set(filter(os.path.isdir, remembered))
-        self.of_turn = list(dict.fromkeys(homes + self.present(memory.all("joined")))) or event.folders
+        self.of_turn = list(dict.fromkeys(homes + memory.all("joined"))) or event.folders
         self.of_prompt = event.folders
         self.tops: list[str] = []
         """The repositories that hold those."""

@@ -36,7 +36,9 @@ def resume(workspace: Workspace, restored: Restored) -> None:
         reason = printable(str(error) or type(error).__name__)[:300].rstrip(".")
         restored.warn(caution("fork-failed", agent=TITLES[cut.agent], reason=reason))
         return
-    if cut.action is not None and cut.action > 1:
+    if cut.agent == "codex" and cut.anchor.get("queued") and not cut.at_end:
+        restored.warn(caution("fork-before-queued", agent=TITLES[cut.agent], turn=cut.turn))
+    elif cut.action is not None and cut.action > 1:
         restored.warn(
             caution("fork-between-turns", agent=TITLES[cut.agent], turn=cut.turn, action=cut.action)
         )

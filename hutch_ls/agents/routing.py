@@ -6,7 +6,7 @@ without touching anything, and that is written. The memory holds:
 | key | value | kept until |
 |---|---|---|
 | parent | the session that this subagent works for | |
-| started | the agent's process, if it reported the start of the session | the session ends |
+| started | the agent's process, if it reported the session's start or a tool call | the session ends |
 | visited | a folder of an earlier turn | the session ends |
 | busy | a folder in which work was left running | the session ends |
 | process | a background command that Hutch must watch itself | it is over |
@@ -17,7 +17,8 @@ without touching anything, and that is written. The memory holds:
 | joined | a folder to which that turn has spread | the first prompt after a stop |
 | ended | a tool call that has ended | the next prompt |
 | over | a `process` that is over | the next prompt |
-| delegated | the checksum of a prompt that was given to a subagent | the next prompt |
+| delegated | the checksum of a prompt that was given to a subagent; null if not told | the next prompt |
+| relayed | the checksum of a prompt taken for a subagent's; null once that has stopped | the next prompt |
 | stopped | the agent has stopped | the next prompt |
 | blocked | how many of its stops had been blocked by then | the session ends |
 | told | the agent has had its notes | the next prompt |
@@ -52,6 +53,8 @@ def route(agent: str, event: Event) -> Calls:
     if event.kind in (kinds.SESSION_START, kinds.TURN_BEGIN):
         event.pid = event.pid or agent_pid(agent)
     memory = recall(event.parent or event.session)
+    if event.task_pid and has_ended(event.task_pid):
+        event.task_pid = None  # It is out of sight, as in a sandbox.
     event.finished += [str(pid) for pid in _processes(memory) if has_ended(pid)]
     calls, learned = decide(agent, event, memory, Whereabouts(event, memory))
     remember(memory, learned)
@@ -63,7 +66,8 @@ def decide(agent: str, event: Event, memory: Memory, where: Whereabouts) -> tupl
     subagent = event.subagent or (event.session if event.session != session else "")
     kind, finished = _seen_from_above(event, subagent, memory)
     with_tasks = where.present(memory.all("busy")) + where.of_turn
-    steps: _Steps = [(f, "end_task", {"id": task}) for f in dict.fromkeys(with_tasks) for task in finished]
+    ids = [None if task == kinds.UNNAMED else task for task in finished]
+    steps: _Steps = [(folder, "end_task", {"id": id}) for folder in dict.fromkeys(with_tasks) for id in ids]
     memory = memory.plus("over", *(pid for pid in _processes(memory) if str(pid) in finished))
     is_the_agents_own = kind == event.kind and not subagent
     if event.reply and is_the_agents_own and kind != kinds.TURN_END:
@@ -86,8 +90,12 @@ def decide(agent: str, event: Event, memory: Memory, where: Whereabouts) -> tupl
             more, memory = _end_action(event, memory, where)
         case kinds.DELEGATION:
             memory = memory.plus("delegated", checksum(event.prompt.strip()))
+        case kinds.NEWS if event.kind in (kinds.TURN_BEGIN, kinds.TURN_END):
+            memory = memory.plus("relayed", checksum(event.prompt.strip()) if event.prompt else None)
         case kinds.TASK_BEGIN:
             more = [(folder, kind, {"id": subagent}) for folder in where.of_turn]
+            if event.prompt_follows and not memory.all("stopped"):
+                memory = memory.plus("delegated", None)
             memory = Memory(event.session).plus("parent", session) if event.parent else memory
         case kinds.SESSION_END:
             more = [(f, kind, {}) for f in dict.fromkeys(with_tasks + where.present(memory.all("visited")))]
@@ -126,8 +134,7 @@ def _is_name(name: str) -> bool:
 
 def _seen_from_above(event: Event, subagent: str, memory: Memory) -> tuple[str, list[str]]:
     """The event's kind, and the tasks that it ends. A subagent's prompt and stop make no turn."""
-    delegated = memory.since("stopped").all("delegated") if event.kind == kinds.TURN_BEGIN else []
-    if delegated and checksum(event.prompt.strip()) in delegated:
+    if event.kind == kinds.TURN_BEGIN and not subagent and _was_delegated(event.prompt, memory):
         return kinds.NEWS, event.finished
     if not subagent or event.kind in _OF_CALLS:
         return event.kind, event.finished
@@ -136,26 +143,33 @@ def _seen_from_above(event: Event, subagent: str, memory: Memory) -> tuple[str, 
     return kinds.NEWS, event.finished + [subagent] * (event.kind == kinds.TURN_END)
 
 
+def _was_delegated(prompt: str, memory: Memory) -> bool:
+    lately = memory.since("stopped")
+    known = lately.all("delegated") + lately.all("relayed")
+    return bool(known) and (lately.entries[-1][0] == "delegated" or checksum(prompt.strip()) in known)
+
+
 def _processes(memory: Memory) -> list[int]:
     return [pid for pid in memory.all("process") if pid not in memory.all("over")]
 
 
 def _begin_turn(agent: str, event: Event, memory: Memory, where: Whereabouts) -> tuple[_Steps, Memory]:
-    has_started = event.pid in memory.all("started")
+    has_started, last = event.pid in memory.all("started"), memory.last("turn") or {}
+    shares_id = bool(event.turn) and event.turn == last.get("id")
+    queued = {"queued": True} if shares_id and event.prompt != last["prompt"] else {}
     turn: Payload = {
         "prompt": event.prompt,
         "agent": agent,
         "id": event.turn,
         "pid": event.pid,
         "reports_actions": has_started if event.reports_actions is None else event.reports_actions,
-        "anchor": {**event.anchor, "folder": event.folders[0]},
+        "anchor": {**event.anchor, **queued, "folder": event.folders[0]},
     }
     steps: _Steps = [(folder, event.kind, turn) for folder in where.of_prompt]
-    last = memory.last("turn") or {}
-    if event.turn and (event.turn, event.prompt) == (last.get("id"), last.get("prompt")):
+    if shares_id and not queued:
         return steps, memory  # A repeat begins nothing, so what the turn has done must not be forgotten.
     # A prompt that comes before the stop may be only queued, so the stop must still reach every folder.
-    unstopped = where.present(memory.since("stopped").all("joined"))
+    unstopped = list(dict.fromkeys(memory.since("stopped").all("joined")))
     open_calls = list(memory.open_calls().values())
     kept = (
         Memory(memory.session, [("started", event.pid)] * has_started)
@@ -218,7 +232,11 @@ def _begin_action(
         "resumes": turn is not None,
         "subagent": subagent or None,
         "may_be_denied": True,
+        "reports_actions": True,
+        "may_be_retry": event.call_may_recur,
     }
+    if turn and not turn["reports_actions"]:
+        memory = memory.including("started", turn["pid"])
     for folder, paths in where.of_call.items():
         if folder not in home:
             # With every action, since any of several parallel ones may be first. Its id counts it once.

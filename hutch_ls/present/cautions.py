@@ -21,7 +21,7 @@ _TEXTS = {
     "background-output": "These stay, as the output of a command that another turn left running: {paths}.",
     "rewritten": (
         "A command left running may have rewritten {paths}."
-        " Files that match `generated` in .hutch.toml never conflict."
+        " Files that match `generated` in .hutch.toml neither conflict nor ask."
     ),
     # Files.
     "nothing-there": "There is nothing to do at {paths}.",
@@ -59,6 +59,10 @@ _TEXTS = {
     "fork-between-turns": (
         "{agent} forks between turns, so the fork ends before turn {turn}'s prompt,"
         " while the files keep its actions before {turn}.{action}."
+    ),
+    "fork-before-queued": (
+        "Turn {turn}'s prompt was queued, and {agent} counts it as part of the turn that was then running."
+        " So the fork ends before that turn's prompt too, while the files keep its work."
     ),
     "cannot-fork": "Hutch cannot fork {agent}'s conversation. The files are as after its answer to {prompt}.",
     "rewind-by-hand": "To take the conversation back too, in {agent} {steps}.",

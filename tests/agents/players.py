@@ -293,14 +293,23 @@ class Opencode(Player):
         self.publish("session.idle", reply)
 
     def ask(self, call):
-        self.report("permission.asked", call)
+        self.publish("permission.asked", id="per_1", tool={"callID": call["tool_use_id"]})
+
+    def answer(self, reply):
+        event = {"type": "permission.replied", "properties": {"sessionID": "s1", "reply": reply}}
+        self.deliver({"directory": str(self.root), "hook": "event", "event": event})
 
     def grant(self, call):
-        self.report("permission.replied", call, reply="once")
+        self.answer("once")
 
     def deny(self, call):
-        self.report("permission.replied", call, reply="reject")
-        self.report("tool.error", call)
+        self.answer("reject")
+        self.throw(call)
+
+    def throw(self, call):
+        part = {"sessionID": "s1", "tool": call["tool_name"], "callID": call["tool_use_id"]}
+        state = {"status": "error", "input": call["tool_input"]}
+        self.publish("message.part.updated", part=part | {"state": state})
 
     def fail(self, call):
         self.report("tool.execute.after", call, {"metadata": {"exit": 3}})

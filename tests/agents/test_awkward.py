@@ -7,8 +7,8 @@ import pytest
 
 from hutch_ls import Workspace
 from tests.agents.hooks import call_here, turns
-from tests.agents.players import PLAYERS, Claude, Codex, Copilot, Cursor, Gemini, Opencode, VSCode
-from tests.support import git, write
+from tests.agents.players import PLAYERS, Claude, Codex, Copilot, Cursor, Gemini, Opencode, Player, VSCode
+from tests.support import eventually, git, write
 
 
 def played_by(*kinds):
@@ -263,3 +263,112 @@ def test_a_reply_that_comes_after_the_stop(player, root):
     player.send("afterAgentResponse", text="Late.")
     player.prompt("Next")
     assert (shown(root).reply, shown(root, 2).reply) == ("Late.", None)
+
+
+@played_by(Gemini, Copilot)
+def test_a_denied_command_that_is_tried_again_under_the_same_name(player, root):
+    player.prompt("Build")
+    player.begin("make")
+    write(root, {"mine": "new"})
+    player.run("make", {"made": "1"})
+    player.stop()
+    assert files(root) == [("Build", "made mine?")]
+
+
+def test_gemini_reports_its_actions_though_its_start_was_missed(root):
+    player = Gemini(root)
+    player.turn = 1
+    player.prompt("Work")
+    write(root, {"before": "1"})
+    player.edit("a", "a")
+    player.begin("rm -r build")
+    write(root, {"denied": "1"})
+    player.stop()
+    player.prompt("Explain")
+    write(root, {"after": "1"})
+    player.stop()
+    assert files(root) == [("Work", "a denied?"), ("Explain", "")]
+
+
+@pytest.mark.parametrize("is_edit", [True, False])
+def test_i_edit_the_very_file_before_i_allow_the_call(root, is_edit):
+    write(root, {"a": "1\n2\n3\n"})
+    player = Opencode(root)
+    player.prompt("Work")
+    call = player.begin_edit("a") if is_edit else player.begin("sed -i s/3/agent/ a")
+    player.ask(call)
+    write(root, {"a": "mine\n2\n3\n"})
+    eventually(lambda: time.time() > (root / "a").stat().st_ctime + 0.05)
+    player.grant(call)
+    write(root, {"a": "mine\n2\nagent\n"})
+    player.end(call)
+    player.stop()
+    with Workspace(root) as workspace:
+        workspace.undo(scope="code")
+    assert (root / "a").read_text() == "mine\n2\n3\n"
+
+
+def test_a_command_that_ends_just_after_an_abort(root):
+    player = Opencode(root)
+    player.prompt("Build")
+    call = player.begin("make")
+    write(root, {"one": "1"})
+    player.publish("session.error", error={"name": "MessageAbortedError"})
+    player.stop()
+    write(root, {"two": "2"})
+    player.end(call)
+    write(root, {"mine": "new"})
+    player.prompt("Next")
+    assert turns(root)[0] == ("Build", "interrupted", "bash", "one two")
+
+
+def test_a_copilot_subagent_whose_id_is_not_its_sessions(root):
+    player = Copilot(root)
+    player.prompt("Work")
+    fields = {"session_id": "child", "agent_id": "a1", "parent_agent_id": "s1"}
+    player.send("UserPromptSubmit", prompt="Help", **fields)
+    player.run("make", {"made": "1"}, **fields)
+    player.end_subagent(fields)
+    player.edit("a", "a")
+    player.stop()
+    assert files(root) == [("Work", "a made")]
+
+
+def test_the_prompt_that_follows_a_subagents_start_in_vs_code(root):
+    player = VSCode(root)
+    player.prompt("Work")
+    player.send("SubagentStart", agent_id="a1")
+    player.prompt("Help")
+    player.edit("a", "a")
+    player.send("SubagentStart", agent_id="a2")
+    player.send("SubagentStop", agent_id="a2")
+    player.prompt("Typed after a cancel")
+    assert files(root) == [("Work", "a"), ("Typed after a cancel", "")]
+
+
+@played_by(Claude, Gemini, Copilot)
+def test_a_background_command_that_is_known_only_by_its_arguments(player, root):
+    asks = {Claude: {"run_in_background": True}, Gemini: {"is_background": True}, Copilot: {"mode": "async"}}
+    player.prompt("Run the codemod")
+    Player.end(player, player.announce(player.shell, {"command": "codemod", **asks[type(player)]}))
+    write(root, {"rewritten": "1"})
+    if isinstance(player, Claude):
+        player.prompt("<task-notification>done</task-notification>")
+    elif isinstance(player, Copilot):
+        player.send("Notification", notification_type="shell_completed")
+    else:
+        player.send("SessionEnd")
+    write(root, {"mine": "new"})
+    player.prompt("Next")
+    assert files(root) == [("Run the codemod", "rewritten?"), ("Next", "")]
+
+
+def test_a_background_process_that_is_out_of_sight_may_still_run(root):
+    player = Gemini(root)
+    player.pid = 999_999_999
+    player.prompt("Run the codemod")
+    player.leave_running(player.begin("codemod"))
+    player.stop()
+    write(root, {"rewritten": "1"})
+    player.prompt("Next")
+    assert files(root) == [("Run the codemod", "rewritten?"), ("Next", "")]

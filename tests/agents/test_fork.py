@@ -8,7 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from hutch_ls import Workspace
+from hutch_ls.agents.fork import resume
 from tests.agents.hooks import call, hutch
+from tests.agents.players import Codex
 from tests.agents.test_recorded import replay
 from tests.support import git, write
 
@@ -88,3 +91,17 @@ def test_where_geminis_forks_end(root, transcript):
     assert transcript.read_bytes() == original
     transcript.write_bytes(b"{}\n")
     assert "rewritten" in hutch(root, "rewind", 2, "--scope", "conversation")["warnings"][0]
+
+
+def test_a_fork_before_a_prompt_that_was_queued_in_codex_says_what_else_it_drops(root, monkeypatch):
+    monkeypatch.setattr("hutch_ls.agents.forks.codex.fork", lambda cut, folder: "fork")
+    codex = Codex(root)
+    for prompt in ("First", "Queued"):
+        codex.turn = 0
+        codex.prompt(prompt)
+        codex.edit(prompt, "1")
+    codex.stop()
+    with Workspace(root) as workspace:
+        for turn, codes in ((2, ["fork-before-queued"]), (1, [])):
+            resume(workspace, rewound := workspace.rewind(turn))
+            assert [caution.code for caution in rewound.cautions] == codes

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from hutch_ls import places
+from hutch_ls import Workspace, places
 from tests.agents.hooks import Claude, call, hutch, turns
 from tests.support import git, write
 
@@ -97,8 +97,23 @@ def test_a_worktree_removed_during_the_turn_is_no_failure(root, worktree, env):
     shutil.rmtree(worktree)
     claude.send("Stop")
     claude.send("SessionEnd")
-    assert turns(root)[0][1] == "done"
+    assert [turns(each)[0][1] for each in (root, worktree)] == ["done", "done"]
     assert not Path(env["HUTCH_HOME"], "logs", "hook.log").exists()
+
+
+def test_the_turn_that_removes_a_worktree_gives_it_back(root, worktree):
+    write(worktree, {"mine": "uncommitted"})
+    claude = Claude(root)
+    claude.prompt("Work")
+    claude.write(worktree / "a.txt", "there\n")
+    tool = {"tool_name": "Bash", "tool_input": {"command": "git worktree remove -f"}, "tool_use_id": "t"}
+    claude.send("PreToolUse", **tool)
+    shutil.rmtree(worktree)
+    claude.send("PostToolUse", **tool)
+    claude.send("Stop")
+    with Workspace(worktree) as workspace:
+        assert workspace.undo().outcome == "applied"
+    assert [(worktree / name).read_text() for name in ("mine", "a.txt")] == ["uncommitted", "one\n"]
 
 
 @pytest.mark.parametrize("is_git", [True, False])

@@ -63,8 +63,7 @@ CASES = {
         "parallel": [("DO_parallel", "done", "bash bash", "p1.txt p2.txt")],
         "subagent": [("DO_subagent", "done", "bash", "child.txt")],
         "sigint-in-tool": [("DO_slowtool", "open", "bash", "")],
-        # In opencode's own order. The plugin holds the stop back until the command has ended.
-        "serve-abort-in-tool": [("DO_slowtool", "interrupted", "bash", "p.txt?")],
+        "serve-abort-in-tool": [("DO_slowtool", "interrupted", "bash", "p.txt")],
         "acp-edit+acp-shell": [("DO_edit", "done", "edit", "a.txt"), ("DO_shell", "done", "bash", "b.txt")],
         "user-and-project-plugin": [("DO_text", "done", "", "")],
     },

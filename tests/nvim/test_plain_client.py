@@ -67,3 +67,18 @@ def test_an_unsaved_buffer_goes_through_turn_lens_rewind_and_redo(start, root, e
     assert ((root / "a.txt").read_bytes(), buffer[:]) == (agents, ["ONE", "more", "two", "3 😀 mine"])
     with open_workspace(root) as workspace:
         assert workspace.status().unsaved == ["a.txt"]
+
+
+def test_a_restore_keeps_the_first_typing_in_a_buffer_before_it_is_sent(start, root):
+    write(root, {"a.txt": "one\ntwo\nthree\n"})
+    with open_workspace(root) as workspace, workspace.turn("Shout"):
+        write(root, {"a.txt": "ONE\ntwo\nthree\n"})
+    slow = CONFIG.replace("handlers =", "flags = { debounce_text_changes = 600000 }, handlers =")
+    editor = start("a.txt", config=slow, plugin=None)
+    editor.run("set cmdheight=10")  # Room for its message about the edit that it skips.
+    editor.until(lambda: editor.lua("return #vim.lsp.get_clients({ bufnr = 0 }) == 1"))
+    editor.lua('request("hutch/state", vim.empty_dict())')
+    editor.type("GA mine<Esc>")
+    with open_workspace(root) as workspace:
+        assert workspace.undo().outcome == "applied"
+    assert editor.nvim.current.buffer[-1] == "three mine"

@@ -67,12 +67,15 @@ def common_event(payload: Payload, kind: str | None, read_only: str, edits: str)
     return event
 
 
-def read_notification(event: Event, tag: str, before_id: str, after_id: str) -> None:
-    """A prompt that opens with `tag` is not the person's: it tells the agent of its tasks."""
+def read_notification(event: Event, tag: str, before_id: str, after_id: str, unnamed: str = "") -> None:
+    """A prompt that opens with `tag` is not the person's: it tells the agent of its tasks.
+
+    One that gives no id ends the task `unnamed`.
+    """
     if event.kind == kinds.TURN_BEGIN and event.prompt.lstrip().startswith(tag):
         event.kind = kinds.TURN_RESUME
-        event.finished = [between(each, before_id, after_id) for each in event.prompt.split(tag, 100)[1:]]
-        event.task = event.finished[0]
+        named = [between(each, before_id, after_id) for each in event.prompt.split(tag, 100)[1:]]
+        event.task, event.finished = named[0], [task or unnamed for task in named]
 
 
 def context_answer(hook: str, notes: str) -> Payload:

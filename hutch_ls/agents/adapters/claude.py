@@ -1,7 +1,7 @@
 """Claude Code."""
 
 from hutch_ls.agents.adapters import COMMON_KINDS, common_event, context_answer, read_notification
-from hutch_ls.agents.event import ACTION_END, PERMISSION, TURN_END, Event
+from hutch_ls.agents.event import ACTION_END, PERMISSION, TURN_END, UNNAMED, Event
 from hutch_ls.agents.payload import Payload, count, items, part, text
 
 _KINDS = {
@@ -37,7 +37,7 @@ def read(payload: Payload) -> Event | None:
     event.turn = text(payload, "prompt_id") or None
     event.interrupted = hook == "StopFailure"
     event.answer = "denied" if hook == "PermissionDenied" else "asked"
-    read_notification(event, "<task-notification>", "<task-id>", "<")
+    read_notification(event, "<task-notification>", "<task-id>", "<", UNNAMED)
     if hook == "Stop" and isinstance(payload.get("background_tasks"), list):
         event.running = [
             {"id": text(task, "id"), "kind": kind, "command": text(task, "command") or None}

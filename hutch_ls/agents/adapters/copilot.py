@@ -15,6 +15,8 @@ _KINDS = {**COMMON_KINDS, "Notification": kinds.NEWS}
 _SPELLINGS = {
     "hookEventName": "hook_event_name",
     "sessionId": "session_id",
+    "agentId": "agent_id",
+    "parentAgentId": "parent_agent_id",
     "toolName": "tool_name",
     "toolArgs": "tool_input",
     "toolResult": "tool_result",
@@ -63,9 +65,10 @@ def read(payload: Payload) -> Event | None:
     if event is None:
         return None
     # In the CLI a subagent has a session of its own, and may run the same command as its parent.
-    if event.subagent == event.session:
-        event.parent = text(payload, "parent_agent_id")
+    if event.subagent and (parent := text(payload, "parent_agent_id")) not in ("", event.session):
+        event.parent = parent
         event.call = event.call and f"{event.session[-8:]}:{event.call}"
+    event.prompt_follows = hook == "SubagentStart"
     # The CLI may drop the answer to a prompt hook.
     event.carries_notes = hook == "PostToolUse"
     event.continued = payload.get("stop_hook_active") is True
@@ -88,7 +91,7 @@ def answer(notes: str) -> Payload:
 
 def _notification(event: Event, kind: str, message: str) -> Event | None:
     if kind.startswith("shell_") and kind.endswith("completed"):
-        event.finished = [between(message, "(shellId:", ")")]
+        event.finished = [between(message, "(shellId:", ")") or kinds.UNNAMED]
     elif kind == "permission_prompt":
         event.kind = kinds.PERMISSION
         action, _, subject = message.partition(": ")
@@ -113,7 +116,7 @@ def _read_result(event: Event, payload: Payload) -> None:
         event.failed = status not in ("", "0")
         if event.kind == kinds.NEWS:
             event.finished = [shell] if status else []
-        elif shell and not status:
+        elif not status and (shell or arguments.get("mode") == "async"):
             event.background, event.task = True, shell
 
 

@@ -33,7 +33,7 @@ def read(payload: Payload) -> Event | None:
     if kind == kinds.PERMISSION:
         return _dialog(event, payload)
     if event.kind == kinds.ACTION_END:
-        _read_result(event, part(payload, "tool_response"))
+        _read_result(event, part(payload, "tool_input"), part(payload, "tool_response"))
     event.continued = payload.get("stop_hook_active") is True
     # Under ACP it fires neither tool hooks nor SessionStart.
     event.reports_actions = None
@@ -65,17 +65,22 @@ def _dialog(event: Event, payload: Payload) -> Event | None:
             event.paths = named_paths(details, event.folders[0])
         case "ToolPermission", "mcp":
             event.tool = f"mcp_{text(details, 'serverName')}_{text(details, 'toolName')}"
+        case "ToolPermission", "":
+            pass
         case _:
             return None
     return event
 
 
-def _read_result(event: Event, response: Payload) -> None:
+def _read_result(event: Event, arguments: Payload, response: Payload) -> None:
     event.failed = bool(response.get("error"))
     if event.tool != "run_shell_command":
         return
     result = text(response, "llmContent").removeprefix("<untrusted_context>").lstrip()
-    if result.startswith(("Command moved to background", "Command is running in background")):
+    # One that is over at once gives the usual result, though it was meant for the background.
+    has_exited = event.failed or "Process Group PGID:" in result
+    was_moved = result.startswith(("Command moved to background", "Command is running in background"))
+    if was_moved or (arguments.get("is_background") is True and not has_exited):
         event.background, event.task = True, between(result, "PID:", ")", ".")
         if event.task.isdecimal() and len(event.task) < 10 and int(event.task) > 1:
             event.task_pid = int(event.task)

@@ -14,7 +14,7 @@ _KINDS = {
     "permission.asked": kinds.PERMISSION,
     "permission.replied": kinds.PERMISSION,
     "tool.execute.after": kinds.ACTION_END,
-    "tool.error": kinds.ACTION_END,
+    "message.part.updated": kinds.ACTION_END,
     "session.idle": kinds.TURN_END,
     "session.error": kinds.TURN_END,
     "dispose": kinds.SESSION_END,
@@ -30,14 +30,21 @@ def read(payload: Payload) -> Event | None:
     published, output = part(payload, "event"), part(payload, "output")
     hook = text(published, "type") or text(payload, "hook")
     about = part(published, "properties") or part(payload, "input") or payload
+    if hook == "message.part.updated":
+        # A tool that fails or is denied gets no `tool.execute.after`.
+        about = part(about, "part")
+        if text(part(about, "state"), "status") != "error":
+            return None
+    # An answer names only its dialog, so the plugin adds the call.
+    call = text(about, "callID") or text(part(about, "tool"), "callID") or text(payload, "callID")
     common: Payload = {
-        "session_id": about.get("sessionID"),
+        "session_id": about.get("sessionID") or part(about, "info").get("id"),
         "cwd": text(payload, "directory") or os.getcwd(),
         "prompt": _prompt(output),
         "tool_name": about.get("tool"),
-        "tool_use_id": about.get("callID"),
+        "tool_use_id": call,
         "last_assistant_message": payload.get("reply"),
-        "tool_input": about.get("args") or output.get("args"),
+        "tool_input": about.get("args") or output.get("args") or part(about, "state").get("input"),
     }
     event = common_event(common, _KINDS.get(hook), _READ_ONLY, _EDITS)
     # After an overflow it compacts the conversation and goes on.
@@ -49,11 +56,12 @@ def read(payload: Payload) -> Event | None:
     event.pid = pid if (pid := count(payload, "pid")) and pid > 1 else None
     # The plugin's calls wait in a queue.
     event.at = seconds(payload, "at") or event.at
-    event.failed = hook == "tool.error" or bool(part(output, "metadata").get("exit"))
+    event.failed = hook == "message.part.updated" or bool(part(output, "metadata").get("exit"))
     if hook == "permission.replied":
-        event.answer = "denied" if text(about, "reply") == "reject" else "granted"
+        event.answer = "denied" if text(about, "reply", "response") == "reject" else "granted"
     # The model's provider chooses call ids, and some count from 0 in each reply.
-    event.call, event.call_may_recur = f"{event.session[-8:]}:{event.call}", True
+    if event.call:
+        event.call, event.call_may_recur = f"{event.session[-8:]}:{event.call}", True
     event.interrupted = hook == "session.error"
     if event.kind == kinds.TURN_BEGIN:
         event.turn = text(part(output, "message"), "id") or None

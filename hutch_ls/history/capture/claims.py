@@ -4,6 +4,7 @@ import os
 from contextlib import suppress
 
 from hutch_ls.model.entries import ancestors, is_within
+from hutch_ls.settings import WORKSPACE_FILE
 from hutch_ls.store.changes import Claim
 from hutch_ls.store.store import Store
 from hutch_ls.store.turns import ActionRow
@@ -40,7 +41,9 @@ class Claimants:
     def of(self, path: str) -> list[Claim]:
         names = [path, *self._links.other_names(path)] if self._calls else []
         editing = [_claim(call) for call in self._editing if could_write(call, *names)]
-        return editing or [_claim(call) for call in self._calls if could_write(call, *names)] + self._others
+        # To list a server's output as generated must not raise one more question.
+        others = [claim for claim in self._others if not (claim.background and path == WORKSPACE_FILE)]
+        return editing or [_claim(call) for call in self._calls if could_write(call, *names)] + others
 
     def of_buffer(self, path: str) -> list[Claim]:
         return [

@@ -17,5 +17,5 @@ def name_all(plan: Plan, turns: Sequence[TurnRow]) -> None:
     claims = store.changes.claims(changes)
     others = {c.path for c in changes if numbers.isdisjoint(claim.turn for claim in claims[c.id])}
     plan.warn("background-output", sorted(filter(plan.options.covers, others)))
-    clashing = dict.fromkeys(each.path for each in plan.result.conflicts if not each.uncertain)
+    clashing = dict.fromkeys(each.path for each in plan.result.conflicts)
     plan.warn("rewritten", [path for path in clashing if store.changes.background_count(path, 2**62)])

@@ -7,6 +7,7 @@ from hutch_ls.history.versions.summaries import change_kind
 from hutch_ls.model.entries import Change
 from hutch_ls.model.turns import FileChange
 from hutch_ls.present.questions import clash
+from hutch_ls.worktree.patterns import parse_patterns
 
 
 def weigh_doubts(
@@ -24,6 +25,10 @@ def weigh_doubts(
     ):
         return group
     path = database.path if database else group[0].path
+    if plan.options.uncertain is None and parse_patterns("\n".join(plan.view.settings.generated)).covers(
+        path
+    ):
+        return group
     plan.result.uncertain.append(FileChange(path, change_kind(doubted[0].before, doubted[-1].after), True))
     if plan.options.uncertain is None:
         plan.conflict(*clash(path, "uncertain"))

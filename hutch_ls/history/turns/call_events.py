@@ -39,6 +39,8 @@ class CallStart(NamedTuple):
     resumes: bool = False
     subagent: str | None = None
     may_be_denied: bool = False
+    reports_actions: bool = False
+    may_be_retry: bool = False
 
 
 class CallEnd(NamedTuple):
@@ -61,6 +63,9 @@ def begin_action(context: Context, given: Call, start: CallStart) -> Recorded:
     with writing(context, creating=True, alive=given.session) as work:
         store = work.store
         turn = _turn_of(work, given.session, start)
+        if start.reports_actions and not turn.reports_actions:
+            turn.reports_actions = True
+            store.turns.update(turn)
         call = store.turns.action_by_key(turn.number, given.key) if given.key else None
         if call is None:
             call = _new_call(work, turn, given, paths, start)
@@ -72,6 +77,9 @@ def begin_action(context: Context, given: Call, start: CallStart) -> Recorded:
                 lifecycle.reopen(store, turn)
             call.began = time.time()
             store.turns.put_action(call)
+        elif start.may_be_retry and call.post is None:
+            _capture_for(work, turn, call)
+            calls.doubt(store, call)
         return recorded(work, turn, call)
 
 
@@ -85,6 +93,8 @@ def note_permission(context: Context, given: Call, answer: Permission, at: float
         alike = [c for c in store.turns.open_actions_of(given.session) if given.key in (None, c.key)]
         if given.key is None:
             # With no id, it may be any call that cannot be told from the one described.
+            if answer != "asked":
+                alike = [call for call in alike if call.asked and not call.granted] or alike
             command = limits.detail(work.settings, given.command)
             alike = [call for call in alike if given.tool in (None, call.tool)]
             same = [
@@ -93,10 +103,17 @@ def note_permission(context: Context, given: Call, answer: Permission, at: float
             alike = [call for call in same or alike if call.turn == (same or alike)[-1].turn]
         for call in alike:
             call.asked = call.asked or at
-            call.granted = at if answer == "granted" else call.granted
             store.turns.put_action(call)
-        if answer == "denied" and len(alike) == 1:
-            calls.deny(store, alike[0])
+        if len(alike) != 1:
+            return
+        [call] = alike
+        if answer == "denied":
+            calls.deny(store, call)
+        elif answer == "granted" and (turn := store.turns.get(call.turn)):
+            # A file has one change time, so the person's edit must be seen before the call writes there too.
+            _capture_for(work, turn, call)
+            call.granted = at
+            store.turns.put_action(call)
 
 
 def end_action(context: Context, given: Call, end: CallEnd) -> Recorded:

@@ -5,6 +5,8 @@
 | | `begin_action` | open | one on each change that it could have written, until it is closed |
 | open | the person is asked, or allows it | open | (the time is noted) |
 | open | the next prompt | open | (it may have been queued while the call runs) |
+| open | its agent is interrupted | open | (it is being killed, and may yet report its end) |
+| open | it is announced again, and may be a retry | open | those so far are uncertain |
 | open | `end_action` | ended | confirmed, doubted or dropped, as `evidence` finds |
 | open | the person denies it | ended | dropped |
 | open | a sign of life in its turn, if it cannot be denied | open; ended by `end_turn` | confirmed |
@@ -14,6 +16,7 @@
 """
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from hutch_ls.history.capture.claims import could_write
 from hutch_ls.history.turns import evidence
@@ -29,11 +32,15 @@ _Judge = Callable[[Change, Claim, list[Claim]], Verdict]
 
 
 def end(store: Store, turn: TurnRow, call: ActionRow, ending: Ending) -> None:
+    changes = store.changes.awaiting(call.turn, call.number)
+    last = {change.path: change.id for change in changes}
+    times = (claim.at for claims in store.changes.claims(changes).values() for claim in claims)
+    ending = replace(ending, last_change=max(filter(None, times), default=None))
+
     def judge(change: Change, own: Claim, others: list[Claim]) -> Verdict:
-        found = evidence.verdict(call, ending, own.at)
-        if call.writes_anywhere and any(other.background for other in others):
-            earlier = store.changes.background_count(change.path, change.id)
-            found = Verdict.NOT_ITS if is_background_output(call.command, change.path, earlier) else found
+        if _is_background_output(store, call, change, others):
+            return Verdict.NOT_ITS
+        found = evidence.verdict(call, ending, own.at, last[change.path] == change.id)
         return Verdict.UNSURE if turn.failure and found is Verdict.ITS else found
 
     _settle(store, call, judge)
@@ -44,6 +51,10 @@ def deny(store: Store, call: ActionRow) -> None:
     _settle(store, call, lambda *_: Verdict.NOT_ITS)
     call.failed = True
     _close(store, call, lapsed=False)
+
+
+def doubt(store: Store, call: ActionRow) -> None:
+    _settle(store, call, lambda *_: Verdict.UNSURE)
 
 
 def vouch_for(store: Store, turn: TurnRow) -> list[ActionRow]:
@@ -72,10 +83,22 @@ def lapse(store: Store, calls: Iterable[ActionRow]) -> None:
 def revive(store: Store, call: ActionRow) -> None:
     """A lapsed call turns out to have run, and nothing tells until when."""
     claim = Claim(call.turn, call.number, not call.writes_anywhere, doubted=True)
-    missed = store.changes.open_to_doubt(call.pre)
-    store.changes.claim_late([(change.id, claim) for change in missed if could_write(call, change.path)])
+    store.changes.claim_late(
+        [
+            (change.id, claim)
+            for change in store.changes.open_to_doubt(call.pre)
+            if could_write(call, change.path, *store.links.other_names(change.path))
+        ]
+    )
     call.post = None
     store.turns.put_action(call)
+
+
+def _is_background_output(store: Store, call: ActionRow, change: Change, others: list[Claim]) -> bool:
+    if not (call.writes_anywhere and any(other.background for other in others)):
+        return False
+    earlier = store.changes.background_count(change.path, change.id)
+    return is_background_output(call.command, change.path, earlier)
 
 
 def _unless_explained(store: Store, call: ActionRow) -> _Judge:
@@ -93,6 +116,7 @@ def _unless_explained(store: Store, call: ActionRow) -> _Judge:
             was_asked_in_vain or (other.confirmed and session_of(other.turn) == session_of(call.turn))
             for other in others
         )
+        explained = explained or _is_background_output(store, call, change, others)
         return Verdict.NOT_ITS if explained else Verdict.UNSURE
 
     return judge

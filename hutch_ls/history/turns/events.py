@@ -127,10 +127,10 @@ def begin_task(context: Context, session: str, key: str) -> None:
                 tasks.note_subagent(work.store, turn, key)
 
 
-def end_task(context: Context, session: str, key: str) -> None:
+def end_task(context: Context, session: str, key: str | None) -> None:
     if accepts(context, session, key) and context.has_store:
         with writing(context, alive=session) as work:
-            if (task := work.store.tasks.by_key(session, key)) and task.live:
+            if (task := tasks.find(work.store, session, key)) and task.live:
                 if task.kind == "command" or work.store.turns.open_actions(task.turn):
                     capture(work)
                 tasks.end(work.store, session, task)
@@ -254,6 +254,9 @@ def _give_up_on_calls(store: Store, turn: TurnRow, end: TurnEnd) -> None:
         for call in store.turns.open_actions_of(turn.session)
         if not call.subagent or (end.running is None and call.turn != turn.number)
     ]
+    if end.interrupted and not end.lingering:
+        # An abort is announced before the calls that it kills have ended.
+        over = [call for call in over if not call.may_be_denied or (call.asked and not call.granted)]
     calls.lapse(store, over)
     for call in over if end.lingering else ():
         if call.writes_anywhere and call.asked is None:

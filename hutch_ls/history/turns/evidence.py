@@ -29,20 +29,23 @@ class Ending:
     """How long it ran, without any dialog."""
     is_late: bool
     """The call had been given up, or is older than `silence_minutes`."""
+    last_change: float | None = None
+    """The time of the newest change that the call claims."""
 
 
-def verdict(call: ActionRow, ending: Ending, changed_at: float | None) -> Verdict:
-    found = _by_the_clock(call, ending, changed_at)
+def verdict(call: ActionRow, ending: Ending, changed_at: float | None, is_last: bool) -> Verdict:
+    """`is_last` says that the call claims no later change to that path."""
+    found = _by_the_clock(call, ending, changed_at, is_last)
     # A command that fails has still run, but an edit that fails has most likely written nothing.
     return Verdict.UNSURE if found is Verdict.ITS and call.failed and not call.writes_anywhere else found
 
 
-def _by_the_clock(call: ActionRow, ending: Ending, changed_at: float | None) -> Verdict:
+def _by_the_clock(call: ActionRow, ending: Ending, changed_at: float | None, is_last: bool) -> Verdict:
     if ending.duration is not None:
-        return _by_duration(call, ending.at, ending.duration, changed_at)
+        return _by_duration(call, ending, ending.duration, changed_at)
     if ending.is_late:
         return Verdict.UNSURE
-    if call.asked is None or not call.writes_anywhere:
+    if call.asked is None or (not call.writes_anywhere and (is_last or call.granted is None)):
         return Verdict.ITS
     if changed_at is None:
         return Verdict.UNSURE
@@ -53,8 +56,8 @@ def _by_the_clock(call: ActionRow, ending: Ending, changed_at: float | None) -> 
     return Verdict.ITS if was_running else Verdict.UNSURE
 
 
-def _by_duration(call: ActionRow, ended: float, duration: float, changed_at: float | None) -> Verdict:
-    started = ended - duration - _HOOK_SECONDS
+def _by_duration(call: ActionRow, ending: Ending, duration: float, changed_at: float | None) -> Verdict:
+    started = ending.at - duration - _HOOK_SECONDS
     if started <= call.began:
         return Verdict.ITS
     # Time is missing: it went on a dialog before the call ran, or else its end was reported late.
@@ -62,5 +65,6 @@ def _by_duration(call: ActionRow, ended: float, duration: float, changed_at: flo
         return Verdict.UNSURE
     if changed_at >= started:
         return Verdict.ITS
-    ran_at_once = call.asked is None and changed_at <= call.began + duration + _HOOK_SECONDS
+    waited = call.asked is not None or (not ending.is_late and (ending.last_change or 0) >= started)
+    ran_at_once = not waited and changed_at <= call.began + duration + _HOOK_SECONDS
     return Verdict.UNSURE if ran_at_once or changed_at >= started - _HOOK_SECONDS else Verdict.NOT_ITS

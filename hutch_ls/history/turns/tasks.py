@@ -12,6 +12,8 @@ from collections.abc import Sequence
 
 from hutch_ls.history.turns import calls
 from hutch_ls.model.checkpoints import Task
+from hutch_ls.model.entries import Author
+from hutch_ls.store.changes import Claim
 from hutch_ls.store.store import Store
 from hutch_ls.store.tasks import TaskRow
 from hutch_ls.store.turns import ActionRow, TurnRow
@@ -26,6 +28,14 @@ def note_subagent(store: Store, turn: TurnRow, key: str) -> None:
     if not task.live:
         task.live = True
         store.tasks.put(task)
+
+
+def find(store: Store, session: str, key: str | None) -> TaskRow | None:
+    """Where the report or the task has no name, it is only found if nothing else runs."""
+    if key and (task := store.tasks.by_key(session, key)):
+        return task
+    live = store.tasks.live(session)
+    return live[0] if len(live) == 1 and None in (key, live[0].key) else None
 
 
 def end(store: Store, session: str, task: TaskRow) -> None:
@@ -44,9 +54,19 @@ def agree_with(store: Store, turn: TurnRow, running: Sequence[Task]) -> None:
         unnamed = [task for task in unlisted.values() if task.key is None and task.kind == listed["kind"]]
         unnamed.sort(key=lambda task: task.command != command)
         task = store.tasks.by_key(turn.session, key) or next(iter(unnamed), None)
-        task = task or TaskRow(turn.number, listed["kind"], key, command=command)
+        task = task or TaskRow(turn.number, listed["kind"], key, command=command, live=False)
+        if task.kind == "command" and not task.live:
+            _claim_missed(store, turn, task)
         unlisted.pop(task.id, None)
         task.key, task.live = key, True
         store.tasks.put(task)
     for task in unlisted.values():
         end(store, turn.session, task)
+
+
+def _claim_missed(store: Store, turn: TurnRow, task: TaskRow) -> None:
+    """It has been running unknown to Hutch, so what passed for the person's may be its work."""
+    starters = (c for c in store.turns.actions(turn.number) if task.command and c.command == task.command)
+    missed = store.changes.open_to_doubt(next((call.pre for call in starters), turn.pre))
+    claim = Claim(task.turn, task.action, False, doubted=True, background=True)
+    store.changes.claim_late([(change.id, claim) for change in missed if change.author is Author.PERSON])

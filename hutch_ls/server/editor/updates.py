@@ -194,12 +194,17 @@ class _ThroughEdits:
                 continue
             text = goal.wanted(document.text if document else "")
             wait = min(patience, deadline - time.monotonic())
-            answer = answer_of(self.client.connection.workspace_apply_edit(_edit(goal, document, text)), wait)
+            edit = _edit(goal, document, self._version(document), text)
+            answer = answer_of(self.client.connection.workspace_apply_edit(edit), wait)
             if not isinstance(answer, dict):
                 patience = 0
             sent.append((goal, document, text, isinstance(answer, dict) and answer.get("applied") is True))
         echo = time.monotonic() + (_ECHO_SECONDS if patience else 0)
         return [each[0] for each in sent if self._needs_retry(*each, echo)]
+
+    def _version(self, document: Document | None) -> int | None:
+        """Neovim checks no edit for version 0. It takes a newer one, and its first change goes past 1."""
+        return (document.version or int(self.client.name == "Neovim")) if document else None
 
     def _needs_edit(self, goal: _Goal, document: Document | None) -> bool:
         if document is None:
@@ -248,13 +253,13 @@ def _same(one: str, other: str) -> bool:
     return one == other or shows(text_bytes(other), one)
 
 
-def _edit(goal: _Goal, document: Document | None, text: str) -> types.ApplyWorkspaceEditParams:
+def _edit(
+    goal: _Goal, document: Document | None, version: int | None, text: str
+) -> types.ApplyWorkspaceEditParams:
     """Replaces everything, whether or not the editor has reloaded by then: so it cannot apply twice."""
     end = max(_end_of(document.text if document else ""), _end_of(decode(goal.disk or b"") or ""))
     edit = types.TextDocumentEdit(
-        text_document=types.OptionalVersionedTextDocumentIdentifier(
-            uri=goal.uri, version=document.version if document else None
-        ),
+        text_document=types.OptionalVersionedTextDocumentIdentifier(uri=goal.uri, version=version),
         edits=[types.TextEdit(range=types.Range(types.Position(0, 0), types.Position(*end)), new_text=text)],
     )
     return types.ApplyWorkspaceEditParams(

@@ -276,3 +276,60 @@ def test_commands_and_replies_are_kept_within_bounds(hutch, chat, kept):
     [action] = turn.actions
     expected = ("x" * 1999 + "…", "y" * 3999 + "…") if kept else (None, None)
     assert (action.command, turn.reply, action.failed) == (*expected, True)
+
+
+def test_a_command_that_only_the_stop_shows_to_be_running(project, chat):
+    project.write({"mine": "1"})
+    chat.run({"early": "1"}, "./codemod")
+    project.write({"late": "1"})
+    chat.stop(running=[{"id": "b1", "kind": "command", "command": "./codemod"}])
+    assert chat.owners() == ["early late?"]
+
+
+def test_a_denied_command_does_not_claim_a_servers_output(project, chat):
+    chat.end(chat.begin("npm run dev"), background=True, task="b1")
+    for number in "12":
+        chat.stop(running=SERVER)
+        project.write({"server.log": number})
+        chat.prompt(number)
+    chat.begin("rm -r build")
+    project.write({"server.log": "3"})
+    chat.stop(running=SERVER)
+    assert chat.owners() == ["server.log?", "", ""]
+
+
+def test_a_servers_output_asks_until_it_is_listed_as_generated(project, hutch, chat):
+    chat.run({"a": "1"})
+    chat.end(chat.begin("npm run dev"), background=True, task="b1")
+    chat.stop(running=SERVER)
+    project.write({"server.log": "1"})
+    asking = hutch.undo(dry_run=True)
+    assert [each.path for each in asking.conflicts] == ["server.log"]
+    assert any("`generated`" in warning for warning in asking.warnings)
+    project.write({".hutch.toml": 'generated = ["*.log"]'})
+    undone = hutch.undo()
+    assert (undone.outcome, undone.questions, undone.conflicts) == ("applied", [], [])
+    assert not (project.root / "a").exists() and not (project.root / "server.log").exists()
+
+
+def test_a_duration_that_the_files_bear_out_shows_an_unreported_dialog(project, chat, pause):
+    call = chat.begin()
+    project.write({"mine": "1"})
+    for _ in range(3):
+        pause()
+    project.write({"made": "1"})
+    chat.end(call, duration_ms=100, at=(project.root / "made").stat().st_ctime + 0.05)
+    assert chat.owners() == ["made"]
+
+
+def test_a_late_edit_may_have_written_its_files_other_names(project):
+    project.write({"a": "old"})
+    (project.root / "b").hardlink_to(project.root / "a")
+    chat = Chat(project)
+    chat.prompt()
+    call = chat.begin(paths=["a"])
+    chat.stop()
+    (project.root / "a").write_text("new")
+    chat.prompt("next")
+    chat.end(call)
+    assert chat.owners() == ["a? b?", ""]
