@@ -56,8 +56,15 @@ def _texts(asked: Sequence[Question]) -> str:
 
 
 def _changes(plan: Restored) -> str:
+    fates = {
+        file.path: f"renamed from {file.renamed_from}" if file.renamed_from else file.change
+        for file in plan.files
+    }
+    old_names = {file.renamed_from for file in plan.files}
     files = [
-        f"{file.path} ({file.change})" if file.change != "modified" else file.path for file in plan.files
+        path if fate == "modified" else f"{path} ({fate})"
+        for path, fate in fates.items()
+        if path not in old_names
     ]
     kept = f" Other edits stay in {some(plan.kept)}." if plan.kept else ""
     return f"It changes {count(len(files), 'file')}: {some(files)}.{kept}" if files else ""

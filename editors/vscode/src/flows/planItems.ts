@@ -2,6 +2,7 @@
 import type { Question, RestoreOptions, Restored, Scope, Turn } from "../protocol";
 import { count, dotted, plain } from "../text";
 import { CHANGE_ICONS, promptOf, replyOf } from "../views/labels";
+import { renameOf, withoutOldNames } from "../views/renames";
 import { type Choice, pick, section } from "./pick";
 
 const MAX_ROWS = 500;
@@ -56,10 +57,10 @@ export function planItems(
     ),
     ...section(
       "Files",
-      about(plan.files, ({ path, change }) => ({
+      about(withoutOldNames(plan.files), ({ path, change, renamedFrom }) => ({
         label: `$(${CHANGE_ICONS[change]}) ${plain(path)}`,
         description: dotted(
-          FATES[change],
+          renameOf({ path, renamedFrom }) ?? FATES[change],
           kept.has(path) && `your ${contested.has(path) ? "other " : ""}edits stay`,
         ),
       })),

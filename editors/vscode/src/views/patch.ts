@@ -3,6 +3,7 @@ import { Range } from "vscode";
 import type { FileDiff, Words } from "../protocol";
 import { count, dotted, plain } from "../text";
 import { wordRange } from "./highlights";
+import { renameOf, withoutOldNames } from "./renames";
 
 const CONTEXT = 2;
 const MAX_ROWS = 5000;
@@ -17,11 +18,12 @@ export class Patch {
 
   constructor(
     title: string,
-    files: FileDiff[],
+    diffs: FileDiff[],
     readonly margin: number,
   ) {
     for (let row = 0; row < margin; row++) this.add("");
     this.add(title, "quiet");
+    const files = withoutOldNames(diffs);
     for (const [index, file] of files.entries()) {
       this.add("");
       if (this.isFull()) {
@@ -35,7 +37,7 @@ export class Patch {
   private addFile(file: FileDiff): void {
     const mode = file.oldMode && file.newMode && file.oldMode !== file.newMode;
     const facts = dotted(
-      file.change !== "modified" && file.change,
+      renameOf(file) ?? (file.change !== "modified" && file.change),
       file.binary && "binary",
       file.unsaved && "unsaved",
       mode && `mode ${file.oldMode} → ${file.newMode}`,

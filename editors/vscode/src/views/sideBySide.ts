@@ -6,6 +6,7 @@ import type { DiffOptions, FileDiff } from "../protocol";
 import { fileIn } from "../roots";
 import type { Server } from "../server/server";
 import { plain } from "../text";
+import { withoutOldNames } from "./renames";
 
 const SCHEME = "hutch";
 
@@ -38,7 +39,7 @@ export class SideBySide {
   async showAll(options: DiffOptions): Promise<void> {
     const rows = (await this.load(options)).map(({ diff, before, after }) => [
       fileIn(options.workspace, diff.path),
-      diff.change === "added" ? undefined : before,
+      diff.change === "added" && !diff.renamedFrom ? undefined : before,
       diff.change === "deleted" ? undefined : after,
     ]);
     if (rows.length) await commands.executeCommand("vscode.changes", `Hutch: ${nameOf(options)}`, rows);
@@ -58,12 +59,16 @@ export class SideBySide {
       this.changed.fire(uri);
       return uri;
     };
-    return files.map((diff) => ({ diff, before: keep(diff, "oldText"), after: keep(diff, "newText") }));
+    return withoutOldNames(files).map((diff) => ({
+      diff,
+      before: keep(diff, "oldText"),
+      after: keep(diff, "newText"),
+    }));
   }
 
   private async fetch(uri: Uri): Promise<string> {
     const [options, side] = JSON.parse(uri.query) as [DiffOptions, Side];
-    const [diff] = (await this.server.execute("hutch.diff", options)).files;
+    const [diff] = withoutOldNames((await this.server.execute("hutch.diff", options)).files);
     return diff ? textOf(diff, side) : "";
   }
 }

@@ -75,10 +75,6 @@ local function section(lines, heading, group, items, describe)
   end
 end
 
-local function changed_file(file)
-  return { patch.letter(file.change), { " " .. text.printable(file.path) } }
-end
-
 --- What a restore leaves out or warns of.
 ---@param lines hutch.Line[]
 ---@param plan hutch.Restored
@@ -123,9 +119,11 @@ function M.preview(plan)
       { chosen and "  → " .. M.choice(chosen) or "", "HutchKey" },
     }
   end)
-  section(lines, "Changes that may be yours", "HutchWarning", plan.uncertain, changed_file)
-  section(lines, "Files that will change", "HutchTitle", plan.files, function(file)
-    local line = vim.list_extend(changed_file(file), { { "  " } })
+  section(lines, "Changes that may be yours", "HutchWarning", plan.uncertain, function(file)
+    return patch.name(file)
+  end)
+  section(lines, "Files that will change", "HutchTitle", patch.without_old_names(plan.files), function(file)
+    local line = vim.list_extend(patch.name(file), { { "  " } })
     vim.list_extend(line, diffs[file.path] and patch.summary(diffs[file.path]) or {})
     return vim.list_extend(line, { { kept[file.path] and "  your edits stay" or "", "HutchKept" } })
   end)

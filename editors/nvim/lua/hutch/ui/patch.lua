@@ -35,6 +35,32 @@ function M.letter(change)
   return LETTERS[change]
 end
 
+--- A file's letter and name.
+---@param file hutch.FileChange|hutch.FileDiff
+---@param group? string
+---@return hutch.Chunk[]
+function M.name(file, group)
+  local name = text.printable(file.path)
+  if file.renamedFrom then
+    return { { "R", "HutchChanged" }, { (" %s → %s"):format(text.printable(file.renamedFrom), name), group } }
+  end
+  return { M.letter(file.change), { " " .. name, group } }
+end
+
+--- A renamed file is listed under its old name too, as deleted. People are shown one file.
+---@generic T: hutch.FileChange|hutch.FileDiff
+---@param files T[]
+---@return T[]
+function M.without_old_names(files)
+  local old_names = {}
+  for _, file in ipairs(files) do
+    old_names[file.renamedFrom or ""] = true
+  end
+  return vim.tbl_filter(function(file)
+    return not old_names[file.path]
+  end, files)
+end
+
 ---@param added integer
 ---@param removed integer
 ---@return hutch.Chunk[]
@@ -91,7 +117,7 @@ end
 ---@param file hutch.FileDiff
 ---@return hutch.Line[]
 local function file_lines(file)
-  local heading = { M.letter(file.change), { " " .. text.printable(file.path) .. "  ", "HutchTitle" } }
+  local heading = vim.list_extend(M.name(file, "HutchTitle"), { { "  " } })
   local lines, new, shown = {}, M.split(file.newText), 0
   local function add(line, row)
     line.file, line.row = file, row
@@ -128,7 +154,7 @@ end
 ---@return hutch.Line[]
 function M.lines(files, limit)
   local lines = {}
-  for _, file in ipairs(files) do
+  for _, file in ipairs(M.without_old_names(files)) do
     table.insert(lines, {})
     vim.list_extend(lines, file_lines(file))
     if limit and #lines > limit then

@@ -95,7 +95,7 @@ local function show_files(workspace, turn, diff, told)
   local buf = panel.new()
   ---@type hutch.Line[]
   local lines = {
-    { { ("Turn %s: %s"):format(turn, text.count(#diff.files, "file")), "HutchTitle" } },
+    { { ("Turn %s: %s"):format(turn, text.count(#patch.without_old_names(diff.files), "file")), "HutchTitle" } },
     panel.keys({
       { "<CR>", "open" },
       { "s", "side by side" },
