@@ -56,6 +56,17 @@ class Blocks:
                     return carried
         return None
 
+    def receivers(self, change: Change) -> list[Change]:
+        """The chosen changes that brought to other files what this one removed from its own."""
+        if change.holder or change.data or not change.before.content:
+            return []
+        if rename := self._trail.rename_of(change):
+            found = [rename.came]
+        else:
+            targets, arrivals = self._arrivals_with(change)
+            found = [targets[b.target] for b in arrivals.blocks_from(self._edit(change.before, change.after))]
+        return [each for each in found if each.id in self._chosen]
+
     def _displaced_lines(self, changes: Sequence[Change]) -> set[str]:
         """The lines of their hunks, and beside their deletions, that are no longer in place."""
         present = self._trail.store.present.state(changes[0].path)

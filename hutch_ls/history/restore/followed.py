@@ -1,6 +1,6 @@
 """Plans taking changes back from wherever their text is now, and giving renamed files their old names."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from hutch_ls.history.following.blocks import Blocks
 from hutch_ls.history.following.branches import find_elsewhere
@@ -40,6 +40,7 @@ class Followed:
     def __init__(self, plan: Plan, changes: Sequence[Change]) -> None:
         self._plan, self._trail = plan, plan.trail
         self._chosen = {change.id for change in changes}
+        self._blocks = Blocks(plan.trail, self._chosen)
         self._unsaved = {buffer.path for state in plan.view.editors for buffer in state.buffers}
         self._files: dict[str, list[Change]] = {}
         self._renames: dict[str, list[Rename]] = {}
@@ -63,6 +64,10 @@ class Followed:
 
     def conclude(self) -> None:
         plan = self._plan
+        given = {
+            path: [*self._files.get(path, ()), *self._places.get(path, ())]
+            for path in {*self._files, *self._places}
+        }
         self._carry_moved_blocks()
         moves: dict[str, str] = {}
         for path, changes in self._files.items():
@@ -79,8 +84,28 @@ class Followed:
         for path, changes in sorted(self._places.items()):
             if changes and path not in plan.dropped:
                 Reversal(plan, sorted(changes)).add_to_plan()
+        if plan.dropped and not plan.blocked:
+            self._leave_what_depends_on_others(given, moves)
         plan.result.kept = [moves.get(path, path) for path in plan.result.kept]
         plan.warn("renamed-since", self._renamed_again)
+
+    def _leave_what_depends_on_others(
+        self, given: Mapping[str, list[Change]], moves: Mapping[str, str]
+    ) -> None:
+        """Lines that were moved out of a file would be nowhere, if only their arrival were taken back."""
+        plan = self._plan
+        waiting = given.keys() & plan.dropped
+        while waiting:
+            known = set(plan.dropped)
+            for change in (change for path in sorted(waiting) for change in given[path]):
+                for path in map(self._trail.path_now, self._blocks.receivers(change)):
+                    if path in given and path not in plan.dropped:
+                        plan.leave(path, f"it has lines from {change.path}, which is left out")
+            waiting = given.keys() & plan.dropped - known
+        named = {each.path for each in plan.result.skipped}
+        named.update(path for path, home in moves.items() if home in named)
+        for path in sorted(given.keys() & plan.dropped - named):
+            plan.leave(path, "some of its lines have moved to or from a file that is left out")
 
     def _is_movable(self, strand: Strand) -> bool:
         """A buffer cannot be given another name, nor a version that was not captured."""
@@ -110,12 +135,11 @@ class Followed:
         return {each.id for each in self._trail.store.changes.turnover_at(change.path) if each.id > change.id}
 
     def _carry_moved_blocks(self) -> None:
-        blocks = Blocks(self._trail, self._chosen)
         waiting = [*self._files, *self._places]
         while waiting:
             path = waiting.pop()
             group = self._files.get(path, self._places.get(path))
-            if not group or not (carried := blocks.carry(sorted(group))):
+            if not group or not (carried := self._blocks.carry(sorted(group))):
                 continue
             group[:] = carried.staying
             self._plan.moved += [

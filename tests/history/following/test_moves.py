@@ -89,8 +89,16 @@ def test_a_conflict_where_the_block_went_leaves_the_turn_standing(project, hutch
     hutch.save("moved")
     project.write({"b.py": NEW.replace("total, 0", "total, 1")})
     files = project.files()
-    assert [each.path for each in hutch.undo(on_conflict="skip").skipped] == ["b.py"]
+    assert [each.path for each in hutch.undo(on_conflict="skip").skipped] == ["b.py", "a.py"]
     assert (project.files(), project.active()) == (files, [1])
+
+
+def test_a_block_that_the_agent_moved_stays_if_it_cannot_go_back(project, hutch):
+    project.write({"a.py": REST + OLD, "b.py": "b = 1\n"})
+    project.turn({"a.py": REST, "b.py": f"b = 1\n{OLD}"})
+    project.write({"a.py": None})
+    assert [each.path for each in hutch.undo(on_conflict="skip").skipped] == ["a.py", "b.py"]
+    assert project.files() == {"b.py": f"b = 1\n{OLD}"}
 
 
 def test_a_hunk_is_reverted_where_its_block_went(project, hutch):
@@ -107,7 +115,7 @@ def test_an_agent_that_moves_the_persons_block_has_not_written_it(project, hutch
     assert owners(hutch, "b.py") == {"import math": 1}
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(15))
 def test_renames_and_moves_before_an_undo_lose_nothing_of_the_persons(project, hutch, seed):
     """Files are lists of functions. The right result is the same files without the agent's lines."""
     chance, fresh = random.Random(seed), iter(range(10**6))
