@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from hutch_ls.model.plans import Caution
+from hutch_ls.present.paths import shown
 from hutch_ls.present.words import some
 
 _TEXTS = {
@@ -70,4 +71,4 @@ _TEXTS = {
 
 
 def caution(code: str, paths: Sequence[str] = (), **facts: object) -> Caution:
-    return Caution(code, _TEXTS[code].format(paths=some(paths), **facts), list(paths))
+    return Caution(code, _TEXTS[code].format(paths=some(map(shown, paths)), **facts), list(paths))

@@ -154,3 +154,18 @@ def test_bash_completes_turns_with_their_prompts(hutch, root):
     finally:
         shell.close()
     assert not (root / "bad").exists()
+
+
+def test_the_paths_in_a_plan_work_from_here_but_not_in_json(hutch, root, monkeypatch):
+    write(root, {".gitignore": "*.db\n", "api/a.py": "1\n", "top.py": "1\n"})
+    hutch.turn({"api/a.py": "2\n", "top.py": "2\n", "api/new.db": "x"})
+    write(root, {"top.py": "3\n"})
+    monkeypatch.chdir(root / "api")
+    words = ["revert", 1, "--path", ".", "--path", "../top.py"]
+    shown = hutch(*words, status=3).out
+    assert all(part in shown for part in ("Revert ., ../top.py from", "  ../top.py:1", "place: new.db."))
+    assert "api" not in shown
+    plan = hutch.json(*words, status=3)
+    assert plan["title"] == "Revert api, top.py from turn 1"
+    assert plan["questions"][0]["text"].startswith("top.py: ")
+    assert plan["warnings"][0].endswith("place: api/new.db.")
