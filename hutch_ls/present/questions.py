@@ -17,6 +17,10 @@ _CLASHES = {
     "edited": ("it would be deleted, and has been edited since", "delete the file, with the edits in it"),
     "unsaved": ("it would be deleted, and has unsaved edits", "delete the file, with the edits in it"),
     "replaced": ("something else has taken its place", "remove what is there, and put the old one back"),
+    "taken": (
+        "{detail} would get this name back, and another file has it",
+        "replace that file with {detail}",
+    ),
     "whole": ("it has been changed since, and cannot be merged by lines", "replace the whole file"),
     "database": ("the database has been written to since", "replace it whole, losing those later writes"),
     "no-folder": ("{detail} is no longer a folder", "replace {detail} with a folder"),

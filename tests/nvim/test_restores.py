@@ -35,6 +35,14 @@ def two_turns(root):
     turn(root, "Second job", {"a.txt": text(changed(one="ONE", three="THREE", six="SIX")), "b.txt": "B\n"})
 
 
+def test_a_rename_is_previewed_as_one_file(root, start):
+    write(root, {"a.txt": text(LINES)})
+    turn(root, "Rename it", {"a.txt": None, "b.txt": text(changed(one="ONE"))})
+    editor = start("b.txt")
+    editor.run("Hutch")
+    assert "D b.txt" not in editor.sees("R b.txt → a.txt  +1 −1")
+
+
 def test_the_picker_previews_the_highlighted_turn_and_its_scope(root, start, two_turns):
     editor = start("a.txt")
     editor.run("Hutch")

@@ -9,7 +9,9 @@ from hutch_ls.history.following.trail import Rename
 from hutch_ls.history.restore.plan import Plan
 from hutch_ls.history.restore.reversal import Reversal
 from hutch_ls.history.versions import standing
+from hutch_ls.history.versions.merging import take_back
 from hutch_ls.model.entries import ABSENT, Change, Entry, Kind, is_within
+from hutch_ls.present.questions import clash
 from hutch_ls.present.shelves import where_it_is
 
 
@@ -81,13 +83,25 @@ class Followed:
                 self._places.setdefault(path, []).append(last.came._replace(path=path, after=present))
                 self._places.setdefault(home, []).append(first.gone._replace(path=home, before=final))
                 plan.tie(path, home)
+        for path, home in moves.items():
+            self._claim_name(path, home)
         for path, changes in sorted(self._places.items()):
             if changes and path not in plan.dropped:
-                Reversal(plan, sorted(changes)).add_to_plan()
+                Reversal(plan, sorted(changes, key=lambda change: change.id)).add_to_plan()
         if plan.dropped and not plan.blocked:
             self._leave_what_depends_on_others(given, moves)
         plan.result.kept = [moves.get(path, path) for path in plan.result.kept]
         plan.warn("renamed-since", self._renamed_again)
+
+    def _claim_name(self, path: str, home: str) -> None:
+        """Two files that want one name have no lines to merge."""
+        plan, gone = self._plan, self._renames[path][0].gone
+        later = [(c.before, c.after) for c in sorted(self._places[home]) if c.id > gone.id and not c.holder]
+        holder = take_back(plan.draft, later, plan.view.store.present.state(home), home).taken
+        if holder.content and home not in plan.dropped:
+            overwrites = plan.options.policy(home) == "overwrite"
+            plan.conflict(*clash(home, "taken", path), settled=overwrites)
+            self._places[home].append(gone._replace(path=home, before=ABSENT, after=holder))
 
     def _leave_what_depends_on_others(
         self, given: Mapping[str, list[Change]], moves: Mapping[str, str]
@@ -166,7 +180,7 @@ class Followed:
         """The file is merged under its present name, which is where a conflict is to be seen."""
         plan = self._plan
         if changes:
-            Reversal(plan, sorted(changes)).add_to_plan()
+            Reversal(plan, sorted(changes, key=lambda change: change.id)).add_to_plan()
         if path in plan.dropped:
             return None
         steps = plan.steps.pop(path, None)

@@ -95,6 +95,18 @@ def test_a_conflict_at_either_name_leaves_both(project, hutch, person, path):
     assert (project.files(), project.active()) == (files, [1])
 
 
+def test_an_old_name_that_is_taken_can_be_overwritten(project, hutch):
+    project.write({"a": TEN})
+    play(project, [("mv a b",), f"{TYPE} b; echo mine > a"])
+    [question] = hutch.undo().questions
+    assert question.text == "a: b would get this name back, and another file has it."
+    assert [choice.value for choice in question.choices] == ["skip", "overwrite"]
+    hutch.undo(on_conflict="overwrite")
+    assert project.files() == {"a": MINE}
+    hutch.redo()
+    assert project.files() == {"a": "mine\n", "b": MINE}
+
+
 def test_two_equal_candidates_are_no_rename(project, hutch):
     project.write({"a": TEN})
     play(project, [(f"{EDIT} a",), "cp a b; mv a c"])
