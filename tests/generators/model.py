@@ -424,7 +424,7 @@ class Model:
         self._forget([turn for turn in self.turns.values() if turn not in pinned][:excess])
 
     def squeeze(self):
-        """As a size budget that nothing fits in."""
+        """As a size budget that is met only when all that may go has gone."""
         self._forget(
             [turn for turn in self.turns.values() if not turn.open and turn.number != self.last_turn]
         )

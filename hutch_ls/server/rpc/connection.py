@@ -100,7 +100,10 @@ class Connection(LanguageServer):
         if shape is None or (method not in self.protocol.fm.features and method != types.CANCEL_REQUEST):
             return message.get("params")
         try:
-            return self.converter.structure(message.get("params") or {}, shape)
+            params = self.converter.structure(message.get("params") or {}, shape)
+            if method == types.CANCEL_REQUEST:
+                hash(params.id)  # lsprotocol lets any value through, and pygls looks it up.
+            return params
         except Exception:
             raise HutchError(
                 "usage", f"The params of {method} are malformed.", "Mend their sender."

@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack
 from itertools import count
+from unittest.mock import patch
 
 import pytest
 from hypothesis import Phase, settings
@@ -57,6 +58,11 @@ def chosen(items, pick):
     """Counting from the newest, so that small numbers make likely cases."""
     items = list(items)
     return items[-1 - pick % len(items)]
+
+
+def size_in_turns(upkeep):
+    """A store of size 1 holds no finished turn but the newest, so that a size budget can be met."""
+    return 1 + sum(bool(finished) for *_, finished in upkeep.turn_facts()[:-1])
 
 
 def has_turns(machine):
@@ -290,7 +296,8 @@ class History(RuleBasedStateMachine):
             self.model.expire()
             self.workspace.configure(self.budgets | {"max_age_days": 1e-12})
         gone = sorted(before - set(self.model.turns))
-        assert self.workspace.prune(dry_run=True).turns == self.workspace.prune().turns == gone
+        with patch.object(Upkeep, "used_bytes", size_in_turns):
+            assert self.workspace.prune(dry_run=True).turns == self.workspace.prune().turns == gone
         self.workspace.configure(self.budgets)
         for number in gone[:1]:
             with pytest.raises(HutchError, match="expired"):
@@ -375,7 +382,7 @@ def find_a_failure():
 
 
 def test_the_model_catches_a_merge_that_drops_other_edits(monkeypatch):
-    monkeypatch.setattr(merging, "merge", lambda base, ours, theirs: Merged(theirs, theirs))
+    monkeypatch.setattr(merging, "merge", lambda base, ours, theirs, *_, **__: Merged(theirs, theirs))
     with pytest.raises(AssertionError) as failure:
         find_a_failure()
     assert "agree" in [frame.name for frame in failure.traceback]
