@@ -17,6 +17,7 @@ from hutch_ls.model.checkpoints import Failure
 from hutch_ls.model.errors import HutchError
 from hutch_ls.server.editor.client import Client
 from hutch_ls.server.editor.documents import Documents
+from hutch_ls.server.editor.missed import missed_turn
 from hutch_ls.server.editor.news import News
 from hutch_ls.server.editor.own_editor import AllEditors, Arrival, OwnEditor
 from hutch_ls.server.editor.progress import Progress
@@ -66,7 +67,7 @@ class Roots:
     def __init__(self, client: Client, documents: Documents) -> None:
         self.client = client
         self.documents = documents
-        self.news = News(client, self.uri, self._failures_at)
+        self.news = News(client, self.uri, self._failures_at, self._missed_at)
         self._folders: list[str] = []
         self._settings: Mapping[str, object] = {}
         self._open: dict[str, Root] = {}
@@ -220,6 +221,16 @@ class Roots:
 
     def _editor_at(self, root: str) -> OwnEditor:
         return OwnEditor(self.client, self.documents, self.news, root, self.uri)
+
+    def _missed_at(self, root: str) -> set[tuple[str, int]]:
+        """Each file with unsaved text that a turn has changed on disk, with that turn."""
+        missed = set()
+        for document in self.documents.all():
+            if document.is_unsaved and is_under(document.file, root) and os.path.isdir(root):
+                path = os.path.relpath(document.file, root).replace(os.sep, "/")
+                if turn := missed_turn(self.at(root).workspace, path, document):
+                    missed.add((path, turn))
+        return missed
 
     def _failures_at(self, root: str) -> list[Failure]:
         return self.at(root).workspace.recent_failures() if os.path.isdir(root) else []

@@ -18,7 +18,7 @@ export type * from "./protocol.generated";
 
 export type Change = FileChange["change"];
 export type Scope = Restored["scope"];
-export type Resolution = "skip" | "markers" | "overwrite";
+export type Resolution = "skip" | "markers" | "words" | "overwrite";
 
 export type Status = RootStatus & Partial<Pick<UnreadableRoot, "error">>;
 
@@ -47,6 +47,9 @@ export interface BufferUpdate {
 
 export type UpdateResult =
   { status: "updated" } | { status: "changed"; text: string | null } | { status: "failed"; reason: string };
+
+/** A turn changed a file under unsaved text. */
+export type UnsavedBehind = InRoot<{ path: string; turn: number; message: string }>;
 
 /** The argument of `hutch.present`, which lenses and code actions run. */
 export type Presented =

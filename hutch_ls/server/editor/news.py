@@ -19,11 +19,17 @@ _MAX_BACKLOG = 1000
 
 class News:
     def __init__(
-        self, client: Client, uri: Callable[[str], str], failures_at: Callable[[str], list[Failure]]
+        self,
+        client: Client,
+        uri: Callable[[str], str],
+        failures_at: Callable[[str], list[Failure]],
+        missed_at: Callable[[str], set[tuple[str, int]]],
     ) -> None:
         self._client = client
         self._uri = uri
         self._failures_at = failures_at
+        self._missed_at = missed_at
+        self._told_missed: dict[str, set[tuple[str, int]]] = {}
         self._started = datetime.now(UTC)
         self._told_until: dict[str, datetime] = {}
         self._changed_roots: set[str] = set()
@@ -71,6 +77,16 @@ class News:
             self._client.connection.protocol.notify("hutch/didChangeHistory", {"workspace": self._uri(root)})
         with suppress(HutchError):  # Whoever met it has said so.
             self._tell_of_failures(root)
+            if self._client.has_plugin:
+                self._offer_merges(root)
+
+    def _offer_merges(self, root: str) -> None:
+        """Once for each file and turn. Other editors have the code lens and the code action."""
+        told, self._told_missed[root] = self._told_missed.get(root, set()), self._missed_at(root)
+        for path, turn in sorted(self._told_missed[root] - told):
+            message = f"Turn {turn} changed {path} under your unsaved text."
+            params = {"workspace": self._uri(root), "path": path, "turn": turn, "message": message}
+            self._client.connection.protocol.notify("hutch/unsavedBehind", params)
 
     def _tell_of_failures(self, root: str) -> None:
         since = self._told_until.get(root, self._started)

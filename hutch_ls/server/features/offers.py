@@ -7,6 +7,7 @@ from lsprotocol import types
 
 from hutch_ls.model.diffs import Annotations, PlacedHunk
 from hutch_ls.server.editor.client import inert
+from hutch_ls.server.editor.missed import missed_turn
 from hutch_ls.server.features import phrases
 from hutch_ls.server.features.views import OpenFile
 
@@ -65,6 +66,9 @@ def code_actions(file: OpenFile, params: types.CodeActionParams) -> list[dict[st
 
 
 def _for_file(file: OpenFile, annotations: Annotations) -> Iterator[_Offer]:
+    if missed := missed_turn(file.root.workspace, file.path, file.document):
+        title = f"Merge turn {missed} into your unsaved text"
+        yield _Offer(title, title, "hutch.reapply", {"turn": missed, "path": file.path})
     for turn in annotations.turns[:1]:
         yield _preview(file, turn.turn)._replace(lens_title=phrases.headline(turn))
         yield _rewind(turn.turn)

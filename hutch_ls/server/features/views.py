@@ -70,6 +70,7 @@ class OpenFile:
     workspace: str
     path: str
     text: str
+    document: Document | None
 
 
 class Views:
@@ -118,7 +119,7 @@ class Views:
             return None
         if text is None:
             text = document.text if document else decode(read_disk(file) or b"") or ""
-        return OpenFile(root, root.uri, os.path.relpath(file, root.path).replace(os.sep, "/"), text)
+        return OpenFile(root, root.uri, os.path.relpath(file, root.path).replace(os.sep, "/"), text, document)
 
 
 def hover(file: OpenFile, params: types.HoverParams) -> types.Hover | None:

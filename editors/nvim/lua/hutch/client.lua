@@ -122,6 +122,12 @@ local handlers = {
   ["hutch/didRestore"] = function(_, params)
     M.announce("HutchRestore", without_nulls(params))
   end,
+  ["hutch/unsavedBehind"] = function(_, params)
+    -- A longer message would end in a hit-enter prompt, in the middle of typing.
+    local offer = " :Hutch merge"
+    local room = math.max(vim.v.echospace - #"Hutch: " - #offer, 1)
+    text.notify(text.fit(params.message, room) .. offer, vim.log.levels.WARN)
+  end,
   ["workspace/codeLens/refresh"] = function()
     require("hutch.views.layers").refresh()
     return vim.NIL

@@ -87,6 +87,18 @@ end
 local COMMANDS = {
   rewind = { takes = "turn", run = on_turn("hutch.rewind", "Rewind to before") },
   revert = { takes = "turn", run = on_turn("hutch.revert", "Revert one turn") },
+  reapply = { takes = "turn", run = on_turn("hutch.reapply", "Reapply a turn") },
+  merge = {
+    in_file = true,
+    run = function(call)
+      require("hutch.views.lens").offered("hutch.reapply", function(options)
+        if not options then
+          return text.notify("No turn has changed this file under unsaved text.")
+        end
+        call.restore("hutch.reapply", options)
+      end)
+    end,
+  },
   ["revert-hunk"] = { in_file = true, run = revert_hunk },
   ["revert-file"] = {
     takes = "number",

@@ -52,6 +52,11 @@ export function historyCommands({
       if (turn) await restores.review("hutch.revert", { workspace, turn });
     }),
 
+    reapply: inRoot(async (workspace, target) => {
+      const turn = target.turn ?? (await picker.turn(workspace, "Reapply Which Turn?", { all: true }));
+      if (turn) await restores.review("hutch.reapply", { workspace, turn });
+    }),
+
     restore: inRoot(async (workspace, target) => {
       const checkpoint =
         target.checkpoint ?? (await picker.checkpoint(workspace, "Restore Which Checkpoint?"));

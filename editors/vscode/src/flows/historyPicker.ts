@@ -22,9 +22,14 @@ export class HistoryPicker {
     private readonly preview: Preview,
   ) {}
 
-  turn(workspace: string, title: string): Promise<number | undefined> {
-    return this.choose(workspace, title, "turns", ({ turns }, previewer) =>
-      turns.toReversed().map((turn) => ({ ...turnItem(turn, previewer), value: turn.turn })),
+  turn(workspace: string, title: string, which = { all: false }): Promise<number | undefined> {
+    return this.choose(
+      workspace,
+      title,
+      "turns",
+      ({ turns }, previewer) =>
+        turns.toReversed().map((turn) => ({ ...turnItem(turn, previewer), value: turn.turn })),
+      which,
     );
   }
 

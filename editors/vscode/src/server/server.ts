@@ -5,7 +5,7 @@ import { ExecuteCommandRequest, ResponseError } from "vscode-languageclient/node
 
 import type { Buffers } from "../buffers/buffers";
 import { explain, HutchError, inBackground, log } from "../errors";
-import type { BufferUpdate, Commands, Requests, Restored } from "../protocol";
+import type { BufferUpdate, Commands, Requests, Restored, UnsavedBehind } from "../protocol";
 import { plain } from "../text";
 import { Client } from "./client";
 import { findServer } from "./find";
@@ -159,6 +159,7 @@ export class Server {
     client.onNotification("hutch/didRestore", (result: Restored & { workspace: string }) =>
       this.restored.fire(result),
     );
+    client.onNotification("hutch/unsavedBehind", (news: UnsavedBehind) => inBackground(offerMerge(news)));
     this.client = client;
 
     const limit = setTimeout(() => {
@@ -195,4 +196,9 @@ function offer(message: string, ...choices: { title: string; run: string[] }[]):
       return command && commands.executeCommand(command, ...args);
     }),
   );
+}
+
+async function offerMerge({ message, ...options }: UnsavedBehind): Promise<void> {
+  if (await window.showWarningMessage(`${plain(message, 400)} Merge the two before you save?`, "Merge"))
+    await commands.executeCommand("hutch.present", { command: "hutch.reapply", options });
 }

@@ -46,14 +46,32 @@ function M.present(command)
   end
 end
 
---- Offer what can be done at the cursor.
-function M.choose()
+local function at_cursor()
   local position = { line = vim.fn.line(".") - 1, character = 0 }
-  local params = {
+  return {
     textDocument = { uri = vim.uri_from_bufnr(0) },
     range = { start = position, ["end"] = position },
     context = { diagnostics = {} },
   }
+end
+
+--- Find the options with which a command is offered at the cursor, if it is.
+---@param command string
+---@param on_options fun(options: table?)
+function M.offered(command, on_options)
+  local function search(actions)
+    for _, action in ipairs(actions or {}) do
+      if action.command.arguments[1].command == command then
+        return on_options(action.command.arguments[1].options)
+      end
+    end
+    on_options(nil)
+  end
+  client.request("textDocument/codeAction", at_cursor(), client.or_report(search))
+end
+
+--- Offer what can be done at the cursor.
+function M.choose()
   local function title(action)
     return text.fit(action.title, 80)
   end
@@ -67,7 +85,7 @@ function M.choose()
       end
     end)
   end
-  client.request("textDocument/codeAction", params, client.or_report(offer))
+  client.request("textDocument/codeAction", at_cursor(), client.or_report(offer))
 end
 
 return M
