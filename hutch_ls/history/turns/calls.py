@@ -34,6 +34,7 @@ _Judge = Callable[[Change, Claim, list[Claim]], Verdict]
 def end(store: Store, turn: TurnRow, call: ActionRow, ending: Ending) -> None:
     changes = store.changes.awaiting(call.turn, call.number)
     last = {change.path: change.id for change in changes}
+    undated = evidence.undated(changes) if call.granted is None else set()
     times = (claim.at for claims in store.changes.claims(changes).values() for claim in claims)
     ending = replace(ending, last_change=max(filter(None, times), default=None))
 
@@ -41,6 +42,8 @@ def end(store: Store, turn: TurnRow, call: ActionRow, ending: Ending) -> None:
         if _is_background_output(store, call, change, others):
             return Verdict.NOT_ITS
         found = evidence.verdict(call, ending, own.at, last[change.path] == change.id)
+        if found is Verdict.ITS and change.id in undated:
+            found = evidence.verdict(call, ending, None, True)
         return Verdict.UNSURE if turn.failure and found is Verdict.ITS else found
 
     _settle(store, call, judge)

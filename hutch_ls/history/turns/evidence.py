@@ -4,9 +4,11 @@ A call is evidence only for the time in which it really ran. That can be far les
 first event to its last, since the first comes before any permission dialog and the last can come late.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 
+from hutch_ls.model.entries import ABSENT, Change, ancestors
 from hutch_ls.store.turns import ActionRow
 
 _HOOK_SECONDS = 1.0
@@ -38,6 +40,20 @@ def verdict(call: ActionRow, ending: Ending, changed_at: float | None, is_last: 
     found = _by_the_clock(call, ending, changed_at, is_last)
     # A command that fails has still run, but an edit that fails has most likely written nothing.
     return Verdict.UNSURE if found is Verdict.ITS and call.failed and not call.writes_anywhere else found
+
+
+def undated(changes: Sequence[Change]) -> set[int]:
+    """Deletions that may be older than they seem: a new file beside them has reset their folder's time."""
+    came = [change for change in changes if change.before == ABSENT]
+    gone = [change for change in changes if change.after == ABSENT]
+    renamed, gone_paths = {change.after.content for change in came}, {change.path for change in gone}
+    grown = {change.path.rpartition("/")[0] for change in came}
+    return {
+        change.id
+        for change in gone
+        if change.before.content not in renamed
+        and next((up for up in ancestors(change.path) if up not in gone_paths), "") in grown
+    }
 
 
 def _by_the_clock(call: ActionRow, ending: Ending, changed_at: float | None, is_last: bool) -> Verdict:

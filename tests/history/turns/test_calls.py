@@ -333,3 +333,17 @@ def test_a_late_edit_may_have_written_its_files_other_names(project):
     chat.prompt("next")
     chat.end(call)
     assert chat.owners() == ["a? b?", ""]
+
+
+def test_a_deletion_during_a_dialog_is_not_dated_by_the_commands_new_file(project, hutch, chat, pause):
+    project.write({"mine": "1", "old name": "2", "build/a": "3", "build/b": "4"})
+    call = chat.begin()
+    hutch.note_permission("s", answer="asked", id=call)
+    (project.root / "mine").unlink()
+    for _ in range(3):
+        pause()
+    began = time.time()
+    (project.root / "old name").rename(project.root / "new name")
+    (project.root / "build/a").unlink()
+    chat.end(call, duration_ms=10, at=began)
+    assert chat.owners() == ["build/a mine? new name old name"]
