@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from typing import Any, Unpack
 
+from hutch_ls.history.commit.run import commit
 from hutch_ls.history.query import (
     annotate,
     blame,
@@ -23,6 +24,7 @@ from hutch_ls.history.restore.options import Options
 from hutch_ls.history.turns import checkpoints, handoff
 from hutch_ls.history.upkeep import histories, integrity, retention
 from hutch_ls.model.checkpoints import Checkpoint
+from hutch_ls.model.deeds import Committed
 from hutch_ls.model.diffs import Annotations, Blame, Diff, FileLog
 from hutch_ls.model.past import Copied, FileAt, Found
 from hutch_ls.model.plans import Restored, RestoreOptions
@@ -172,6 +174,12 @@ class Workspace(Recorder):
     def search(self, pattern: Pattern, paths: Sequence[str], limit: int | None) -> Search:
         """The first half of `grep`, which looks at the present. The second never waits."""
         return Search(self._context, pattern, paths, limit)
+
+    def commit(
+        self, turn: int | str, *, message: str | None = None, uncertain: str | None = None
+    ) -> Committed:
+        """Commit the changes of turn `7`, or of `"5..7"`, alone. It runs the person's git, with its hooks."""
+        return commit(self._context, turn, message, uncertain)
 
     # Restores. A conflict is a result, not an exception.
 

@@ -57,6 +57,8 @@ class Turn:
     """Line counts are given by `show`, and by `list` with `stats`."""
     reply: str | None = None
     """The agent's last message."""
+    committed: bool = False
+    """Git's HEAD has its changes. Given by `list` and `show`."""
     root: str | None = field(default=None, metadata=IF_SET)
     """The workspace whose turn it is. Given by `list` with `everywhere` only."""
 

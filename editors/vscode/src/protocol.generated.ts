@@ -461,6 +461,8 @@ export interface Turn {
   removedLines: number | null;
   /** The agent's last message. */
   reply: string | null;
+  /** Git's HEAD has its changes. Given by `list` and `show`. */
+  committed: boolean;
   /** The workspace whose turn it is. Given by `list` with `everywhere` only. */
   root?: string | null;
 }

@@ -11,6 +11,7 @@ from hutch_ls.history.context import Context
 from hutch_ls.history.following.renamed import note_old_names, old_names, steps_of_changes
 from hutch_ls.history.following.trail import Trail
 from hutch_ls.history.query import selecting
+from hutch_ls.history.query.committed import committed_turns
 from hutch_ls.history.turns.lifecycle import find_session, is_abandoned, is_live
 from hutch_ls.history.versions import comparing
 from hutch_ls.history.versions.draft import Draft
@@ -180,6 +181,7 @@ def _summaries(context: Context, store: Store, rows: Sequence[TurnRow], stats: b
     for change in changes:
         for number in {claim.turn for claim in claims[change.id]}:
             by_turn[number].append(change)
+    committed = committed_turns(context.root, store, rows)
     turns = []
     for row in rows:
         if row.state == "open" and is_abandoned(store, context.settings(), row):
@@ -193,5 +195,6 @@ def _summaries(context: Context, store: Store, rows: Sequence[TurnRow], stats: b
             turn.added_lines, turn.removed_lines = comparing.count_lines(
                 trail.draft, (step for step in steps if step.path not in left)
             )
+        turn.committed = row.number in committed
         turns.append(turn)
     return turns

@@ -10,6 +10,13 @@ class NoAnswerError(Exception):
     """Git is missing, or could not do what was asked."""
 
 
+def find_git() -> str | None:
+    # A relative entry in PATH would find a `git` that the workspace brought.
+    search = os.pathsep.join(folder for folder in os.get_exec_path() if os.path.isabs(folder))
+    program = shutil.which("git", path=search)
+    return program if program and os.path.isabs(program) else None
+
+
 def ask(root: str, *arguments: str, stdin: Iterable[str] = ()) -> list[str]:
     """The lines that git prints."""
     output = run_git(root, *arguments, stdin=stdin)
@@ -22,10 +29,8 @@ def run_git(
     root: str, *arguments: str, stdin: Iterable[str] = (), config: dict[str, str] | None = None
 ) -> bytes | None:
     """None if it fails."""
-    # A relative entry in PATH would find a `git` that the workspace brought.
-    search = os.pathsep.join(folder for folder in os.get_exec_path() if os.path.isabs(folder))
-    program = shutil.which("git", path=search)
-    if program is None or not os.path.isabs(program):
+    program = find_git()
+    if program is None:
         return None
     settings = {"core.fsmonitor": "false", "core.hooksPath": os.devnull, **(config or {})}
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}

@@ -421,6 +421,8 @@
 ---@field removedLines? integer
 --- The agent's last message.
 ---@field reply? string
+--- Git's HEAD has its changes. Given by `list` and `show`.
+---@field committed boolean
 --- The workspace whose turn it is. Given by `list` with `everywhere` only.
 ---@field root? string
 

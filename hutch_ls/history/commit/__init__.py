@@ -1,0 +1,1 @@
+"""Commits some turns alone, through the person's own git. Nothing here writes a file of the workspace."""
