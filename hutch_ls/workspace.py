@@ -2,9 +2,11 @@
 
 import builtins
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Unpack
 
+from hutch_ls.history.bisect import in_place as bisect_in_place
+from hutch_ls.history.bisect.run import bisect
 from hutch_ls.history.commit.run import commit
 from hutch_ls.history.query import (
     annotate,
@@ -24,7 +26,7 @@ from hutch_ls.history.restore.options import Options
 from hutch_ls.history.turns import checkpoints, handoff
 from hutch_ls.history.upkeep import histories, integrity, retention
 from hutch_ls.model.checkpoints import Checkpoint
-from hutch_ls.model.deeds import Committed
+from hutch_ls.model.deeds import Bisected, Committed, Trial
 from hutch_ls.model.diffs import Annotations, Blame, Diff, FileLog
 from hutch_ls.model.past import Copied, FileAt, Found
 from hutch_ls.model.plans import Restored, RestoreOptions
@@ -181,6 +183,19 @@ class Workspace(Recorder):
         """Commit the changes of turn `7`, or of `"5..7"`, alone. It runs the person's git, with its hooks."""
         return commit(self._context, turn, message, uncertain)
 
+    def bisect(
+        self,
+        command: Sequence[str],
+        *,
+        good: int | str | None = None,
+        bad: int | str | None = None,
+        in_place: bool = False,
+        folder: str = ".",
+        on_trial: Callable[[Trial], None] = lambda trial: None,
+    ) -> Bisected:
+        """Find the change that made a command fail. It is run in `folder`, and prints to standard error."""
+        return bisect(self._context, command, (good, bad), in_place, folder, on_trial)
+
     # Restores. A conflict is a result, not an exception.
 
     @command()
@@ -216,7 +231,7 @@ class Workspace(Recorder):
     @command()
     def recover(self) -> Restored:
         """Finish a restore that was interrupted."""
-        return run.recover(self._context)
+        return bisect_in_place.recover(self._context) or run.recover(self._context)
 
     # Handoff. `session` defaults to the newest.
 

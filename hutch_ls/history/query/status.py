@@ -4,6 +4,7 @@ import shlex
 
 from hutch_ls.history.capture.snapshots import capture
 from hutch_ls.history.context import Context
+from hutch_ls.history.query.away import INTERRUPTED, interrupted_bisect
 from hutch_ls.history.query.listing import open_turns
 from hutch_ls.history.turns import failures
 from hutch_ls.history.turns.catch_up import trying
@@ -80,6 +81,8 @@ def _warnings(context: Context) -> list[str]:
         warnings.append(f"The folder is gone. `hutch -C {shlex.quote(context.root)} undo` brings it back.")
     if kind := network_kind(context.folder):
         warnings.append(" ".join(on_network(kind)))
+    if interrupted_bisect(context):
+        warnings.append(INTERRUPTED)
     return list(filter(None, warnings))
 
 

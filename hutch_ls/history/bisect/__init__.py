@@ -1,0 +1,1 @@
+"""Finds the change that made a command fail, by running it on recorded states."""
