@@ -24,7 +24,7 @@ from hutch_ls.model.errors import HutchError
 # Each module lists its click commands in `COMMANDS`, and is imported only when one of them is wanted.
 # A module that is not named here holds the command of its own name, and gives its heading as `SECTION`.
 _SECTIONS = {
-    "Take work back": {"undo": "undo redo rewind revert restore recover"},
+    "Take work back": {"undo": "undo redo rewind revert reapply restore recover"},
     "Look at history": {"turns": "list show", "files": "diff blame log", "status": "status"},
     "Record": {"run": "run", "record": "turn action save forget"},
     "Sessions": {"sessions": "session export", "handoff": "handoff"},

@@ -27,6 +27,7 @@ _TEXTS = {
     # Files.
     "nothing-there": "There is nothing to do at {paths}.",
     "change-absent": "The change is not there now, and counts as taken back: {paths}.",
+    "already-there": "The change is there already: {paths}.",
     "lines-moved": "Some of the lines to take back have been moved or copied since, and stay: {paths}.",
     "renamed-since": "Renamed again since, and the newer name stays: {paths}.",
     "link-parted": "No longer a hard link, so that the file's other names keep what they hold: {paths}.",

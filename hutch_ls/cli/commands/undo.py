@@ -16,7 +16,7 @@ from hutch_ls.cli.render.output import can_ask, json_option, paged, report
 from hutch_ls.model.plans import Restored, RestoreOptions
 from hutch_ls.workspace import Workspace
 
-_POLICY = click.Choice(["abort", "skip", "markers", "overwrite"], case_sensitive=False)
+_POLICY = click.Choice(["abort", "skip", "markers", "words", "overwrite"], case_sensitive=False)
 
 
 def _parse_resolutions(
@@ -113,6 +113,17 @@ def revert(turn: str, **given: Any) -> None:
 
 
 @click.command()
+@click.argument("turn", metavar="N[.A]", shell_complete=turns)
+@_restore_options
+def reapply(turn: str, **given: Any) -> None:
+    """Merge a turn's changes into the present again.
+
+    For a turn that was undone, or whose work was overwritten, as by saving a stale buffer.
+    """
+    _perform(Workspace.reapply, turn, **given)
+
+
+@click.command()
 @click.argument("checkpoint", shell_complete=checkpoints)
 @_restore_options
 def restore(checkpoint: str, **given: Any) -> None:
@@ -157,4 +168,4 @@ def _finish(workspace: Workspace, result: Restored, *, previewed: bool) -> None:
     report(result, paged(lines) if result.outcome == "planned" else lines, exit_status(result))
 
 
-COMMANDS = [undo, redo, rewind, revert, restore, recover]
+COMMANDS = [undo, redo, rewind, revert, reapply, restore, recover]

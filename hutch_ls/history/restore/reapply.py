@@ -33,6 +33,7 @@ def plan_reapply(plan: Plan, part: refs.Part) -> None:
             marks = store.restores.marks(Undone.CHANGE, ids) | store.restores.marks(Undone.HUNK, ids)
             plan.marks[path].update(dict.fromkeys(marks, False))
             Reversal(plan, [opposite]).add_to_plan()
+    plan.warn("already-there", [path for path in plan.absent if not plan.marks[path]])
     plan.absent, plan.moved = [], []
 
 

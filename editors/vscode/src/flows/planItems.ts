@@ -98,7 +98,7 @@ function nextSteps(plan: Restored, options: RestoreOptions): Choice<Step>[] {
   } else {
     steps.push(...unblockingItems(plan.questions, options));
   }
-  if (!options.path && plan.operation !== "revert") {
+  if (!options.path && !["revert", "reapply"].includes(plan.operation)) {
     const scopes = Object.entries(SCOPES).map(([value, label]) => ({ label, value: value as Scope }));
     steps.push({
       label: "$(settings) Scope…",

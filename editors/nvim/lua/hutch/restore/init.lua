@@ -104,7 +104,7 @@ local function browse_turns(command, workspace, title, turns)
   aim()
 end
 
---- Pick the turn for `hutch.rewind` or `hutch.revert`.
+--- Pick the turn for `hutch.rewind`, `hutch.revert` or `hutch.reapply`.
 ---@param command string
 ---@param title string
 function M.pick_turn(command, title)
@@ -119,7 +119,7 @@ function M.pick_turn(command, title)
   end
   client.execute(
     "hutch.list",
-    { workspace = workspace, limit = LISTED_TURNS, stats = true },
+    { workspace = workspace, limit = LISTED_TURNS, stats = true, all = command == "hutch.reapply" },
     client.or_report(offer)
   )
 end
