@@ -10,6 +10,7 @@ from hutch_ls.agents import TITLES
 from hutch_ls.model.errors import HutchError
 from hutch_ls.model.plans import Caution, Cut, Restored
 from hutch_ls.present.cautions import caution
+from hutch_ls.present.titles import resume_label
 from hutch_ls.text.printable import printable
 from hutch_ls.workspace import Workspace
 
@@ -31,7 +32,8 @@ def resume(workspace: Workspace, restored: Restored) -> None:
         if cut.agent in _BY_HAND:
             restored.warn(_directions(workspace, cut, cut.agent))
             return
-        restored.resume = _fork(workspace, cut, cut.agent)
+        restored.resume, is_new = _fork(workspace, cut, cut.agent)
+        restored.resume_label = resume_label(is_new=is_new)
     except Exception as error:  # The files are restored, and that result must reach the person.
         reason = printable(str(error) or type(error).__name__)[:300].rstrip(".")
         restored.warn(caution("fork-failed", agent=TITLES[cut.agent], reason=reason))
@@ -44,7 +46,8 @@ def resume(workspace: Workspace, restored: Restored) -> None:
         )
 
 
-def _fork(workspace: Workspace, cut: Cut, agent: str) -> str:
+def _fork(workspace: Workspace, cut: Cut, agent: str) -> tuple[str, bool]:
+    """The command, and whether nothing is left of the conversation, so that it starts a new one."""
     folder = cut.anchor["folder"] if os.path.isdir(cut.anchor["folder"]) else str(workspace.root)
     session = import_module(f"hutch_ls.agents.forks.{agent}").fork(cut, folder)
     words = [agent]
@@ -56,8 +59,8 @@ def _fork(workspace: Workspace, cut: Cut, agent: str) -> str:
             workspace.continue_session(session, cut.session)
     join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
     if os.path.samefile(folder, workspace.root):
-        return join(words)
-    return f"{join(['cd', folder])} && {join(words)}"
+        return join(words), session is None
+    return f"{join(['cd', folder])} && {join(words)}", session is None
 
 
 def _directions(workspace: Workspace, cut: Cut, agent: str) -> Caution:

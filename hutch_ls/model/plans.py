@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
+from hutch_ls.model.as_json import IF_SET
 from hutch_ls.model.checkpoints import Scope, Skipped
 from hutch_ls.model.diffs import FileDiff
 from hutch_ls.model.turns import FileChange
@@ -118,6 +119,8 @@ class Restored:
     warnings: list[str] = field(default_factory=list)
     conversation: list[Any] | None = None
     resume: str | None = None
+    resume_label: str | None = field(default=None, metadata=IF_SET)
+    """What running `resume` does, in words. Before a session's first turn it starts a new conversation."""
     diffs: list[FileDiff] | None = None
     """From the present to the result, if asked for."""
     title: str = ""

@@ -49,6 +49,13 @@ def summary(result: Restored) -> str:
     return f"{_PAST.get(verb, 'Finished')} {rest}"
 
 
+def resume_label(*, is_new: bool) -> str:
+    """To stand before the command."""
+    if is_new:
+        return "That was the first prompt, so start a new conversation with"
+    return "Resume the agent with"
+
+
 def _chosen(plan: Restored, paths: Sequence[str], hunks: Sequence[int]) -> str:
     files = some(map(shown, paths), 3)
     if hunks:

@@ -74,6 +74,7 @@ def test_where_geminis_forks_end(root, transcript):
     def forked(restored):
         *start, session = shlex.split(restored["resume"])
         assert start == ["cd", str(root / "my app"), "&&", "gemini", "--resume"]
+        assert restored["resumeLabel"] == "Resume the agent with"
         [file] = transcript.parent.glob(f"*-{session[:8]}.jsonl")
         assert '"g1"' not in file.read_text()
         records = map(json.loads, file.read_text().splitlines())

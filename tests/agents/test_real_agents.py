@@ -72,6 +72,7 @@ def test_rewind_takes_back_files_and_conversation(agent, root):
     rewound = agent.hutch("rewind", "1")
     assert contents(root) == {"a.txt": "one\nmiddle\ntwo\nmiddle\nby hand\n", "mine.txt": "mine\n"}
     assert (rewound["resume"], rewound["warnings"]) == (agent.name, [])
+    assert rewound["resumeLabel"] == "That was the first prompt, so start a new conversation with"
 
     # The person ignores the fork: the original is whole, and is told.
     seen = agent.turn("FOURTH", resume=original)

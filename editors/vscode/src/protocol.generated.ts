@@ -319,6 +319,8 @@ export interface Restored {
   warnings: string[];
   conversation: unknown[] | null;
   resume: string | null;
+  /** What running `resume` does, in words. Before a session's first turn it starts a new conversation. */
+  resumeLabel?: string | null;
   /** From the present to the result, if asked for. */
   diffs: FileDiff[] | null;
   /** What it would do, on one line: "Revert hunk 2 of cart.py from turn 4, 'Add coupons'". */

@@ -126,7 +126,7 @@ def _next_steps(result: Restored) -> Iterator[str]:
     if result.conversation is not None:
         yield f"The conversation is now {count(len(result.conversation), 'message')} long; --json returns it."
     if result.resume:
-        yield f"Resume the agent from that point: {paint(result.resume, 'name')}"
+        yield f"{result.resume_label}: {paint(result.resume, 'name')}"
     if result.checkpoint:
         # What was recovered may have been a redo.
         back = (

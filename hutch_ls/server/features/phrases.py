@@ -47,7 +47,7 @@ def outcome(restored: Restored) -> str:
     if restored.outcome != "stale":
         parts += _caveats(restored)
     if restored.resume:
-        parts.append(f"Resume the agent with: {restored.resume}")
+        parts.append(f"{restored.resume_label}: {restored.resume}")
     return " ".join(parts)
 
 

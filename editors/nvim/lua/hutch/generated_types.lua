@@ -288,6 +288,8 @@
 ---@field warnings string[]
 ---@field conversation? any[]
 ---@field resume? string
+--- What running `resume` does, in words. Before a session's first turn it starts a new conversation.
+---@field resumeLabel? string
 --- From the present to the result, if asked for.
 ---@field diffs? hutch.FileDiff[]
 --- What it would do, on one line: "Revert hunk 2 of cart.py from turn 4, 'Add coupons'".

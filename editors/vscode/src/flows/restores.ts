@@ -131,7 +131,7 @@ function report(result: Restored, workspace: string): void {
     leftOut.length &&
       `Left out: ${plain(leftOut.slice(0, 3).join(", "), 400)}${leftOut.length > 3 ? ", …" : "."}`,
     ...warnings.map((warning) => plain(warning, 400)),
-    resume && `Resume the agent with: ${plain(resume)}`,
+    resume && `${result.resumeLabel ?? "Resume the agent with"}: ${plain(resume)}`,
   ];
   const buttons: { title: string; run: () => Thenable<unknown> }[] = [];
   if (applied && !["redo", "recover"].includes(result.operation)) {

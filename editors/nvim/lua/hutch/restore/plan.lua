@@ -151,7 +151,8 @@ end
 ---@return hutch.Line[]
 function M.aftermath(result)
   local lines = {}
-  section(lines, "Resume the agent with", "HutchTitle", { result.resume }, function(command)
+  local label = result.resumeLabel or "Resume the agent with"
+  section(lines, label, "HutchTitle", { result.resume }, function(command)
     return { { text.printable(command) } }
   end)
   add_caveats(lines, result)
