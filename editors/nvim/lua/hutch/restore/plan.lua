@@ -3,7 +3,7 @@ local patch = require("hutch.ui.patch")
 local text = require("hutch.ui.text")
 local M = {}
 
-local MAX_DIFF_LINES = 2000
+local MAX_DIFF_LINES, MAX_SIDE_LINES = 2000, 10
 
 M.SCOPES = { both = "files and conversation", code = "files only", conversation = "conversation only" }
 
@@ -48,6 +48,7 @@ end
 function M.turn_row(turn, width)
   local state = turn.failure and "[failed] "
     or ({ open = "[working] ", interrupted = "[interrupted] " })[turn.state]
+  state = not turn.active and "[undone] " or state
   local added, removed = "+" .. (turn.addedLines or 0), "−" .. (turn.removedLines or 0)
   local room = math.max(width - 51 - #(state or ""), 10)
   -- A long prompt speaks for itself. After a short one, such as "yes", the reply tells turns apart.
@@ -87,6 +88,35 @@ local function add_caveats(lines, plan)
   end)
 end
 
+--- Both sides of each conflict, and what merging their words would give.
+---@param lines hutch.Line[]
+---@param conflict hutch.Conflict
+local function add_sides(lines, conflict)
+  local rows = {}
+  local function add(label, group, side)
+    for index, line in ipairs(#side > 0 and side or { "(nothing)" }) do
+      local more = index > MAX_SIDE_LINES and ("and %d more"):format(#side - MAX_SIDE_LINES)
+      table.insert(rows, {
+        { text.column(index == 1 and label or "", 15) .. "│ ", "HutchDim" },
+        { more or text.printable((line:gsub("\t", "    "))), (more or #side == 0) and "HutchDim" or group },
+      })
+      if more then
+        break
+      end
+    end
+  end
+  for _, sides in ipairs(conflict.sides or {}) do
+    add(("now, line %d"):format(sides.line), "HutchRemoved", sides.now)
+    add("restored", "HutchAdded", sides.restored)
+  end
+  if #(conflict.wordMerge or {}) > 0 then
+    add("by words", "HutchKey", conflict.wordMerge)
+  end
+  section(lines, "Both sides of " .. text.printable(conflict.path), "HutchTitle", rows, function(row)
+    return row
+  end)
+end
+
 local function outline(plan)
   local line = { { "Scope: ", "HutchDim" }, { M.SCOPES[plan.scope] } }
   if plan.outcome == "nothing" then
@@ -119,6 +149,9 @@ function M.preview(plan)
       { chosen and "  → " .. M.choice(chosen) or "", "HutchKey" },
     }
   end)
+  for _, conflict in ipairs(plan.conflicts) do
+    add_sides(lines, conflict)
+  end
   section(lines, "Changes that may be yours", "HutchWarning", plan.uncertain, function(file)
     return patch.name(file)
   end)
