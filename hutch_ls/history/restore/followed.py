@@ -1,6 +1,6 @@
 """Plans taking changes back from wherever their text is now, and giving renamed files their old names."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from hutch_ls.history.following.blocks import Blocks
 from hutch_ls.history.following.branches import find_elsewhere
@@ -9,8 +9,8 @@ from hutch_ls.history.following.trail import Rename
 from hutch_ls.history.restore.plan import Plan
 from hutch_ls.history.restore.reversal import Reversal
 from hutch_ls.history.versions import standing
-from hutch_ls.history.versions.merging import take_back
-from hutch_ls.model.entries import ABSENT, Change, Entry, Kind, is_within
+from hutch_ls.history.versions.merging import joined, take_back
+from hutch_ls.model.entries import ABSENT, Change, Entry, Kind, is_within, parent_of
 from hutch_ls.present.questions import clash
 from hutch_ls.present.shelves import where_it_is
 
@@ -39,7 +39,7 @@ def without_shelved(plan: Plan, changes: Sequence[Change], since: float) -> list
 class Followed:
     """Is given the changes to take back, file by file, and plans them all in `conclude`."""
 
-    def __init__(self, plan: Plan, changes: Sequence[Change]) -> None:
+    def __init__(self, plan: Plan, changes: Sequence[Change], uncertain: Collection[int] = ()) -> None:
         self._plan, self._trail = plan, plan.trail
         self._chosen = {change.id for change in changes}
         self._blocks = Blocks(plan.trail, self._chosen)
@@ -48,9 +48,14 @@ class Followed:
         self._renames: dict[str, list[Rename]] = {}
         self._places: dict[str, list[Change]] = {}
         self._renamed_again: list[str] = []
+        goes_whole = not plan.options.paths and not plan.options.hunks and self._chosen.isdisjoint(uncertain)
+        self._is_in_place = goes_whole and self._stand_as_left(changes)
+        """Then they go back exactly, and no guess at what moved where can spoil that."""
 
     def sort(self, changes: Sequence[Change]) -> tuple[list[Strand], list[Change]]:
         """The files that have had several names, and the other changes, each at its path of today."""
+        if self._is_in_place:
+            return [], list(changes)
         strands, others = sort_into_strands(self._trail, changes, self._unsaved)
         for strand in [each for each in strands if not self._is_movable(each)]:
             strands.remove(strand)
@@ -70,7 +75,8 @@ class Followed:
             path: [*self._files.get(path, ()), *self._places.get(path, ())]
             for path in {*self._files, *self._places}
         }
-        self._carry_moved_blocks()
+        if not self._is_in_place:
+            self._carry_moved_blocks()
         moves: dict[str, str] = {}
         for path, changes in self._files.items():
             home = self._old_name(path)
@@ -92,6 +98,20 @@ class Followed:
             self._leave_what_depends_on_others(given, moves)
         plan.result.kept = [moves.get(path, path) for path in plan.result.kept]
         plan.warn("renamed-since", self._renamed_again)
+
+    def _stand_as_left(self, changes: Sequence[Change]) -> bool:
+        """Whether every path is as the changes left it, in its folder, with nobody else's edit among them."""
+        present = self._plan.view.store.present
+        groups = standing.by_path(change for change in changes if not change.data)
+        folders = set(map(parent_of, groups)) - groups.keys()
+        return (
+            self._unsaved.isdisjoint(groups)
+            and all(present.state(folder) != ABSENT for folder in folders)
+            and all(
+                [after for _, after in joined([(c.before, c.after) for c in group])] == [present.state(path)]
+                for path, group in groups.items()
+            )
+        )
 
     def _claim_name(self, path: str, home: str) -> None:
         """Two files that want one name have no lines to merge."""

@@ -100,7 +100,7 @@ def _plan_changes(plan: Plan, changes: Sequence[Change], uncertain: set[int], si
         plan_hunks(plan, [change for change in changes if not change.data], uncertain, since)
         return
     changes = without_shelved(plan, still_to_take_back(plan, changes), since)
-    followed = Followed(plan, changes)
+    followed = Followed(plan, changes, uncertain)
     strands, changes = followed.sort(changes)
     for strand in strands:
         _plan_strand(plan, followed, strand, uncertain)

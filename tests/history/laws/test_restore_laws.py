@@ -15,6 +15,7 @@ from tests.generators.trees import Tree, operations
 from tests.support import tree, write
 
 NAMES = ["a", "b", '-é "x"\n\udcff y']
+PUT = ("put", NAMES[2] + "/b", b"c\n")
 pieces = st.sampled_from(
     [b"a\n", b"b\n", b"c\r\n", b"\n", b"-- a", b"\xff\xfe", b"\0", b"\\ x\n", b"d\n" * 8]
 )
@@ -35,6 +36,8 @@ def take_turn(workspace, operations):
 
 
 @examples(25)
+@example([("put", "d/a", b"a\n")], [[("put", "a", b""), ("move", 0, "a")], [("put", "d", b"")]], 1)
+@example([PUT], [[PUT, ("move", 6, "a/b/a"), ("swap", 8, 10)]] * 2 + [[PUT]], 1)
 @given(work, st.lists(work, min_size=1, max_size=3), st.integers(1, 3))
 def test_with_no_other_edits_every_rewind_and_redo_is_exact(start, turns, stride):
     with scratch_root() as root, Workspace(root) as workspace:
