@@ -13,6 +13,10 @@ def deeds(view: View, turn: TurnRow) -> list[Skipped]:
         found.append(Skipped(".", f"a checkpoint failed, so its work is not known: {turn.failure}"))
     if git_notes.did_something(view, turn):
         found.append(Skipped(".git", "the turn changed git's state, which Hutch never writes"))
+    elif command := git_notes.way_to_uncommit(view, turn):
+        found.append(
+            Skipped(".git", f"the turn committed, and Hutch never writes there; `{command}` undoes that")
+        )
     calls = [call for call in store.turns.actions(turn.number) if not (call.failed or call.lapsed)]
     outside = dict.fromkeys(path for call in calls for path in call.outside)
     return found + [Skipped(path, "it lies outside what Hutch records") for path in outside]

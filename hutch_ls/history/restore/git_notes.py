@@ -42,6 +42,19 @@ def did_something(view: View, turn: TurnRow) -> bool:
     return bool(_brought(view, [turn]) or _losses(view, _changes(view, [turn])))
 
 
+def way_to_uncommit(view: View, turn: TurnRow) -> str | None:
+    """The command, if the turn's commits are still the newest. It keeps the files as they are."""
+    calls = view.store.turns.actions(turn.number)
+    if turn.reports_actions and not any(call.writes_anywhere for call in calls):
+        return None  # It ran no command, so the person committed.
+    for _, change in _changes(view, [turn]):
+        if change.name == HEAD and change.old and change.new:
+            repository = _Repository(view, change.repository, [])
+            if command := repository.way_back_from(change):
+                return command
+    return None
+
+
 def _span(store: Store, turn: TurnRow) -> tuple[int, int]:
     """Its first and last snapshot. A call can outlive its turn."""
     ends = [turn.post, *(call.post for call in store.turns.actions(turn.number) if not call.lapsed)]
@@ -114,6 +127,9 @@ class _Repository:
         if switch and switch.old and switch.old != self._head.branch and self._was_born(switch.old):
             command = self._command("switch", switch.old)
             yield caution("branch-left", turn=turn, branch=switch.old, command=command)
+
+    def way_back_from(self, move: RefChange) -> str | None:
+        return self._command("reset", "--soft", move.old[:_SHORT]) if self._head.commit == move.new else None
 
     def _loss(self, turn: int, change: RefChange) -> Caution | None:
         _, name, old, new = change

@@ -67,6 +67,14 @@ class Plan:
         over_data = any((each.option, each.answer) == ("data", "restore") for each in self.result.questions)
         return over_data or any(conflict.path in self.steps for conflict in self.result.conflicts)
 
+    @property
+    def reaches_a_file(self) -> bool:
+        """Whether it writes, or would once its conflicts are settled, anything but bare folders."""
+        sides = (side for step in self.all_steps() for side in (step.before, step.after))
+        return bool(self.result.conflicts) or any(
+            side != ABSENT and side.kind is not Kind.FOLDER for side in sides
+        )
+
     def all_steps(self) -> list[Step]:
         return [step for path in sorted(self.steps) for step in self.steps[path]]
 

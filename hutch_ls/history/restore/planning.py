@@ -37,7 +37,7 @@ def undo(plan: Plan) -> None:
         )
         return
     _rewind(plan, Part(turn))
-    if plan.options.with_files and not (plan.steps or plan.result.conflicts or plan.result.uncertain):
+    if plan.options.with_files and not (plan.reaches_a_file or plan.result.uncertain):
         _stop_if_beyond_reach(plan, turn)
 
 
@@ -122,6 +122,7 @@ def _stop_if_beyond_reach(plan: Plan, turn: TurnRow) -> None:
     result.skipped += [deed for deed in beyond_reach.deeds(plan.view, turn) if deed.path not in named]
     if not result.skipped:
         return
+    plan.steps.clear()
     plan.marks.clear()
     if earlier := _earlier(plan, turn):
         plan.warn("earlier-turn", turn=earlier.number, prompt=brief(earlier.prompt))
@@ -133,7 +134,7 @@ def _stop_if_beyond_reach(plan: Plan, turn: TurnRow) -> None:
 def _earlier(plan: Plan, turn: TurnRow) -> TurnRow | None:
     """The newest before it that has changes to take back."""
     found = targets.turns_with_work(plan, turn.family, turn.number)
-    return next((each for each in found if plan.view.store.changes.has_claims(each.number)), None)
+    return next((each for each in found if targets.has_work(plan.view.store, each)), None)
 
 
 def _name_later_turns(plan: Plan, others: list[TurnRow]) -> None:
@@ -179,7 +180,7 @@ def _aim(plan: Plan, part: Part) -> None:
     if plan.options.session and lifecycle.find_session(store, plan.options.session).family != turn.family:
         message = f"Turn {turn.number} belongs to session {turn.session}, not {plan.options.session}."
         raise HutchError("wrong-session", message, "Leave out --session.")
-    is_unsure = turn.failure and (plan.result.operation != "undo" or store.changes.has_claims(turn.number))
+    is_unsure = turn.failure and (plan.result.operation != "undo" or targets.has_work(store, turn))
     if is_unsure and plan.options.with_files and plan.options.uncertain is None:
         message = f"Turn {turn.number} is not rewindable, since a checkpoint failed: {turn.failure}"
         hint = f"`hutch diff {turn.number}` shows what was seen of it; --uncertain undo takes that back."

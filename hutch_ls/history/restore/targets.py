@@ -38,13 +38,18 @@ def turns_with_work(plan: Plan, family: str | None, before: int = 2**62) -> Iter
     """Newest first."""
     store = plan.view.store
     while turn := store.turns.active_before(family, before):
-        if store.changes.has_claims(turn.number):
+        if has_work(store, turn):
             did_something = _has_standing_work(plan, turn)
         else:
             did_something = not plan.options.paths and bool(beyond_reach.deeds(plan.view, turn))
         if did_something:
             yield turn
         before = turn.number
+
+
+def has_work(store: Store, turn: TurnRow) -> bool:
+    """Whether it has changes of its own, taken back or not."""
+    return any(map(standing.is_work, store.changes.of_turns([turn.number])))
 
 
 def restore_to_redo(plan: Plan) -> RestoreRow | None:

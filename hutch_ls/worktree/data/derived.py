@@ -22,13 +22,13 @@ _BUILD_OUTPUT = """
     .*.cmd .*.d *.mod.c *.symvers modules.order *.gcda *.gcno *.pyc *.pyo *.pyd *.class *.jar *.war *.beam
     *.hi *.rlib *.elc *.whl *.vsix *.js.map *.css.map *.min.js *.min.css *.tsbuildinfo *.aux *.synctex.gz
     CMakeCache.txt compile_commands.json config.status next-env.d.ts .coverage .coverage.* coverage.xml
-    coverage.out lcov.info junit.xml
+    coverage.out lcov.info junit.xml .rspec_status *.prof
 """
 _LOGS = "log/ logs/ *.log *.log.[0-9]* nohup.out *.pid pids/ .aider.*.history* .ninja_log"
 _CACHES = """
     cache/ caches/ .*cache/ *-cache/ *_cache/ *.cache *.cache.v[0-9]/ .eslintcache .stylelintcache .turbo/
     .nx/ .hypothesis/ .ipynb_checkpoints/ .vs/ **/.idea/workspace.xml **/storage/framework/ .ninja_deps
-    *.swp *.swo *~ .#* *.tmp .DS_Store Thumbs.db tags TAGS cscope.*
+    *.swp *.swo *~ .#* *.tmp .DS_Store Thumbs.db tags TAGS !tags/ !TAGS/ cscope.*
 """
 _PATTERNS = "\n".join(" ".join((_DEPENDENCIES, _BUILD_OUTPUT, _LOGS, _CACHES)).split())
 _PROGRAM_STARTS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")

@@ -51,14 +51,14 @@ def _holders(files: list[str]) -> Iterator[int]:
 
 def _lockers(files: list[str]) -> Iterator[int]:
     """Locks also show other users' processes, and those that know the file by another path."""
+    places: set[str] = set()
     if sys.platform == "linux":
-        places = set()
         for file in files:
             with suppress(OSError):
                 status = os.lstat(file)
                 places.add(f"{os.major(status.st_dev):02x}:{os.minor(status.st_dev):02x}:{status.st_ino}")
-        with suppress(OSError), open("/proc/locks") as locks:
-            yield from (int(words[-4]) for words in map(str.split, locks) if words[-3] in places)
+    with suppress(OSError), open("/proc/locks") as locks:
+        yield from (int(words[-4]) for words in map(str.split, locks) if words[-3] in places)
 
 
 def _name_of(pid: int) -> str:

@@ -1,6 +1,7 @@
 """`undo` takes the turn that was meant, or says why it cannot."""
 
 import os
+import shutil
 
 import pytest
 
@@ -30,10 +31,30 @@ def switch_branch(project):
     project.turn(lambda: git(project.root, "checkout", "other"))
 
 
+def commit(project):
+    project.turn(lambda: git(project.root, "commit", "-am", "2"))
+
+
+def beside_a_log(project, deed):
+    """The ignored folder is the turn's change, but no work."""
+    project.write({".git/info/exclude": "tmp/"})
+    project.hutch.begin_turn("s")
+    project.write({"tmp/run.log": "1"})
+    (project.root / "tmp/empty").mkdir()
+    deed()
+    project.hutch.end_turn("s")
+
+
 BEYOND_REACH = {
+    "git reset --soft": commit,
+    "git's state": lambda project: beside_a_log(project, lambda: git(project.root, "branch", "-D", "other")),
+    "checkpoint failed": lambda project: beside_a_log(
+        project, lambda: project.hutch.record_failure("s", "begin_action", "no luck")
+    ),
     "the disk is full": fail_a_checkpoint,
     "no room": fill_the_disk,
     "max_file_size": lambda project: project.turn({"large": "2" * 2000}),
+    "not captured": lambda project: project.turn({"new/large": "2" * 2000}),
     "outside": write_outside,
     "git": switch_branch,
 }
@@ -61,7 +82,7 @@ def test_undo_stops_at_a_turn_that_it_cannot_take_back(project, hutch, good_turn
     for _ in range(2):
         result = hutch.undo()
         assert (result.outcome, result.target, project.read("a")) == ("nothing", "2", "good")
-        assert why in result.skipped[0].reason
+        assert any(why in each.reason for each in result.skipped)
         assert result.summary.startswith("Stopped at turn 2")
     assert "`hutch rewind 1`" in result.warnings[-1]
     [offer] = result.questions
@@ -69,6 +90,32 @@ def test_undo_stops_at_a_turn_that_it_cannot_take_back(project, hutch, good_turn
     assert hutch.undo(**{offer.option: offer.choices[0].value}).outcome == "nothing"
     assert hutch.undo(**{offer.option: offer.choices[1].value}).turns == [1, 2]
     assert project.read("a") == "old"
+
+
+def test_undo_stops_where_only_a_bare_folder_could_come_back(project, hutch, good_turn):
+    project.write({"videos/large": "1" * 2000})
+    project.turn(lambda: shutil.rmtree(project.root / "videos"))
+    assert [hutch.undo().outcome for _ in range(2)] == ["nothing", "nothing"]
+    assert project.read("a") == "good"
+
+
+def test_undo_stops_at_new_data_beside_an_empty_folder(project, hutch, good_turn):
+    beside_a_log(project, lambda: project.write({"tmp/upload": "1"}))
+    assert paths(hutch.undo().skipped) == ["tmp"]
+    assert (hutch.undo(data="keep").turns, project.read("a")) == ([2], "good")
+
+
+def test_a_commit_does_not_stop_undo_once_it_is_undone(project, hutch, good_turn):
+    commit(project)
+    git(project.root, *hutch.undo().skipped[0].reason.split("`")[1].split()[1:])
+    assert (project.read("a"), hutch.undo().turns, project.read("a")) == ("good", [1, 2], "old")
+
+
+def test_the_persons_commit_does_not_stop_undo(project, hutch, good_turn):
+    hutch.begin_turn("s", reports_actions=True)
+    git(project.root, "commit", "-am", "2")
+    hutch.end_turn("s")
+    assert hutch.undo().turns == [1, 2]
 
 
 def test_undo_says_that_recording_fails_where_there_is_no_history(hutch):

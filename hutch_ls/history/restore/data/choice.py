@@ -53,8 +53,13 @@ class DataChoice:
     ) -> bool:
         """Whether data that differs is planned as code would be. If not, `changes` are what stays."""
         is_new = wanted == ABSENT or wanted.kind is Kind.UNSEEN
-        if is_new and (present == ABSENT or (wanted, present.kind) == (ABSENT, Kind.FOLDER)):
+        if is_new and present == ABSENT:
             return True
+        if (wanted, present.kind) == (ABSENT, Kind.FOLDER):
+            # It goes only if it is empty, which is not worth a question about who made it.
+            if doubted:
+                self._keep(path, changes)
+            return not doubted
         if not (is_new or wanted.known) and self._answer != "keep":
             return True  # There is nothing to choose, and the plan says that it was not captured.
         if not is_new and self._answer is None and is_also_code(self._plan, path):
@@ -82,7 +87,7 @@ class DataChoice:
             {self._outermost_new(path) for path in self._new} if self._answer != "restore" else self._new
         )
         asked = self._changed
-        if plan.result.operation == "undo" and not (plan.steps or plan.result.conflicts):
+        if plan.result.operation == "undo" and not plan.reaches_a_file:
             # With nothing else to take back, this is what the turn did.
             asked = sorted(asked + new)
             for path in new if self._answer is None else ():
