@@ -1,4 +1,5 @@
 --- `:Hutch` and its completion.
+local asking = require("hutch.views.asking")
 local buffers = require("hutch.buffers")
 local client = require("hutch.client")
 local config = require("hutch.config")
@@ -17,7 +18,7 @@ local M = {}
 
 ---@class hutch.Command
 ---@field run fun(call: hutch.Call)
----@field takes? "turn"|"number"|"checkpoint"|"name"|"switch"
+---@field takes? "turn"|"number"|"checkpoint"|"name"|"text"|"switch"
 ---@field in_file? boolean
 
 local function on_turn(command, title)
@@ -182,6 +183,19 @@ local COMMANDS = {
     takes = "turn",
     run = function(call)
       diffs.turn(call.argument)
+    end,
+  },
+  log = { in_file = true, run = asking.log },
+  grep = {
+    takes = "text",
+    run = function(call)
+      asking.grep(call.argument)
+    end,
+  },
+  bisect = {
+    takes = "text",
+    run = function(call)
+      asking.bisect(call.argument)
     end,
   },
   actions = { in_file = true, run = require("hutch.views.lens").choose },

@@ -1,5 +1,3 @@
-import { dirname } from "node:path";
-
 import {
   commands,
   ConfigurationTarget,
@@ -11,10 +9,11 @@ import {
   workspace,
 } from "vscode";
 
-import { HutchError, log, showError } from "../errors";
+import { log, showError } from "../errors";
 import type { Presented } from "../protocol";
-import { findOnPath, isProgram, programIn } from "../server/find";
+import { findCommandLine } from "../server/find";
 import type { Server } from "../server/server";
+import { askCommands, provideVersions } from "./askCommands";
 import { fileCommands } from "./fileCommands";
 import { historyCommands } from "./historyCommands";
 import type { Command, Hutch } from "./hutch";
@@ -25,6 +24,7 @@ export function registerCommands(context: ExtensionContext, hutch: Hutch): void 
   const all: Record<string, Command> = {
     ...historyCommands(hutch),
     ...fileCommands(hutch),
+    ...askCommands(hutch),
     toggleCodeLens: () => toggle("codeLens"),
     toggleBlame: () => toggle("blame"),
     refresh: roots.refresh,
@@ -51,6 +51,7 @@ export function registerCommands(context: ExtensionContext, hutch: Hutch): void 
       }),
     );
   context.subscriptions.push(
+    provideVersions(server),
     register("hutch.present", present),
     ...Object.entries(all).map(([name, run]) => register(`hutch.ui.${name}`, run)),
   );
@@ -65,10 +66,7 @@ function toggle(name: string): Thenable<void> {
 
 /** A task, because its terminal takes answers and stays open afterwards. */
 async function connectAgent({ program }: Server): Promise<void> {
-  const beside = program && programIn(dirname(program), "hutch");
-  const hutch = beside && isProgram(beside) ? beside : findOnPath("hutch");
-  if (!hutch) throw new HutchError("The hutch command was not found.", 'Run "Hutch: Install Server".');
-  const run = new ProcessExecution(hutch, ["install"]);
+  const run = new ProcessExecution(findCommandLine(program), ["install"]);
   const task = new Task({ type: "process" }, TaskScope.Workspace, "Connect an agent", "Hutch", run);
   task.presentationOptions = { focus: true };
   await tasks.executeTask(task);

@@ -1,6 +1,6 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, isAbsolute, join } from "node:path";
+import { delimiter, dirname, isAbsolute, join } from "node:path";
 
 import { workspace } from "vscode";
 
@@ -17,6 +17,14 @@ export function findServer(): string | undefined {
     program ? `Found ${program} ${setting ? "by hutch.serverPath" : "on PATH"}` : `No ${SERVER} on PATH`,
   );
   return program;
+}
+
+/** The `hutch` command beside the server, else the one on PATH. */
+export function findCommandLine(server: string | undefined): string {
+  const beside = server && programIn(dirname(server), "hutch");
+  const hutch = beside && isProgram(beside) ? beside : findOnPath("hutch");
+  if (!hutch) throw new HutchError("The hutch command was not found.", 'Run "Hutch: Install Server".');
+  return hutch;
 }
 
 /** Relative entries of PATH are skipped: they would let the open folder supply the program. */
