@@ -29,7 +29,7 @@ from pathlib import Path
 from typing import Any
 
 import hutch_ls
-from hutch_ls.cli.commands.demo import make_own_workspace
+from hutch_ls.cli.commands.upkeep.demo import make_own_workspace
 from hutch_ls.cli.rpc import language_server
 
 # Its archives hold executable files and symbolic links, which few do.

@@ -25,16 +25,23 @@ from hutch_ls.model.errors import HutchError
 # A module that is not named here holds the command of its own name, and gives its heading as `SECTION`.
 _SECTIONS = {
     "Take work back": {"undo": "undo redo rewind revert reapply restore recover"},
-    "Look at history": {"turns": "list show", "files": "diff blame log", "status": "status"},
+    "Look at history": {"look.turns": "list show", "look.files": "diff blame log", "look.status": "status"},
     "Record": {"run": "run", "record": "turn action save forget"},
     "Sessions": {"sessions": "session export", "handoff": "handoff"},
-    "Set up and keep up": {"demo": "demo", "setup": "install uninstall doctor", "upkeep": "init check prune"},
+    "Set up and keep up": {
+        "upkeep.demo": "demo",
+        "upkeep.setup": "install uninstall doctor",
+        "upkeep.store": "init check prune",
+    },
 }
 _LISTED = {module: names.split() for modules in _SECTIONS.values() for module, names in modules.items()}
-_UNLISTED = [found.name for found in pkgutil.iter_modules(commands.__path__) if found.name not in _LISTED]
-_MODULES = {name: module for module, names in _LISTED.items() for name in names} | {
-    module: module for module in _UNLISTED
-}
+_FOUND = [
+    found.name.removeprefix(f"{commands.__name__}.")
+    for found in pkgutil.walk_packages(commands.__path__, f"{commands.__name__}.")
+    if not found.ispkg
+]
+_UNLISTED = {module.rpartition(".")[2]: module for module in _FOUND if module not in _LISTED}
+_MODULES = {name: module for module, names in _LISTED.items() for name in names} | _UNLISTED
 # The help has to fit one screen, so it describes these and only names the rest.
 _DESCRIBED = ("undo", "redo", "rewind", "revert", "list", "show", "diff")
 _HELP_END = (
@@ -49,7 +56,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     if "_HUTCH_COMPLETE" in os.environ:
-        _load("completion")
+        _load(_MODULES["completion"])
     mode = Mode()
     try:
         return int(hutch.main(arguments, "hutch", obj=mode, standalone_mode=False) or 0)
@@ -111,8 +118,8 @@ class _LazyGroup(click.Group):
         formatter.write_usage("hutch", "[-C DIR] [--json] [--version] [COMMAND] [ARGS]...")
         formatter.write(f"{self.help}\n\n")
         sections = {title: " ".join(modules.values()).split() for title, modules in _SECTIONS.items()}
-        for module in _UNLISTED:
-            sections.setdefault(_load(module).SECTION, []).append(module)
+        for name, module in _UNLISTED.items():
+            sections.setdefault(_load(module).SECTION, []).append(name)
         for title, names in sections.items():
             found = [(name, self.get_command(ctx, name)) for name in names if name in _DESCRIBED]
             rows = [(name, command.get_short_help_str(100)) for name, command in found if command]

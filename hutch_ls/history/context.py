@@ -16,11 +16,12 @@ from hutch_ls.model.errors import HutchError
 from hutch_ls.settings import Settings, load_settings
 from hutch_ls.store.pool import Pool
 from hutch_ls.store.store import Store
-from hutch_ls.worktree import disk, homes
-from hutch_ls.worktree.ignore import is_version_control
+from hutch_ls.worktree import homes
 from hutch_ls.worktree.lock import file_lock
 from hutch_ls.worktree.root import history_around, relative_path
+from hutch_ls.worktree.rules.ignore import is_version_control
 from hutch_ls.worktree.watch import watcher_for
+from hutch_ls.worktree.writing import disk
 
 LOCK_SECONDS = 120
 _LOCK = "lock"

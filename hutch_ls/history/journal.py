@@ -20,12 +20,12 @@ from hutch_ls.model.plans import Restored
 from hutch_ls.present import titles
 from hutch_ls.present.reasons import in_use
 from hutch_ls.store.database import damaged
-from hutch_ls.store.present import HeldBuffer
-from hutch_ls.store.restores import Mark, RestoreRow, Undone
 from hutch_ls.store.store import Store
+from hutch_ls.store.tables.present import HeldBuffer
+from hutch_ls.store.tables.restores import Mark, RestoreRow, Undone
 from hutch_ls.worktree.sqlite.files import database_of
 from hutch_ls.worktree.sqlite.writing import write_in_order
-from hutch_ls.worktree.write import Writer
+from hutch_ls.worktree.writing.write import Writer
 
 
 class Journal(NamedTuple):

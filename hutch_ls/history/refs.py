@@ -11,9 +11,9 @@ from hutch_ls.history.limits import check_name
 from hutch_ls.model.entries import Change, Entry
 from hutch_ls.model.errors import HutchError
 from hutch_ls.present.words import some
-from hutch_ls.store.restores import NamedRow, RestoreRow
 from hutch_ls.store.store import Store
-from hutch_ls.store.turns import ActionRow, TurnRow
+from hutch_ls.store.tables.restores import NamedRow, RestoreRow
+from hutch_ls.store.tables.turns import ActionRow, TurnRow
 
 NOW = "now"
 _TURN = re.compile(r"([0-9]{1,15})(?:\.([0-9]{1,9}|end))?")

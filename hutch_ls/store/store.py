@@ -1,15 +1,15 @@
 """All the tables of one connection, and the counters that they share."""
 
-from hutch_ls.store.changes import Changes
-from hutch_ls.store.contents import Contents
-from hutch_ls.store.conversations import Conversations
 from hutch_ls.store.database import Database
-from hutch_ls.store.git_refs import GitRefs
-from hutch_ls.store.links import Links
-from hutch_ls.store.present import Present
-from hutch_ls.store.restores import Restores
-from hutch_ls.store.tasks import Tasks
-from hutch_ls.store.turns import Turns
+from hutch_ls.store.tables.changes import Changes
+from hutch_ls.store.tables.contents import Contents
+from hutch_ls.store.tables.conversations import Conversations
+from hutch_ls.store.tables.git_refs import GitRefs
+from hutch_ls.store.tables.links import Links
+from hutch_ls.store.tables.present import Present
+from hutch_ls.store.tables.restores import Restores
+from hutch_ls.store.tables.tasks import Tasks
+from hutch_ls.store.tables.turns import Turns
 from hutch_ls.store.upkeep import Upkeep
 
 _CACHE_KIB = 20_000

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from hutch_ls.model.entries import Kind
-from hutch_ls.store.contents import split_digests
 from hutch_ls.store.database import Database
+from hutch_ls.store.tables.contents import split_digests
 
 _PATH = "CAST(iif(folder = x'', name, folder || '/' || name) AS BLOB)"
 _REFERENCES = """

@@ -8,7 +8,7 @@ from hutch_ls.model.errors import HutchError
 from hutch_ls.worktree import homes
 from hutch_ls.worktree.git import gitfiles
 from hutch_ls.worktree.homes import upward_from
-from hutch_ls.worktree.ignore import Rules
+from hutch_ls.worktree.rules.ignore import Rules
 
 
 def find_root(folder: str) -> str:

@@ -32,7 +32,10 @@ from hutch_ls.worktree.data.budget import Admission, Budget
 from hutch_ls.worktree.data.derived import has_derived_name
 from hutch_ls.worktree.data.sorting import Sorter
 from hutch_ls.worktree.findings import Findings, Pending, uncaptured, unreadable
-from hutch_ls.worktree.ignore import (
+from hutch_ls.worktree.listing import Listing, listing_of
+from hutch_ls.worktree.read import is_settled, stamp_of
+from hutch_ls.worktree.root import within
+from hutch_ls.worktree.rules.ignore import (
     BUILT_IN_FOLDERS,
     VERSION_CONTROL,
     Rules,
@@ -40,9 +43,6 @@ from hutch_ls.worktree.ignore import (
     is_apart,
     rule_files_in,
 )
-from hutch_ls.worktree.listing import Listing, listing_of
-from hutch_ls.worktree.read import is_settled, stamp_of
-from hutch_ls.worktree.root import within
 from hutch_ls.worktree.sqlite.files import SHARED_MEMORY, may_be_database
 from hutch_ls.worktree.sqlite.users import own_descriptor
 from hutch_ls.worktree.survey import survey

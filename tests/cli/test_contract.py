@@ -94,7 +94,7 @@ def test_an_error_exits_1(hutch, words):
 
 
 def test_an_unexpected_exception_is_one_json_value(hutch, monkeypatch):
-    monkeypatch.setattr("hutch_ls.cli.commands.status.residents", lambda root: 1 / 0)
+    monkeypatch.setattr("hutch_ls.cli.commands.look.status.residents", lambda root: 1 / 0)
     answer = hutch("status", "--json", status=1)
     assert json.loads(answer.out)["error"]["kind"] == "internal"
     assert answer.err == ""

@@ -24,9 +24,9 @@ from hutch_ls.model.errors import HutchError
 from hutch_ls.present.storage import on_network
 from hutch_ls.present.words import some
 from hutch_ls.workspace import Workspace
-from hutch_ls.worktree.ignore import Rules
 from hutch_ls.worktree.mounts import network_kind
 from hutch_ls.worktree.root import find_root, is_forbidden_root
+from hutch_ls.worktree.rules.ignore import Rules
 
 _VSCODE_FOLDERS = (".vscode", ".vscode-server", ".vscode-insiders", ".vscode-oss", ".local/share/code-server")
 _VSCODE_NAMES = "visual-studio-code|vscod|code-server|code-+oss"

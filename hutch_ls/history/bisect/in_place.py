@@ -26,8 +26,8 @@ from hutch_ls.model.errors import HutchError
 from hutch_ls.model.plans import Restored
 from hutch_ls.present.reasons import why
 from hutch_ls.present.words import some
-from hutch_ls.store.restores import BISECT, Mark, RestoreRow, Undone
 from hutch_ls.store.store import Store
+from hutch_ls.store.tables.restores import BISECT, Mark, RestoreRow, Undone
 
 
 @contextmanager

@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 
 from hutch_ls.history.context import Context
 from hutch_ls.model.entries import ABSENT, Entry, Kind, ancestors, child_of
-from hutch_ls.worktree.ignore import is_version_control
 from hutch_ls.worktree.read import stamp_of, status_of
-from hutch_ls.worktree.replica import Replica, is_real_folder
+from hutch_ls.worktree.rules.ignore import is_version_control
+from hutch_ls.worktree.writing.replica import Replica, is_real_folder
 
 _DEPENDENCIES = (
     *("node_modules", ".venv", "venv", "env", "vendor", "bower_components", "jspm_packages", ".yarn"),

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from hutch_ls.history.versions import standing
 from hutch_ls.model.entries import Author, Change, Entry
-from hutch_ls.store.restores import BISECT
 from hutch_ls.store.store import Store
+from hutch_ls.store.tables.restores import BISECT
 
 # The order in which one difference on disk is split among its authors.
 _RANKS = {Author.GIT: 0, Author.PERSON: 1}

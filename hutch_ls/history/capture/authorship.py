@@ -18,8 +18,8 @@ from hutch_ls.history.versions.draft import Draft
 from hutch_ls.history.versions.merging import take_back
 from hutch_ls.history.work import Work
 from hutch_ls.model.entries import ABSENT, BUILT_IN, DERIVED, UNSEEN, Author, Entry, Kind, Step
-from hutch_ls.store.changes import Claim
-from hutch_ls.store.present import HeldBuffer
+from hutch_ls.store.tables.changes import Claim
+from hutch_ls.store.tables.present import HeldBuffer
 
 
 class Authors:

@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from hutch_ls.model.entries import ancestors, is_within
 from hutch_ls.settings import WORKSPACE_FILE
-from hutch_ls.store.changes import Claim
 from hutch_ls.store.store import Store
-from hutch_ls.store.turns import ActionRow
+from hutch_ls.store.tables.changes import Claim
+from hutch_ls.store.tables.turns import ActionRow
 
 _CLOCK_TICK_SECONDS = 0.02
 

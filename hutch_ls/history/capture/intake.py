@@ -9,7 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from hutch_ls.history.work import Work
 from hutch_ls.model.entries import ABSENT, Entry, Kind, Note, Seen, parent_of
 from hutch_ls.model.errors import HutchError
-from hutch_ls.store.contents import Parcel
+from hutch_ls.store.tables.contents import Parcel
 from hutch_ls.worktree import system
 from hutch_ls.worktree.findings import Findings, Pending, unreadable
 from hutch_ls.worktree.read import PIECE_BYTES, Reading, UnsteadyError, stamp_of

@@ -4,7 +4,7 @@ import os
 import stat
 
 from hutch_ls.history.work import Work
-from hutch_ls.store.links import Linked
+from hutch_ls.store.tables.links import Linked
 from hutch_ls.worktree import system
 from hutch_ls.worktree.findings import Findings
 

@@ -16,8 +16,8 @@ from hutch_ls.history.versions.draft import Draft
 from hutch_ls.history.work import Work
 from hutch_ls.model.editors import EditorState, Save
 from hutch_ls.model.entries import ABSENT, DISK, Author, Change, Entry, Kind, Seen, Step, ancestors
-from hutch_ls.store.contents import digest_of
 from hutch_ls.store.store import Store
+from hutch_ls.store.tables.contents import digest_of
 from hutch_ls.text.encoding import shows
 from hutch_ls.worktree.read import read_file
 from hutch_ls.worktree.scan import Scan

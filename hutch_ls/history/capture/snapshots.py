@@ -27,12 +27,12 @@ from hutch_ls.model.entries import (
     parent_of,
 )
 from hutch_ls.present.reasons import why
-from hutch_ls.store.contents import digest_of
 from hutch_ls.store.store import Store
+from hutch_ls.store.tables.contents import digest_of
 from hutch_ls.worktree.data.budget import Budget
 from hutch_ls.worktree.findings import Findings
 from hutch_ls.worktree.git import config, gitfiles, index
-from hutch_ls.worktree.ignore import is_version_control
+from hutch_ls.worktree.rules.ignore import is_version_control
 from hutch_ls.worktree.scan import Scan
 from hutch_ls.worktree.watch import Watcher
 

@@ -16,8 +16,8 @@ from hutch_ls.history.versions.draft import MAX_TEXT_BYTES, Draft
 from hutch_ls.history.work import Work
 from hutch_ls.model.editors import Buffer
 from hutch_ls.model.entries import ABSENT, Entry, Kind, Note, Step
-from hutch_ls.store.contents import digest_of
-from hutch_ls.store.present import HeldBuffer
+from hutch_ls.store.tables.contents import digest_of
+from hutch_ls.store.tables.present import HeldBuffer
 from hutch_ls.text.encoding import text_bytes
 
 

@@ -11,7 +11,7 @@ from hutch_ls.history.versions.draft import Draft
 from hutch_ls.history.work import Work
 from hutch_ls.model.entries import Entry, Step, ancestors
 from hutch_ls.model.git import BRANCH, CHECKED_OUT, HEAD, MERGING, STASH, SWEPT, Ref, RefChange
-from hutch_ls.store.turns import TurnRow
+from hutch_ls.store.tables.turns import TurnRow
 from hutch_ls.worktree.git import gitfiles, queries, refs
 from hutch_ls.worktree.git.gitfiles import Head
 from hutch_ls.worktree.git.moves import Journey

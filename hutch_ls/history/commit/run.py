@@ -21,7 +21,7 @@ from hutch_ls.model.turns import FileChange
 from hutch_ls.present.reasons import why
 from hutch_ls.present.words import some
 from hutch_ls.store.store import Store
-from hutch_ls.store.turns import TurnRow
+from hutch_ls.store.tables.turns import TurnRow
 from hutch_ls.worktree.git.committing import NO_BLOB, Git
 from hutch_ls.worktree.git.queries import Blob
 

@@ -20,7 +20,7 @@ from hutch_ls.history.versions.summaries import summarise_restore, summarise_tur
 from hutch_ls.model.diffs import Annotations, Hunk, PlacedHunk, Words
 from hutch_ls.model.entries import Change, Entry, Step
 from hutch_ls.store.store import Store
-from hutch_ls.store.turns import TurnRow
+from hutch_ls.store.tables.turns import TurnRow
 from hutch_ls.text.code.matching import reformatted
 from hutch_ls.text.diff import Run, bare_lines, changed_runs, moved_to
 from hutch_ls.text.encoding import decode

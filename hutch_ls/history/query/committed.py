@@ -10,7 +10,7 @@ from contextlib import suppress
 from hutch_ls.history.versions import standing
 from hutch_ls.model.entries import Change
 from hutch_ls.store.store import Store
-from hutch_ls.store.turns import TurnRow
+from hutch_ls.store.tables.turns import TurnRow
 from hutch_ls.worktree.git import held, queries
 from hutch_ls.worktree.git.program import NoAnswerError
 

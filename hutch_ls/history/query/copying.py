@@ -10,8 +10,8 @@ from hutch_ls.model.entries import Kind
 from hutch_ls.model.errors import HutchError
 from hutch_ls.model.past import Copied
 from hutch_ls.present.reasons import why
-from hutch_ls.worktree.ignore import is_version_control
-from hutch_ls.worktree.replica import Replica, is_real_folder
+from hutch_ls.worktree.rules.ignore import is_version_control
+from hutch_ls.worktree.writing.replica import Replica, is_real_folder
 
 # Any other error concerns one path, such as a name that this file system cannot hold.
 _FATAL = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EACCES, errno.EROFS)

@@ -15,7 +15,7 @@ from hutch_ls.history.versions.states import states_before
 from hutch_ls.model.diffs import Diff, LineCounts
 from hutch_ls.model.entries import DISK, Change, Kind, Step, is_within
 from hutch_ls.store.store import Store
-from hutch_ls.store.turns import TurnRow
+from hutch_ls.store.tables.turns import TurnRow
 
 
 def diff(context: Context, ref: int | str | None, to: str | None, paths: Sequence[str]) -> Diff:

@@ -28,7 +28,7 @@ from hutch_ls.model.errors import HutchError
 from hutch_ls.model.turns import Action, History, Session, Turn
 from hutch_ls.present.reasons import why
 from hutch_ls.store.store import Store
-from hutch_ls.store.turns import TurnRow
+from hutch_ls.store.tables.turns import TurnRow
 
 
 class Wanted(NamedTuple):

@@ -19,8 +19,8 @@ from hutch_ls.present.reasons import why, why_dead
 from hutch_ls.present.storage import on_network
 from hutch_ls.store.store import Store
 from hutch_ls.store.upkeep import folder_bytes
-from hutch_ls.worktree.includes import dead_includes
 from hutch_ls.worktree.mounts import network_kind
+from hutch_ls.worktree.rules.includes import dead_includes
 
 
 def quick_status(context: Context) -> Status:

@@ -20,7 +20,7 @@ from hutch_ls.history.journal import (
 from hutch_ls.history.restore import talk
 from hutch_ls.history.restore.plan import WHOLE, Plan
 from hutch_ls.history.work import Work
-from hutch_ls.store.restores import RestoreRow, Undone
+from hutch_ls.store.tables.restores import RestoreRow, Undone
 
 
 def apply_plan(work: Work, plan: Plan) -> None:

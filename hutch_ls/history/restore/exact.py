@@ -4,16 +4,16 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
-from hutch_ls.history.restore import selective
 from hutch_ls.history.restore.data.choice import DataChoice, is_data
 from hutch_ls.history.restore.data.databases import Database, State, by_unit, find_databases
+from hutch_ls.history.restore.merged import selective
 from hutch_ls.history.restore.plan import Plan
 from hutch_ls.history.versions.states import States, states_before
 from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.entries import ABSENT, BUILT_IN, DISK, UNSEEN, Change, Entry, Kind, Step
 from hutch_ls.present.reasons import why
-from hutch_ls.store.restores import Mark, Undone
-from hutch_ls.worktree.ignore import Rules
+from hutch_ls.store.tables.restores import Mark, Undone
+from hutch_ls.worktree.rules.ignore import Rules
 
 
 def plan_snapshot(plan: Plan, snapshot: int) -> None:

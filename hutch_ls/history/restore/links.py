@@ -7,7 +7,7 @@ So a file that has gained a name since those changes is replaced like any other,
 
 from hutch_ls.history.restore.plan import Plan
 from hutch_ls.model.entries import Kind, Step
-from hutch_ls.store.restores import Undone
+from hutch_ls.store.tables.restores import Undone
 
 
 def keep_links(plan: Plan) -> None:

@@ -14,8 +14,8 @@ from hutch_ls.model.entries import ABSENT, DISK, Entry, Kind, Step, ancestors, i
 from hutch_ls.model.plans import Choice, Conflict, Restored
 from hutch_ls.present.cautions import caution
 from hutch_ls.present.questions import clash
-from hutch_ls.store.restores import Mark, RestoreRow
-from hutch_ls.store.turns import TurnRow
+from hutch_ls.store.tables.restores import Mark, RestoreRow
+from hutch_ls.store.tables.turns import TurnRow
 
 WHOLE = ""
 """Stands for a path in `Plan.marks`, for the marks that depend on no file."""

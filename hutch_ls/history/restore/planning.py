@@ -4,17 +4,19 @@ import os
 
 from hutch_ls.history import refs
 from hutch_ls.history.refs import Part
-from hutch_ls.history.restore import background, beyond_reach, exact, leftovers, selective, talk, targets
+from hutch_ls.history.restore import exact, talk, targets
+from hutch_ls.history.restore.merged import selective
+from hutch_ls.history.restore.merged.reapply import plan_reapply
+from hutch_ls.history.restore.notes import background, beyond_reach, leftovers
 from hutch_ls.history.restore.plan import WHOLE, Plan
-from hutch_ls.history.restore.reapply import plan_reapply
 from hutch_ls.history.turns import lifecycle
 from hutch_ls.model.entries import Author, Change
 from hutch_ls.model.errors import HutchError
 from hutch_ls.present import questions
 from hutch_ls.present.words import brief, some
-from hutch_ls.store.changes import Claim
-from hutch_ls.store.restores import Mark, RestoreRow, Undone
-from hutch_ls.store.turns import ActionRow, TurnRow
+from hutch_ls.store.tables.changes import Claim
+from hutch_ls.store.tables.restores import Mark, RestoreRow, Undone
+from hutch_ls.store.tables.turns import ActionRow, TurnRow
 
 
 def rewind(plan: Plan, ref: int | str) -> None:

@@ -27,7 +27,7 @@ from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.errors import HutchError
 from hutch_ls.model.plans import Restored
 from hutch_ls.present import titles
-from hutch_ls.store.turns import TurnRow
+from hutch_ls.store.tables.turns import TurnRow
 
 _AT_WORK_SECONDS = 120
 

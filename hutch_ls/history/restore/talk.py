@@ -4,8 +4,8 @@ from typing import Any
 
 from hutch_ls.history.refs import Part
 from hutch_ls.model.plans import Cut
-from hutch_ls.store.restores import Undone
 from hutch_ls.store.store import Store
+from hutch_ls.store.tables.restores import Undone
 
 
 def conversation_now(store: Store, family: str | None) -> list[Any] | None:

@@ -3,16 +3,16 @@
 import shlex
 from collections.abc import Iterator
 
-from hutch_ls.history.restore import beyond_reach
+from hutch_ls.history.restore.notes import beyond_reach
 from hutch_ls.history.restore.plan import Plan
 from hutch_ls.history.turns import lifecycle
 from hutch_ls.history.versions import standing
 from hutch_ls.model.entries import Change
 from hutch_ls.model.errors import HutchError
 from hutch_ls.present.words import brief
-from hutch_ls.store.restores import Mark, RestoreRow, Undone
 from hutch_ls.store.store import Store
-from hutch_ls.store.turns import SessionRow, TurnRow
+from hutch_ls.store.tables.restores import Mark, RestoreRow, Undone
+from hutch_ls.store.tables.turns import SessionRow, TurnRow
 from hutch_ls.worktree.sqlite.files import database_of
 
 _LATELY_SECONDS = 30 * 60

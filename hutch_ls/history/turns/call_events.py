@@ -14,9 +14,9 @@ from hutch_ls.history.turns.evidence import Ending
 from hutch_ls.history.work import Work
 from hutch_ls.model.checkpoints import Permission, Recorded
 from hutch_ls.model.errors import HutchError
-from hutch_ls.store.turns import ActionRow, TurnRow
-from hutch_ls.worktree.ignore import is_version_control
+from hutch_ls.store.tables.turns import ActionRow, TurnRow
 from hutch_ls.worktree.root import link_target
+from hutch_ls.worktree.rules.ignore import is_version_control
 
 _Paths = tuple[list[str], list[str]]
 """Those that Hutch can capture, and those that it cannot."""

@@ -23,9 +23,9 @@ from hutch_ls.history.turns import evidence
 from hutch_ls.history.turns.evidence import Ending, Verdict
 from hutch_ls.history.turns.output import is_background_output
 from hutch_ls.model.entries import Change
-from hutch_ls.store.changes import Claim
 from hutch_ls.store.store import Store
-from hutch_ls.store.turns import ActionRow, TurnRow
+from hutch_ls.store.tables.changes import Claim
+from hutch_ls.store.tables.turns import ActionRow, TurnRow
 
 _Judge = Callable[[Change, Claim, list[Claim]], Verdict]
 """Given a change, the call's claim on it, and the other claims."""

@@ -9,7 +9,7 @@ from hutch_ls.history.turns.catch_up import writing
 from hutch_ls.model.as_json import moment
 from hutch_ls.model.checkpoints import Checkpoint
 from hutch_ls.model.errors import HutchError
-from hutch_ls.store.restores import NamedRow
+from hutch_ls.store.tables.restores import NamedRow
 
 
 def init(context: Context) -> None:

@@ -13,7 +13,7 @@ from hutch_ls.history.turns.count_budget import keep_to_count
 from hutch_ls.history.work import Work
 from hutch_ls.model.checkpoints import Recorded
 from hutch_ls.store.store import Store
-from hutch_ls.store.turns import ActionRow, TurnRow
+from hutch_ls.store.tables.turns import ActionRow, TurnRow
 
 
 class TurnStart(NamedTuple):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from hutch_ls.model.entries import ABSENT, Change, ancestors
-from hutch_ls.store.turns import ActionRow
+from hutch_ls.store.tables.turns import ActionRow
 
 _HOOK_SECONDS = 1.0
 """How long after a tool's end its hook may start."""

@@ -16,7 +16,7 @@ from hutch_ls.model.errors import HutchError
 from hutch_ls.model.turns import Handoff
 from hutch_ls.settings import read_text_file
 from hutch_ls.store.store import Store
-from hutch_ls.store.turns import SessionRow
+from hutch_ls.store.tables.turns import SessionRow
 from hutch_ls.worktree.git import gitfiles, queries
 
 _SETTABLE = ("task", "step", "step_title", "work_item", "notes")

@@ -24,7 +24,7 @@ from hutch_ls.model.checkpoints import TurnState
 from hutch_ls.model.errors import HutchError
 from hutch_ls.settings import Settings
 from hutch_ls.store.store import Store
-from hutch_ls.store.turns import SessionRow, TurnRow
+from hutch_ls.store.tables.turns import SessionRow, TurnRow
 from hutch_ls.worktree import system
 from hutch_ls.worktree.git import gitfiles
 from hutch_ls.worktree.git.queries import head_of

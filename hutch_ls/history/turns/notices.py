@@ -8,7 +8,7 @@ from hutch_ls.history.turns import handoff
 from hutch_ls.history.turns.catch_up import writing
 from hutch_ls.history.versions.summaries import files_of_steps
 from hutch_ls.store.store import Store
-from hutch_ls.store.turns import SessionRow
+from hutch_ls.store.tables.turns import SessionRow
 from hutch_ls.text.printable import printable
 
 _MAX_PATHS = 20

@@ -13,10 +13,10 @@ from collections.abc import Sequence
 from hutch_ls.history.turns import calls
 from hutch_ls.model.checkpoints import Task
 from hutch_ls.model.entries import Author
-from hutch_ls.store.changes import Claim
 from hutch_ls.store.store import Store
-from hutch_ls.store.tasks import TaskRow
-from hutch_ls.store.turns import ActionRow, TurnRow
+from hutch_ls.store.tables.changes import Claim
+from hutch_ls.store.tables.tasks import TaskRow
+from hutch_ls.store.tables.turns import ActionRow, TurnRow
 
 
 def leave_running(store: Store, call: ActionRow, key: str | None) -> None:

@@ -1,7 +1,7 @@
 """Contents that a plan or a diff works out, kept in memory until something needs them stored."""
 
 from hutch_ls.model.entries import Entry, Kind
-from hutch_ls.store.contents import Contents, digest_of
+from hutch_ls.store.tables.contents import Contents, digest_of
 from hutch_ls.text import encoding
 
 BUFFER_KINDS = (Kind.UNSAVED, Kind.CLEAN)

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from hutch_ls.history.versions.draft import Draft
 from hutch_ls.history.versions.merging import net_step
 from hutch_ls.model.entries import ABSENT, Change, Kind, Step
-from hutch_ls.store.changes import Claim
-from hutch_ls.store.restores import Mark, Undone
 from hutch_ls.store.store import Store
+from hutch_ls.store.tables.changes import Claim
+from hutch_ls.store.tables.restores import Mark, Undone
 from hutch_ls.text.hunks import without_hunks
 from hutch_ls.worktree.sqlite.files import JOURNALS
 

@@ -6,9 +6,9 @@ from hutch_ls.history.versions import standing
 from hutch_ls.model.as_json import moment
 from hutch_ls.model.entries import ABSENT, Change, Entry, Kind, Note, Step
 from hutch_ls.model.turns import ChangeKind, FileChange, PastRestore, Turn
-from hutch_ls.store.changes import Claim
-from hutch_ls.store.restores import RestoreRow
-from hutch_ls.store.turns import TurnRow
+from hutch_ls.store.tables.changes import Claim
+from hutch_ls.store.tables.restores import RestoreRow
+from hutch_ls.store.tables.turns import TurnRow
 from hutch_ls.worktree.sqlite.files import database_of
 
 

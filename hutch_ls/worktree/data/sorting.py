@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hutch_ls.model.entries import BUILT_IN, DERIVED, IGNORED, VERSION_CONTROLLED, Entry, parent_of
 from hutch_ls.worktree.data.derived import has_derived_name, is_compiled
-from hutch_ls.worktree.ignore import VERSION_CONTROL, Rules, Verdict
+from hutch_ls.worktree.rules.ignore import VERSION_CONTROL, Rules, Verdict
 from hutch_ls.worktree.sqlite import files
 
 

@@ -12,8 +12,8 @@ from contextlib import suppress
 from inotify_simple import INotify, flags
 
 from hutch_ls.model.entries import ancestors, child_of, is_within
-from hutch_ls.worktree.ignore import Rules
 from hutch_ls.worktree.listing import RULE_FILES
+from hutch_ls.worktree.rules.ignore import Rules
 
 # Only where every write passes through this kernel.
 _LOCAL = {"ext2", "ext3", "ext4", "xfs", "btrfs", "f2fs", "zfs", "bcachefs", "tmpfs", "ramfs", "overlay"}

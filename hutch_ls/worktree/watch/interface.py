@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from hutch_ls.worktree.ignore import Rules
+from hutch_ls.worktree.rules.ignore import Rules
 
 
 class Watcher(Protocol):

@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from hutch_ls import HutchError
-from hutch_ls.store.contents import Contents
+from hutch_ls.store.tables.contents import Contents
 
 
 def lives(hutch, pattern, **options):

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from hutch_ls.history.restore import git_notes
+from hutch_ls.history.restore.notes import git_notes
 from hutch_ls.history.restore.view import View
 from hutch_ls.settings import Settings
 from tests.git_shell import agent, shell

@@ -17,8 +17,8 @@ from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.entries import ABSENT, DISK, UNSEEN, Author, Change, Kind, is_within
 from hutch_ls.model.past import Found, Maker, Match, TurnMatch
 from hutch_ls.present.makers import story
-from hutch_ls.store.restores import BISECT
 from hutch_ls.store.store import Store
+from hutch_ls.store.tables.restores import BISECT
 from hutch_ls.text.diff import bare_lines
 
 _MAKERS: dict[Author, Maker] = {

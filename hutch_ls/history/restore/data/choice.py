@@ -19,7 +19,7 @@ from hutch_ls.history.versions import standing
 from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.entries import ABSENT, BUILT_IN, Change, Entry, Kind, ancestors
 from hutch_ls.present import questions
-from hutch_ls.store.restores import Mark, Undone
+from hutch_ls.store.tables.restores import Mark, Undone
 
 _KEPT = 1
 """The `part` of such a mark."""

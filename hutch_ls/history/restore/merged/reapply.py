@@ -1,15 +1,15 @@
 """Plans merging a turn's changes into the present again, which is taking back their opposites."""
 
 from hutch_ls.history import refs
-from hutch_ls.history.restore import selective
+from hutch_ls.history.restore.merged import selective
+from hutch_ls.history.restore.merged.reversal import Reversal
 from hutch_ls.history.restore.plan import Plan
-from hutch_ls.history.restore.reversal import Reversal
 from hutch_ls.history.versions import standing
 from hutch_ls.history.versions.merging import for_disk, net_step, take_back
 from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.entries import ABSENT, DISK, Change, Kind
 from hutch_ls.present.reasons import why
-from hutch_ls.store.restores import Undone
+from hutch_ls.store.tables.restores import Undone
 
 
 def plan_reapply(plan: Plan, part: refs.Part) -> None:

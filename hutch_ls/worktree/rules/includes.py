@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from hutch_ls.settings import Settings
-from hutch_ls.worktree.ignore import Rules, Verdict
 from hutch_ls.worktree.patterns import is_well_formed
+from hutch_ls.worktree.rules.ignore import Rules, Verdict
 
 
 def dead_includes(root: str, include: tuple[str, ...]) -> Iterator[tuple[str, str, str]]:

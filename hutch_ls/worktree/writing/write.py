@@ -16,10 +16,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from hutch_ls.model.entries import ABSENT, Entry, Kind, Step, ancestors, child_of, parent_of
-from hutch_ls.worktree import disk, system
-from hutch_ls.worktree.attributes import has_attributes
-from hutch_ls.worktree.ignore import is_version_control
+from hutch_ls.worktree import system
 from hutch_ls.worktree.read import Reading, stamp_of, status_of
+from hutch_ls.worktree.rules.ignore import is_version_control
+from hutch_ls.worktree.writing import disk
+from hutch_ls.worktree.writing.attributes import has_attributes
 
 # These stop the whole restore, for `recover` to finish. Any other error concerns one path.
 _FATAL = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.ENOMEM, errno.EMFILE, errno.ENFILE)

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 
 from hutch_ls.model.entries import Entry, Kind, ancestors
 from hutch_ls.worktree import system
-from hutch_ls.worktree.ignore import is_version_control
+from hutch_ls.worktree.rules.ignore import is_version_control
 
 
 class Replica:

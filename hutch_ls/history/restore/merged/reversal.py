@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from hutch_ls.history.restore.explaining import Clash, settle
+from hutch_ls.history.restore.merged.explaining import Clash, settle
 from hutch_ls.history.restore.plan import Plan
 from hutch_ls.history.versions.merging import Pair, Undone, for_buffer, for_disk, joined, take_back, tells_of
 from hutch_ls.model.checkpoints import Skipped

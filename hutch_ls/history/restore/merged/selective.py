@@ -5,15 +5,15 @@ from collections.abc import Callable, Sequence
 from hutch_ls.history.following.strands import Strand
 from hutch_ls.history.restore.data.choice import DataChoice, is_data, still_to_take_back
 from hutch_ls.history.restore.data.databases import Database, by_unit, find_databases
-from hutch_ls.history.restore.doubts import weigh_doubts
-from hutch_ls.history.restore.followed import Followed, without_shelved
-from hutch_ls.history.restore.hunks import plan_hunks
+from hutch_ls.history.restore.merged.doubts import weigh_doubts
+from hutch_ls.history.restore.merged.followed import Followed, without_shelved
+from hutch_ls.history.restore.merged.hunks import plan_hunks
 from hutch_ls.history.restore.plan import WHOLE, Plan
 from hutch_ls.history.versions import standing
 from hutch_ls.history.versions.merging import joined
 from hutch_ls.model.entries import ABSENT, Author, Change, Kind, is_within
-from hutch_ls.store.changes import Claim
-from hutch_ls.store.restores import Mark, RestoreRow, Undone
+from hutch_ls.store.tables.changes import Claim
+from hutch_ls.store.tables.restores import Mark, RestoreRow, Undone
 
 
 def plan_turns(plan: Plan, turns: Sequence[int], is_chosen: Callable[[Claim, Change], bool]) -> None:

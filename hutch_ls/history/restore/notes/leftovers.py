@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from hutch_ls.history.restore import git_notes
+from hutch_ls.history.restore.notes import git_notes
 from hutch_ls.history.restore.plan import Plan
 from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.entries import ABSENT, BUILT_IN, DERIVED, Kind
-from hutch_ls.store.turns import ActionRow, TurnRow
+from hutch_ls.store.tables.turns import ActionRow, TurnRow
 
 
 def name_all(plan: Plan, turns: Sequence[TurnRow]) -> None:

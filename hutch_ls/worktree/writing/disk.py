@@ -5,7 +5,7 @@ import stat
 from collections.abc import Iterable
 
 from hutch_ls.worktree import system
-from hutch_ls.worktree.attributes import copy_attributes
+from hutch_ls.worktree.writing.attributes import copy_attributes
 
 
 def create_file(file: str, pieces: Iterable[bytes], mode: int, like: os.stat_result, old: str) -> None:

@@ -1,8 +1,8 @@
 """Plans taking back some of the numbered hunks of one file."""
 
 from hutch_ls.history.following.renamed import renamed_files
-from hutch_ls.history.restore.doubts import weigh_doubts
-from hutch_ls.history.restore.followed import Followed, without_shelved
+from hutch_ls.history.restore.merged.doubts import weigh_doubts
+from hutch_ls.history.restore.merged.followed import Followed, without_shelved
 from hutch_ls.history.restore.plan import Plan
 from hutch_ls.history.versions import standing
 from hutch_ls.history.versions.merging import is_tangled, net_step, take_back
@@ -10,7 +10,7 @@ from hutch_ls.model.entries import ABSENT, Change, Step
 from hutch_ls.model.errors import HutchError
 from hutch_ls.present.paths import shown
 from hutch_ls.present.questions import clash
-from hutch_ls.store.restores import Mark, Undone
+from hutch_ls.store.tables.restores import Mark, Undone
 from hutch_ls.text.hunks import line_runs
 
 

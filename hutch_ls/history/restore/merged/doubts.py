@@ -1,8 +1,8 @@
 """What a restore does with changes that may not be the agent's."""
 
 from hutch_ls.history.restore.data.databases import Database
+from hutch_ls.history.restore.merged.reversal import Reversal
 from hutch_ls.history.restore.plan import Plan
-from hutch_ls.history.restore.reversal import Reversal
 from hutch_ls.history.versions.summaries import change_kind
 from hutch_ls.model.entries import Change
 from hutch_ls.model.turns import FileChange

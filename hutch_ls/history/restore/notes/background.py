@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from hutch_ls.history.restore.plan import Plan
 from hutch_ls.present.words import brief
-from hutch_ls.store.turns import TurnRow
+from hutch_ls.store.tables.turns import TurnRow
 
 
 def name_all(plan: Plan, turns: Sequence[TurnRow]) -> None:

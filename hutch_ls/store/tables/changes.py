@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from hutch_ls.model.entries import Author, Change, Step
 from hutch_ls.store.database import Database
-from hutch_ls.store.present import entry_from, entry_values
+from hutch_ls.store.tables.present import entry_from, entry_values
 
 _AUTHORS = list(Author)
 _TURNOVER = "(old_kind = 0) != (kind = 0) AND holder = '' AND NOT data"

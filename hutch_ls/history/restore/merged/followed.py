@@ -6,8 +6,8 @@ from hutch_ls.history.following.blocks import Blocks
 from hutch_ls.history.following.branches import find_elsewhere
 from hutch_ls.history.following.strands import Strand, sort_into_strands
 from hutch_ls.history.following.trail import Rename
+from hutch_ls.history.restore.merged.reversal import Reversal
 from hutch_ls.history.restore.plan import Plan
-from hutch_ls.history.restore.reversal import Reversal
 from hutch_ls.history.versions import standing
 from hutch_ls.history.versions.merging import joined, take_back
 from hutch_ls.model.entries import ABSENT, Change, Entry, Kind, is_within, parent_of

@@ -1,9 +1,9 @@
 """What a turn did that left no change to take back. `undo` stops there, as it may be the one meant."""
 
-from hutch_ls.history.restore import git_notes
+from hutch_ls.history.restore.notes import git_notes
 from hutch_ls.history.restore.view import View
 from hutch_ls.model.checkpoints import Skipped
-from hutch_ls.store.turns import TurnRow
+from hutch_ls.store.tables.turns import TurnRow
 
 
 def deeds(view: View, turn: TurnRow) -> list[Skipped]:

@@ -17,7 +17,7 @@ from hutch_ls.model.git import BRANCH, CHECKED_OUT, HEAD, STASH, SWEPT, RefChang
 from hutch_ls.model.plans import Caution
 from hutch_ls.present.cautions import caution
 from hutch_ls.store.store import Store
-from hutch_ls.store.turns import TurnRow
+from hutch_ls.store.tables.turns import TurnRow
 from hutch_ls.worktree.git import gitfiles, queries, refs
 from hutch_ls.worktree.git.program import NoAnswerError
 

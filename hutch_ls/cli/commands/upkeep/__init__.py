@@ -1,0 +1,1 @@
+"""The commands that set Hutch up and keep it in order."""

@@ -1,0 +1,1 @@
+"""All that changes files. What to write is decided elsewhere."""
