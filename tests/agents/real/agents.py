@@ -10,10 +10,10 @@ import sys
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from tests.agents.fake_model import PORT
+from tests.agents.real.fake_model import PORT
 from tests.support import write
 
-PROGRAMS = Path(__file__).parents[2] / ".tools" / "agents" / "bin"
+PROGRAMS = Path(__file__).parents[3] / ".tools" / "agents" / "bin"
 URL = f"http://127.0.0.1:{PORT}"
 SECONDS = 180
 

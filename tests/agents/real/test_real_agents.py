@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.agents.chats import chatting
 from tests.agents.hooks import turns
-from tests.agents.real import SECONDS, Codex, Gemini, Network, Opencode
+from tests.agents.real.agents import SECONDS, Codex, Gemini, Network, Opencode
+from tests.agents.real.chats import chatting
 from tests.support import eventually, git, write
 
 LINES = "one\nmiddle\ntwo\nmiddle\nthree\n"
