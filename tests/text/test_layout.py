@@ -142,6 +142,16 @@ def test_undoing_after_a_formatter(name):
     assert (kept.decode() if kept == taken else None) == wanted
 
 
+@pytest.mark.parametrize("edited", ["\ta(2)\n\tb()\n", "\ta()\n\tmine()\n\tb()\n"])
+def test_a_move_into_or_out_of_a_block_does_not_give_way(edited):
+    def go(body):
+        return f"func f() {{\n{body}}}\n".encode()
+
+    plain, nested = go("\ta()\n\tb()\n"), go("\tif x {\n\t\ta()\n\t\tb()\n\t}\n")
+    assert len(set(merge(plain, go(edited), nested, "f.go"))) == 2
+    assert len(set(merge(plain, nested, go(edited), "f.go"))) == 2
+
+
 def test_only_the_real_conflict_is_left():
     kept, taken = merge(b"a=2\nc\nb=2\n", b"a = 2\nc\nb = 3\n", b"a=1\nc\nb=1\n", "f.py")
     assert (kept, taken) == (b"a=1\nc\nb = 3\n", b"a=1\nc\nb=1\n")

@@ -6,7 +6,9 @@ only if it has exactly the tokens of the rows that it was put together from.
 
 from bisect import bisect_left
 from collections import defaultdict
+from itertools import accumulate
 
+from hutch_ls.text.code.lexing import CLOSERS, OPENERS
 from hutch_ls.text.code.matching import ends_statement, gaps, matching_rows
 from hutch_ls.text.code.reading import Row, keys_of, read_rows
 from hutch_ls.text.diff import Run, split_lines
@@ -19,6 +21,8 @@ def merge_code(base_text: str, our_text: str, their_text: str, language: str) ->
     if base is None or our_rows is None or their_rows is None:
         return None
     ours, theirs = _Side(base, our_rows), _Side(base, their_rows)
+    if ours.renests(theirs.edits) or theirs.renests(ours.edits):
+        return None
     kept: list[Row] = []
     taken: list[Row] = []
     at, removed_to = 0, -1
@@ -54,11 +58,23 @@ class _Side:
         matches = matching_rows(base, rows)
         self.edits = set(gaps(matches, len(base), len(rows)))
         self.runs = sorted([*self.edits, *(run for run in matches if not _is_untouched(base, rows, run))])
+        was, now = _depths(base), _depths(rows)
+        self._renested = {
+            row
+            for run in matches
+            if was[run.start] != now[run.new_start]
+            for row in range(run.start, run.end)
+        }
         self._indents: dict[str, list[tuple[int, str]]] = defaultdict(list)
         for start, _, new_start, _ in matches:
             row, above = base[start], base[start - 1]
             if row.keys and above.keys and _is_code(row) and ends_statement(above.keys[-1], row.keys[0]):
                 self._indents[_indent(row.text)].append((start, _indent(rows[new_start].text)))
+
+    def renests(self, edits: set[Run]) -> bool:
+        """Whether this side moved the edited rows into or out of brackets, which is more than layout."""
+        places = (range(start, end) or (start - 1, start) for start, end, _, _ in edits)
+        return not all(map(self._renested.isdisjoint, places))
 
     def indented(self, rows: list[Row], at: int) -> list[Row]:
         """The other side's rows, indented as this side has indented the statements nearest to `at`."""
@@ -76,6 +92,12 @@ class _Side:
                 _, indent = min(places[max(0, index - 1) : index + 1], key=lambda place: abs(place[0] - at))
                 return indent + line[width:]
         return line
+
+
+def _depths(rows: list[Row]) -> list[int]:
+    """How many brackets are open at the start of each row."""
+    opened = (sum((key in OPENERS) - (key in CLOSERS) for key in row.keys) for row in rows)
+    return list(accumulate(opened, initial=0))
 
 
 def _is_code(row: Row) -> bool:
