@@ -5,7 +5,7 @@ import type { Annotations, PlacedHunk } from "../protocol";
 import { fileIn } from "../roots";
 import type { Target } from "../target";
 import { age } from "../text";
-import { goTo, rangeOf } from "../views/inline";
+import { goTo, rangeOf } from "../views/hunkMarks";
 import { promptOf, replyOf } from "../views/labels";
 import { shownIn } from "../views/sideBySide";
 import type { Command, Hutch } from "./hutch";

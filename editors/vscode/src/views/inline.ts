@@ -1,18 +1,12 @@
 import {
   commands,
-  type DecorationOptions,
   EventEmitter,
   type ExtensionContext,
   MarkdownString,
-  OverviewRulerLane,
-  Range,
   scm,
-  Selection,
   type SourceControl,
   type TextDocument,
   type TextEditor,
-  TextEditorRevealType,
-  ThemeColor,
   Uri,
   window,
   workspace,
@@ -22,12 +16,11 @@ import { inBackground } from "../errors";
 import type { PlacedHunk, Presented } from "../protocol";
 import { contains, type Roots } from "../roots";
 import type { Server } from "../server/server";
-import { codeBlock, count, plain } from "../text";
-import { tint, wordRange } from "./highlights";
+import { count } from "../text";
+import { commandLink, HunkMarks } from "./hunkMarks";
 import { keepDrawn } from "./redraw";
 
 const BEFORE = "hutch-before";
-const MAX_HOVER_LINES = 40;
 
 /** One turn's changes, drawn in the files themselves until it is hidden. */
 export class InlineDiff {
@@ -37,20 +30,7 @@ export class InlineDiff {
   private gutter: SourceControl | undefined;
   private readonly beforeChanged = new EventEmitter<Uri>();
   private readonly redraw: () => void;
-
-  private readonly added = tint("insertedLine", {
-    overviewRulerColor: new ThemeColor("editorOverviewRuler.addedForeground"),
-    overviewRulerLane: OverviewRulerLane.Left,
-  });
-  private readonly words = tint("insertedText");
-  private readonly removed = window.createTextEditorDecorationType({
-    after: {
-      backgroundColor: new ThemeColor("diffEditor.removedLineBackground"),
-      color: new ThemeColor("descriptionForeground"),
-      margin: "0 0 0 2em",
-    },
-  });
-  private readonly hovers = window.createTextEditorDecorationType({});
+  private readonly marks = new HunkMarks();
 
   constructor(
     context: ExtensionContext,
@@ -59,10 +39,7 @@ export class InlineDiff {
   ) {
     this.redraw = keepDrawn(context, roots, () => this.drawAll());
     context.subscriptions.push(
-      this.added,
-      this.words,
-      this.removed,
-      this.hovers,
+      this.marks,
       { dispose: () => this.gutter?.dispose() },
       window.onDidChangeActiveTextEditor(this.redraw),
       workspace.registerTextDocumentContentProvider(BEFORE, {
@@ -111,30 +88,11 @@ export class InlineDiff {
     const version = document.version;
     // An editor with no column is part of a peek or a diff, which has colours of its own.
     const hunks = editor.viewColumn ? await this.hunksIn(document) : [];
-    if (document.version === version) {
-      const textOf = (line: number) => document.lineAt(Math.min(line, document.lineCount) - 1).text;
-      const words = hunks.flatMap((hunk) => (hunk.oldLines.length ? hunk.words : []));
-      editor.setDecorations(
-        this.added,
-        hunks.filter((hunk) => hunk.lines).map((hunk) => rangeOf(hunk, document)),
-      );
-      editor.setDecorations(
-        this.words,
-        words.map((run) => wordRange(run, textOf(run.line), run.line - 1)),
-      );
-      editor.setDecorations(
-        this.removed,
-        hunks.flatMap((hunk) => removedText(hunk, document)),
-      );
-      editor.setDecorations(
-        this.hovers,
-        hunks.map((hunk) => this.hover(hunk, document)),
-      );
-    }
+    if (document.version === version) this.marks.draw(editor, hunks, (hunk) => this.heading(hunk, document));
     return hunks.length ? editor : undefined;
   }
 
-  private hover(hunk: PlacedHunk, document: TextDocument): DecorationOptions {
+  private heading(hunk: PlacedHunk, document: TextDocument): MarkdownString {
     const { turn, oldLines } = hunk;
     const revert: Presented = {
       command: "hutch.revert",
@@ -145,23 +103,14 @@ export class InlineDiff {
         hunk: hunk.hunk,
       },
     };
-    // Encoded twice over, as VS Code decodes a link once to parse it and once more to read the arguments.
-    const query = encodeURIComponent(encodeURIComponent(JSON.stringify([revert]))).replace(
-      /[()]/g,
-      (bracket) => (bracket === "(" ? "%28" : "%29"),
-    );
     const what = oldLines.length
       ? `${hunk.lines ? "replaced" : "removed"} ${count(oldLines.length, "line")}`
       : "added this";
     const heading = new MarkdownString(
-      `**Turn ${turn}** ${what} · [Revert this hunk](command:hutch.present?${query})`,
+      `**Turn ${turn}** ${what} · ${commandLink("Revert this hunk", "hutch.present", revert)}`,
     );
     heading.isTrusted = { enabledCommands: ["hutch.present"] };
-
-    const lines = oldLines.slice(0, MAX_HOVER_LINES).map((line) => line.slice(0, 500));
-    if (oldLines.length > lines.length) lines.push("…");
-    const before = lines.length ? [new MarkdownString(codeBlock(lines, document.languageId))] : [];
-    return { range: rangeOf(hunk, document), hoverMessage: [heading, ...before] };
+    return heading;
   }
 
   private async textBefore(uri: Uri): Promise<string> {
@@ -172,30 +121,4 @@ export class InlineDiff {
     });
     return text ?? (await workspace.openTextDocument(file)).getText();
   }
-}
-
-/** The hunk's lines; for a removal, the line that follows it. */
-export function rangeOf({ line, lines }: PlacedHunk, document: TextDocument): Range {
-  const row = (number: number) => document.lineAt(Math.min(number, document.lineCount) - 1).range;
-  return row(line).union(row(line + Math.max(lines, 1) - 1));
-}
-
-export function goTo(editor: TextEditor, hunk: PlacedHunk): void {
-  const range = rangeOf(hunk, editor.document);
-  editor.selection = new Selection(range.start, range.start);
-  editor.revealRange(range, TextEditorRevealType.InCenterIfOutsideViewport);
-}
-
-/** VS Code has no virtual lines, so each old line stands after the line that took its place. */
-function removedText(hunk: PlacedHunk, document: TextDocument): DecorationOptions[] {
-  const room = Math.max(hunk.lines, 1);
-  const first = rangeOf(hunk, document).start.line;
-  return hunk.oldLines.slice(0, room).map((line, index) => {
-    const rest = index === room - 1 ? hunk.oldLines.slice(index) : [line];
-    const text = plain(rest.find((old) => old.trim()) ?? "", 80) || "(blank)";
-    const more = rest.length > 1 ? ` … ${rest.length} lines` : "";
-    const { end } = document.lineAt(Math.min(first + index, document.lineCount - 1)).range;
-    const contentText = `\u00a0${hunk.lines ? "−" : "↑ −"} ${text}${more}\u00a0`;
-    return { range: new Range(end, end), renderOptions: { after: { contentText } } };
-  });
 }
