@@ -21,8 +21,6 @@ def merge_code(base_text: str, our_text: str, their_text: str, language: str) ->
     if base is None or our_rows is None or their_rows is None:
         return None
     ours, theirs = _Side(base, our_rows), _Side(base, their_rows)
-    if ours.renests(theirs.edits) or theirs.renests(ours.edits):
-        return None
     kept: list[Row] = []
     taken: list[Row] = []
     at, removed_to = 0, -1
@@ -55,26 +53,16 @@ class _Side:
     """How one version differs from the base."""
 
     def __init__(self, base: list[Row], rows: list[Row]) -> None:
-        matches = matching_rows(base, rows)
+        was, now = _depths(base), _depths(rows)
+        # A row that went into or out of brackets has had more than its layout changed.
+        matches = [run for run in matching_rows(base, rows) if was[run.start] == now[run.new_start]]
         self.edits = set(gaps(matches, len(base), len(rows)))
         self.runs = sorted([*self.edits, *(run for run in matches if not _is_untouched(base, rows, run))])
-        was, now = _depths(base), _depths(rows)
-        self._renested = {
-            row
-            for run in matches
-            if was[run.start] != now[run.new_start]
-            for row in range(run.start, run.end)
-        }
         self._indents: dict[str, list[tuple[int, str]]] = defaultdict(list)
         for start, _, new_start, _ in matches:
             row, above = base[start], base[start - 1]
             if row.keys and above.keys and _is_code(row) and ends_statement(above.keys[-1], row.keys[0]):
                 self._indents[_indent(row.text)].append((start, _indent(rows[new_start].text)))
-
-    def renests(self, edits: set[Run]) -> bool:
-        """Whether this side moved the edited rows into or out of brackets, which is more than layout."""
-        places = (range(start, end) or (start - 1, start) for start, end, _, _ in edits)
-        return not all(map(self._renested.isdisjoint, places))
 
     def indented(self, rows: list[Row], at: int) -> list[Row]:
         """The other side's rows, indented as this side has indented the statements nearest to `at`."""
