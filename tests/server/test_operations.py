@@ -86,7 +86,8 @@ def test_the_command_that_the_contributing_page_adds_works_everywhere(tmp_path, 
     assert editor.command("busiest", atMost=1) == busiest
     assert json.loads(run("hutch", "busiest", "--at-most", "1", "--json")) == busiest
     assert run("hutch", "busiest").split() == ["TURNS", "FILE", "2", "b", "1", "a"]
-    assert re.search(r"Look at history:\n(  .*\n)*  busiest +List the files", run("hutch", "--help"))
+    assert re.search(r"Look at history:\n(  .*\n)*  .*\bbusiest\b", run("hutch", "--help"))
+    assert "List the files" in run("hutch", "busiest", "--help")
     program = "from hutch_ls import Workspace; print(Workspace().busiest(at_most=1))"
     assert run(sys.executable, "-c", program) == "[BusyFile(path='b', turns=2)]\n"
 

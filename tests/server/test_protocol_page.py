@@ -63,6 +63,10 @@ def test_what_the_server_sends(plugin, root, turn):
         assert plugin.wait_for(method).keys() == names
     (update,) = plugin.wait_for("hutch/updateBuffers")["updates"]
     assert f"`{{{', '.join(update)}}}`" in PAGE
+    (root / "b").write_text("one\ntwo\n")
+    plugin.open(root / "b")
+    plugin.type(root / "b", "one\ntwo\nmine\n")
+    turn(plugin, {"b": "agent\ntwo\n"})
     for method in table("Notifications from the server"):
         assert "workspace" in plugin.wait_for(method)
     offered = {}
