@@ -103,7 +103,7 @@ class Dialogue:
         if word == "each":
             return all(self._answer([question], _choices([question])) for question in questions)
         if word != "abort":
-            self._options = _answered(self._options, questions, word)
+            self._options = answered(self._options, questions, word)
         return word != "abort"
 
     def _confirm(self) -> None:
@@ -129,7 +129,7 @@ def _choices(questions: list[Question]) -> dict[str, str]:
     }
 
 
-def _answered(options: Any, questions: list[Question], word: str) -> Any:
+def answered(options: Any, questions: list[Question], word: str) -> Any:
     """Conflicts are answered by path, so that one which appears later is asked about too."""
     option = questions[0].option
     by_path = {question.path: word for question in questions if question.path}
@@ -141,7 +141,7 @@ def _taking_all(questions: list[Question]) -> Any:
     return (
         overwriting
         if questions[0].path
-        else _answered(overwriting, questions, str(questions[0].choices[-1].value))
+        else answered(overwriting, questions, str(questions[0].choices[-1].value))
     )
 
 

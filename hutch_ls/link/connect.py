@@ -13,7 +13,8 @@ def open_workspace(
     *,
     settings: Mapping[str, object] | None = None,
     progress: Callable[[str, int, int], None] | None = None,
+    watch: bool = False,
 ) -> Workspace:
     """A `Workspace` whose checkpoints and restores take in the unsaved buffers of every open editor."""
     root = find_root(os.fspath(folder))
-    return Workspace(root, editors=Peers(root), settings=settings, progress=progress)
+    return Workspace(root, editors=Peers(root), settings=settings, progress=progress, watch=watch)

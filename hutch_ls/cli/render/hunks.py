@@ -18,7 +18,7 @@ def diff_lines(files: Sequence[FileDiff]) -> Iterator[str]:
     for index, file in enumerate(file for file in files if not file.is_old_name):
         if index:
             yield ""
-        yield _heading(file)
+        yield file_heading(file)
         yield from _hunk_lines(file)
 
 
@@ -41,7 +41,7 @@ def source(text: str, look: str = "") -> str:
     return paint(text.replace("\t", "    "), look)
 
 
-def _heading(file: FileDiff) -> str:
+def file_heading(file: FileDiff) -> str:
     notes = []
     if file.old_mode and file.new_mode and file.old_mode != file.new_mode:
         notes.append(f"mode {file.old_mode} → {file.new_mode}")
