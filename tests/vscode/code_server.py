@@ -14,7 +14,7 @@ from pathlib import Path
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support import eventually, write
-from tests.vscode.window import Window
+from tests.vscode.window import SHORTCUTS, Window
 
 REPOSITORY = Path(__file__).parents[2]
 EXTENSION = REPOSITORY / "editors" / "vscode"
@@ -45,6 +45,7 @@ SETTINGS = {
     "workbench.startupEditor": "none",
     "workbench.tips.enabled": False,
 }
+KEYS = [{"key": key.lower(), "command": command} for command, key in SHORTCUTS.items()]
 CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 
 
@@ -71,6 +72,7 @@ class CodeServer:
         (self.bin / "python3").symlink_to(Path(sys.executable).resolve())
         # VS Code takes its PATH from a login shell.
         (scratch / "home" / ".profile").write_text(f"export PATH={self.env['PATH']}\n")
+        write(self.user, {"User/keybindings.json": json.dumps(KEYS)})
         self.configure()
         self.set_server_path("")
 

@@ -22,7 +22,10 @@ def test_history_search_and_bisect(window):
     window.choose("added")
     expect(page.locator(".view-lines", has_text="needle")).to_be_visible()
     answer("Hutch: Search History…", "regular expression", "need.e")
-    expect(window.row("removed by turn")).to_be_visible()
-    window.dismiss()
-    answer("Hutch: Find the Turn That Broke a Command…", "fails now", "grep -q needle asked.txt")
-    expect(page.locator(".xterm-rows")).to_contain_text("made it fail", timeout=60_000)
+    window.choose("removed by turn")
+    window.expect_cursor(2, 1)
+    # The turns of other tests are older than the file.
+    check = "test ! -e asked.txt || grep -q needle asked.txt"
+    answer("Hutch: Find the Turn That Broke a Command…", "fails now", check)
+    expect(page.locator(".xterm-rows", has_text="made it fail: 'Clear out'")).to_be_visible()
+    window.run("View: Toggle Panel Visibility")

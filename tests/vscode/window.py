@@ -16,6 +16,13 @@ NOTES = """spans => spans.map(span => getComputedStyle(span, "::after").content)
     .filter(content => content != "none")
     .map(content => content.replaceAll("\u00a0", " ").slice(1, -1).trim())"""
 
+# For what follows every test, since a key is far quicker than the command palette.
+SHORTCUTS = {
+    "workbench.action.files.saveFiles": "Alt+F6",
+    "workbench.action.closeAllGroups": "Alt+F7",
+    "notifications.clearAll": "Alt+F10",
+}
+
 
 class Window:
     def __init__(self, code_server, page, root):
@@ -142,12 +149,13 @@ class Window:
         """Back to no picker, no tabs and no notifications."""
         self.keyboard.press("Escape")
         if self.page.locator(".tab.dirty").count():
-            self.run("File: Save All Files")
+            self.keyboard.press(SHORTCUTS["workbench.action.files.saveFiles"])
             self.expect_dirty()
         if self.tabs.count():
-            self.run("View: Close All Editor Groups")
+            self.keyboard.press(SHORTCUTS["workbench.action.closeAllGroups"])
             expect(self.tabs).to_have_count(0)
-        self.run("Notifications: Clear All Notifications")
+        self.keyboard.press(SHORTCUTS["notifications.clearAll"])
+        expect(self.toasts).to_have_count(0)
 
 
 def expect_equal(probe, wanted):
