@@ -16,6 +16,7 @@ from hutch_ls.history.query import (
     file_at,
     file_log,
     listing,
+    private,
     selecting,
     status,
 )
@@ -232,6 +233,17 @@ class Workspace(Recorder):
     def recover(self) -> Restored:
         """Finish a restore that was interrupted."""
         return bisect_in_place.recover(self._context) or run.recover(self._context)
+
+    # For `hutch mcp`. They are not part of the public API.
+
+    def revert_own(self, turn: int | str, *, paths: Sequence[str], dry_run: bool) -> Restored:
+        """`revert`, for an agent at work: its turn goes on, and only what is surely an agent's goes back."""
+        options = self._checked({"paths": paths, "dry_run": dry_run, "uncertain": "keep"})
+        return run.revert_own(self._context, turn, options)
+
+    def private_among(self, paths: Sequence[str]) -> set[str]:
+        """Those whose contents no agent is to be shown. Never waits."""
+        return private.private_among(self._context, paths)
 
     # Handoff. `session` defaults to the newest.
 

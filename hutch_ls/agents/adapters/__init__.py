@@ -22,6 +22,12 @@ COMMON_KINDS = {
     "SubagentStop": kinds.TURN_END,
     "SessionEnd": kinds.SESSION_END,
 }
+# The tools of `hutch mcp` that write no file, as each agent names them.
+_OWN_READ_ONLY = {
+    prefix + tool
+    for prefix in ("mcp__hutch__", "mcp_hutch_", "hutch_", "hutch-")
+    for tool in ("list", "show", "diff", "blame", "grep", "cat", "save")
+}
 
 
 def caller(installed_for: str, payload: Payload) -> str:
@@ -52,7 +58,7 @@ def common_event(payload: Payload, kind: str | None, read_only: str, edits: str)
     event.carries_notes = kind == kinds.TURN_BEGIN
     event.tool = text(payload, "tool_name")
     event.call = text(payload, "tool_use_id")
-    if event.tool in read_only.split():
+    if event.tool in read_only.split() or event.tool in _OWN_READ_ONLY:
         event.kind = kinds.NEWS
         return event if kind == kinds.ACTION_END else None
     arguments = part(payload, "tool_input")

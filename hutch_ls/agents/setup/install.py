@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hutch_ls.agents import TITLES
 from hutch_ls.agents.programs import find_program
-from hutch_ls.agents.setup import files, hooks, plugins
+from hutch_ls.agents.setup import chat_commands, files, hooks, mcp_entries, plugins
 from hutch_ls.agents.setup.command import own_program, shared_program
 from hutch_ls.agents.setup.files import Edit
 from hutch_ls.agents.setup.targets import TARGETS
@@ -24,6 +24,8 @@ class Plan:
     """Empty for Neovim, whose plugin is only copied."""
     next_steps: list[str]
     edits: list[Edit] = field(repr=False)
+    other_paths: list[str] = field(default_factory=list)
+    """The files beside `path` that change: the chat's commands, and the list of MCP servers."""
 
 
 def present_targets() -> list[str]:
@@ -31,7 +33,7 @@ def present_targets() -> list[str]:
     return [name for name, target in TARGETS.items() if target.is_present()] + ["nvim"] * has_nvim
 
 
-def plan_install(name: str, project: Path | None) -> Plan:
+def plan_install(name: str, project: Path | None, *, with_mcp: bool = False) -> Plan:
     if name == "nvim":
         step = "Restart Neovim, then see :help hutch."
         return _nvim_plan(project, plugins.add_nvim_plugin(), [step])
@@ -44,7 +46,10 @@ def plan_install(name: str, project: Path | None) -> Plan:
     steps = [target.next_step]
     if project and name == "codex":
         steps.append("Codex reads a project's hooks only once you trust that project.")
-    return _plan(name, edit, steps)
+    edits = [edit]
+    if with_mcp:
+        edits = mcp_entries.with_server(edits, target, project, program)
+    return _plan(name, edits, steps)
 
 
 def plan_uninstall(name: str, project: Path | None) -> Plan:
@@ -55,21 +60,28 @@ def plan_uninstall(name: str, project: Path | None) -> Plan:
     steps = []
     if name == "codex" and edit.new != edit.old and "command" in (edit.new or ""):
         steps.append("Codex approves hooks by position: check in /hooks that your others are still approved.")
-    return _plan(name, edit, steps)
+    edits = [edit, *chat_commands.remove_commands(TARGETS[name], project)]
+    return _plan(name, mcp_entries.without_server(edits, TARGETS[name], project), steps)
 
 
 def carry_out(plan: Plan) -> None:
     for edit in plan.edits:
         files.apply(edit)
+        chat_commands.remove_emptied_folders(edit.file)
     if plan.target == "nvim":
         plugins.remove_empty_nvim_folders()
 
 
-def _plan(name: str, edit: Edit, steps: list[str]) -> Plan:
+def _plan(name: str, edits: list[Edit], steps: list[str]) -> Plan:
+    """The first edit is that of the hooks."""
+    changes = [edit for edit in edits if edit.old != edit.new]
+    others = [str(edit.file) for edit in changes if edit.file != edits[0].file]
+    return Plan(name, str(edits[0].file), bool(changes), "".join(map(_diff, changes)), steps, changes, others)
+
+
+def _diff(edit: Edit) -> str:
     old, new, path = (edit.old or "").splitlines(), (edit.new or "").splitlines(), str(edit.file)
-    diff = "".join(f"{line}\n" for line in difflib.unified_diff(old, new, path, path, n=0, lineterm=""))
-    changed = edit.old != edit.new
-    return Plan(name, path, changed, diff, steps, [edit] * changed)
+    return "".join(f"{line}\n" for line in difflib.unified_diff(old, new, path, path, n=0, lineterm=""))
 
 
 def _nvim_plan(project: Path | None, edits: list[Edit], steps: list[str]) -> Plan:

@@ -13,12 +13,12 @@ from functools import partial
 from hutch_ls.history import journal
 from hutch_ls.history.capture.snapshots import capture
 from hutch_ls.history.context import Context
-from hutch_ls.history.restore import apply, links, planning
+from hutch_ls.history.restore import apply, links, own, planning
 from hutch_ls.history.restore.describe import describe
 from hutch_ls.history.restore.options import Options
 from hutch_ls.history.restore.plan import Plan
 from hutch_ls.history.restore.view import View
-from hutch_ls.history.turns import failures, lifecycle
+from hutch_ls.history.turns import failures, lifecycle, notices
 from hutch_ls.history.turns.catch_up import locked_work, trying, writing
 from hutch_ls.history.versions.draft import Draft
 from hutch_ls.history.work import Work
@@ -45,6 +45,14 @@ def undo(context: Context, options: Options) -> Restored:
 
 def revert(context: Context, ref: int | str, options: Options) -> Restored:
     return _run(context, "revert", options, partial(planning.revert, ref=ref))
+
+
+def revert_own(context: Context, ref: int | str, options: Options) -> Restored:
+    session = own.hear_from_caller(context)
+    result = _run(context, "revert", options, partial(own.plan_revert, ref=ref))
+    if session and result.outcome == "applied":
+        notices.skip_newest(context, session)
+    return result
 
 
 def reapply(context: Context, ref: int | str, options: Options) -> Restored:

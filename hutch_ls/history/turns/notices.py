@@ -40,6 +40,18 @@ def take(context: Context, id: str) -> list[str]:
         return [notice for notice in notices if notice]
 
 
+def skip_newest(context: Context, id: str) -> None:
+    with writing(context, alive=id) as work:
+        count_as_told(work.store, id)
+
+
+def count_as_told(store: Store, id: str) -> None:
+    """The newest restore was the session's own doing. If it has missed earlier ones, it hears of them all."""
+    if (session := store.turns.session(id)) and session.told == store.restores.last_number() - 1:
+        session.told += 1
+        store.turns.put_session(session)
+
+
 def _restore_notice(store: Store, session: SessionRow) -> str:
     changes = [
         c for restore in store.restores.after(session.told) for c in store.changes.at(restore.post or 0)

@@ -19,6 +19,7 @@ from hutch_ls.agents.setup.install import (
 )
 from hutch_ls.cli.render.output import Cell, can_ask, json_option, paint, report, table
 from hutch_ls.cli.render.phrases import ago, section
+from hutch_ls.mcp import require_package
 from hutch_ls.model.as_json import to_json
 from hutch_ls.model.errors import HutchError
 from hutch_ls.worktree.root import find_root, is_forbidden_root
@@ -34,21 +35,24 @@ def _shared_options(command: Callable[..., None]) -> Any:
 
 @click.command()
 @click.argument("targets", nargs=-1, type=_TARGET, metavar="[TARGET]...")
+@click.option("--mcp", is_flag=True, help="Also let the agent look at history and revert its own mistakes.")
 @_shared_options
-def install(targets: Sequence[str], project: bool, dry_run: bool) -> None:
+def install(targets: Sequence[str], mcp: bool, project: bool, dry_run: bool) -> None:
     """Connect an agent, or Neovim, to Hutch.
 
     TARGET is claude, codex, gemini, opencode, cursor, copilot or nvim. With none, offers those it finds.
     Every other setting stays as it is.
     """
+    if mcp:
+        require_package()
     root = _project_root() if project else None
     if not targets:
         found = [name for name in present_targets() if not (project and name == "nvim")]
         if not found or not (dry_run or can_ask()):
-            report({"dryRun": dry_run, "targets": [], "found": found}, _offer(found, project))
+            report({"dryRun": dry_run, "targets": [], "found": found}, _offer(found, project, mcp))
             return
-        targets = [name for name in found if dry_run or _is_wanted(name, root)]
-    plans = [plan_install(name, root) for name in dict.fromkeys(targets)]
+        targets = [name for name in found if dry_run or _is_wanted(name, root, mcp)]
+    plans = [plan_install(name, root, with_mcp=mcp) for name in dict.fromkeys(targets)]
     _finish(plans, dry_run, ("installed in", "would install in", "already installed in"))
 
 
@@ -83,16 +87,16 @@ def _project_root() -> Path:
     return Path(root)
 
 
-def _offer(found: Sequence[str], project: bool) -> list[str]:
+def _offer(found: Sequence[str], project: bool, mcp: bool) -> list[str]:
     if not found:
         return [f"Found no agent. Name one: {', '.join(NAMES)}."]
-    command = " ".join(["hutch install", *found, *["--project"] * project])
+    command = " ".join(["hutch install", *found, *["--project"] * project, *["--mcp"] * mcp])
     return [f"Found {', '.join(NAMES[name] for name in found)}. To connect:", f"  {paint(command, 'name')}"]
 
 
-def _is_wanted(name: str, root: Path | None) -> bool:
+def _is_wanted(name: str, root: Path | None, mcp: bool) -> bool:
     try:
-        if not plan_install(name, root).changed:
+        if not plan_install(name, root, with_mcp=mcp).changed:
             return True
     except HutchError:
         pass  # A no gets past it, and a yes shows it.
@@ -112,6 +116,7 @@ def _finish(plans: Sequence[Plan], dry_run: bool, phrases: tuple[str, str, str])
             looks = {"+": "good", "-": "bad", "@": "faint"}
             lines += [paint(line.expandtabs(4), looks[line[0]]) for line in plan.diff.splitlines()[2:]]
         elif plan.changed:
+            lines += [f"  and {_short(path)}" for path in plan.other_paths]
             lines += [f"  {paint(step, 'warning')}" for step in plan.next_steps]
     report({"dryRun": dry_run, "targets": [to_json(plan) for plan in plans]}, lines)
 
