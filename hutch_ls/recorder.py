@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from hutch_ls.history.context import Context
-from hutch_ls.history.turns import call_events, events, failures, notices
+from hutch_ls.history.turns import call_events, events, failures, notices, own_undo
 from hutch_ls.history.turns.call_events import Call
 from hutch_ls.model.checkpoints import Failure, Permission, Recorded
 from hutch_ls.model.editors import Editors, NoEditors
@@ -229,6 +229,15 @@ class Recorder:
     def end_task(self, session: str, *, id: str | None = None) -> None:
         """A subagent or a background command is over. With no `id`, the only one that runs."""
         events.end_task(self._context, session, id)
+
+    @event()
+    def note_own_undo(self, session: str, *, id: str | None = None) -> None:
+        """The agent's own undo or redo has put its files where they were before turn `id`, or at the end."""
+        own_undo.note(self._context, session, id)
+
+    def count_as_told(self, session: str) -> None:
+        """The session's agent knows of the newest restore, and needs no note of it."""
+        notices.skip_newest(self._context, session)
 
     def record_saves(self) -> None:
         """Take the editors' pending saves into history. Cheap unless a turn is open."""

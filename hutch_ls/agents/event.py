@@ -20,6 +20,7 @@ PERMISSION = "note_permission"
 ACTION_END = "end_action"
 TASK_BEGIN = "begin_task"
 SESSION_END = "end_session"
+OWN_UNDO = "note_own_undo"
 
 UNNAMED = "?"
 """Stands for a task whose name the agent leaves out."""
@@ -49,6 +50,8 @@ class Event:
         # Of a turn. `Recorder.end_turn` explains those that it shares.
         self.turn: str | None = None
         self.prompt = ""
+        self.asks = ""
+        """`undo` or `redo`, if the prompt is one of Hutch's commands."""
         self.anchor: Payload = {}
         self.reports_actions: bool | None = True
         """None: only if this process of the agent reported the start of the session, or a tool call."""

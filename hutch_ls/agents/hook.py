@@ -14,6 +14,7 @@ from hutch_ls.agents import TITLES
 from hutch_ls.agents.adapters import caller
 from hutch_ls.agents.contact import note_contact
 from hutch_ls.agents.event import TURN_BEGIN
+from hutch_ls.agents.memory import is_first
 from hutch_ls.agents.payload import read_payload
 from hutch_ls.agents.routing import Calls, route
 
@@ -68,6 +69,10 @@ class _Hook:
         self._undelivered = route(self._agent, event)
         note_contact(f"agent-{self._agent}")
         notes = [note for folder in list(self._undelivered) for note in self._deliver(folder)]
+        if event.asks and is_first(event.session, [event.asks, event.turn, payload.get("timestamp")]):
+            from hutch_ls.agents import chat
+
+            return chat.answer(self._agent, event, adapter.answer, notes)
         return adapter.answer("\n\n".join(dict.fromkeys(notes))) if notes else None
 
     def _deliver(self, folder: str) -> list[str]:

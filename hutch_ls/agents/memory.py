@@ -78,6 +78,17 @@ def remember(before: Memory, after: Memory) -> None:
         return
 
 
+def is_first(session: str, deed: object) -> bool:
+    """Some agents run a hook twice at once. Only one of the two may do what cannot be repeated."""
+    file = _file(ascii((session, deed)))
+    places.make_private_folder(os.path.dirname(file))
+    try:
+        os.close(os.open(file, _APPEND | os.O_EXCL, 0o600))
+    except FileExistsError:
+        return False
+    return True
+
+
 def _file(session: str) -> str:
     # Two checksums, since importing hashlib would add a tenth to every hook.
     name = ascii(session).encode()

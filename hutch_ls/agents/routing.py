@@ -21,6 +21,7 @@ without touching anything, and that is written. The memory holds:
 | relayed | the checksum of a prompt taken for a subagent's; null once that has stopped | the next prompt |
 | stopped | the agent has stopped | the next prompt |
 | blocked | how many of its stops had been blocked by then | the session ends |
+| deferred | that turn is a command of Hutch's, and begins only with a tool call | the next prompt |
 | told | the agent has had its notes | the next prompt |
 """
 
@@ -45,6 +46,7 @@ MAX_DETAIL_LENGTH = 20_000
 MAX_NAME_LENGTH = 200
 MAX_FOLDERS = 20
 MAX_OPEN_CALLS = 100
+_CHAT_COMMANDS = {f"{sign}hutch-{name}": name for sign in "/$" for name in ("undo", "redo")}
 _OF_CALLS = (kinds.ACTION_BEGIN, kinds.PERMISSION, kinds.ACTION_END)
 
 
@@ -56,8 +58,12 @@ def route(agent: str, event: Event) -> Calls:
     if event.task_pid and has_ended(event.task_pid):
         event.task_pid = None  # It is out of sight, as in a sandbox.
     event.finished += [str(pid) for pid in _processes(memory) if has_ended(pid)]
-    calls, learned = decide(agent, event, memory, Whereabouts(event, memory))
+    where = Whereabouts(event, memory)
+    event.asks = _chat_command(event, memory)
+    calls, learned = decide(agent, event, memory, where)
     remember(memory, learned)
+    if event.asks:
+        event.folders = where.of_prompt + where.present(where.of_turn + memory.all("visited"))
     return calls
 
 
@@ -70,7 +76,7 @@ def decide(agent: str, event: Event, memory: Memory, where: Whereabouts) -> tupl
     steps: _Steps = [(folder, "end_task", {"id": id}) for folder in dict.fromkeys(with_tasks) for id in ids]
     memory = memory.plus("over", *(pid for pid in _processes(memory) if str(pid) in finished))
     is_the_agents_own = kind == event.kind and not subagent
-    if event.reply and is_the_agents_own and kind != kinds.TURN_END:
+    if event.reply and is_the_agents_own and kind != kinds.TURN_END and not memory.all("deferred"):
         steps += [(f, "note_reply", {"id": event.turn, "reply": event.reply}) for f in where.of_turn]
     more: _Steps = []
     match kind:
@@ -97,6 +103,8 @@ def decide(agent: str, event: Event, memory: Memory, where: Whereabouts) -> tupl
             if event.prompt_follows and not memory.all("stopped"):
                 memory = memory.plus("delegated", None)
             memory = Memory(event.session).plus("parent", session) if event.parent else memory
+        case kinds.OWN_UNDO:
+            more = [(folder, kind, {"id": event.turn}) for folder in where.of_turn]
         case kinds.SESSION_END:
             more = [(f, kind, {}) for f in dict.fromkeys(with_tasks + where.present(memory.all("visited")))]
             memory = Memory(session)
@@ -143,6 +151,14 @@ def _seen_from_above(event: Event, subagent: str, memory: Memory) -> tuple[str, 
     return kinds.NEWS, event.finished + [subagent] * (event.kind == kinds.TURN_END)
 
 
+def _chat_command(event: Event, memory: Memory) -> str:
+    """Only the person's prompts count: a subagent's is written by the model."""
+    if event.kind != kinds.TURN_BEGIN or event.subagent or event.session != memory.session:
+        return ""
+    first_word = "".join(event.prompt.split(maxsplit=1)[:1])
+    return "" if _was_delegated(event.prompt, memory) else _CHAT_COMMANDS.get(first_word, "")
+
+
 def _was_delegated(prompt: str, memory: Memory) -> bool:
     lately = memory.since("stopped")
     known = lately.all("delegated") + lately.all("relayed")
@@ -165,7 +181,8 @@ def _begin_turn(agent: str, event: Event, memory: Memory, where: Whereabouts) ->
         "reports_actions": has_started if event.reports_actions is None else event.reports_actions,
         "anchor": {**event.anchor, **queued, "folder": event.folders[0]},
     }
-    steps: _Steps = [(folder, event.kind, turn) for folder in where.of_prompt]
+    is_deferred = bool(event.asks)
+    steps: _Steps = [] if is_deferred else [(folder, event.kind, turn) for folder in where.of_prompt]
     if shares_id and not queued:
         return steps, memory  # A repeat begins nothing, so what the turn has done must not be forgotten.
     # A prompt that comes before the stop may be only queued, so the stop must still reach every folder.
@@ -182,6 +199,7 @@ def _begin_turn(agent: str, event: Event, memory: Memory, where: Whereabouts) ->
         .plus("open", *open_calls[-MAX_OPEN_CALLS:])
         .plus("process", *_processes(memory))
         .plus("blocked", *memory.all("blocked")[-1:])
+        .plus("deferred", *[True] * is_deferred)
     )
     return steps, kept
 
@@ -238,7 +256,7 @@ def _begin_action(
     if turn and not turn["reports_actions"]:
         memory = memory.including("started", turn["pid"])
     for folder, paths in where.of_call.items():
-        if folder not in home:
+        if folder not in home or memory.all("deferred"):
             # With every action, since any of several parallel ones may be first. Its id counts it once.
             steps += [(folder, kinds.TURN_BEGIN, turn)] * bool(turn)
             if folder not in memory.since("stopped").all("joined"):

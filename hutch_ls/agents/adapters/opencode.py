@@ -17,6 +17,7 @@ _KINDS = {
     "message.part.updated": kinds.ACTION_END,
     "session.idle": kinds.TURN_END,
     "session.error": kinds.TURN_END,
+    "revert": kinds.OWN_UNDO,
     "dispose": kinds.SESSION_END,
 }
 _EDITS = "edit multiedit write apply_patch patch"
@@ -63,6 +64,8 @@ def read(payload: Payload) -> Event | None:
     if event.call:
         event.call, event.call_may_recur = f"{event.session[-8:]}:{event.call}", True
     event.interrupted = hook == "session.error"
+    if event.kind == kinds.OWN_UNDO:
+        event.turn = text(about, "messageID") or None
     if event.kind == kinds.TURN_BEGIN:
         event.turn = text(part(output, "message"), "id") or None
         event.anchor = {"message": event.turn}

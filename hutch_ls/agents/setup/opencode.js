@@ -3,6 +3,7 @@ import { spawn } from "node:child_process";
 
 const PROGRAM = "hutch-hook";
 const TIMEOUT_MS = 30000;
+const TOAST_MS = 10000;
 const EVENTS = new Set(["session.created", "session.idle", "session.error"]);
 
 // Resolves to the hook's answer, or to null: a rejection would fail the prompt or the tool.
@@ -21,7 +22,7 @@ function run(payload) {
     .catch(() => null);
 }
 
-export const Hutch = async ({ directory }) => {
+export const Hutch = async ({ client, directory }) => {
   const sessions = new Set();
   // opencode does not wait for `event`, so a queue keeps the calls in order.
   let queue = Promise.resolve();
@@ -32,9 +33,11 @@ export const Hutch = async ({ directory }) => {
   // The call that each open permission dialog is about, and what each session's model said last.
   const dialogs = new Map();
   const replies = new Map();
+  // The message before which opencode's own /undo has put each session's files.
+  const reverts = new Map();
 
   function reportEvent(event) {
-    const { id, sessionID, requestID, tool, part } = event.properties ?? {};
+    const { id, sessionID, requestID, tool, part, info } = event.properties ?? {};
     if (event.type === "permission.asked" && tool) {
       dialogs.set(id, tool.callID);
       report({ hook: "event", event });
@@ -45,6 +48,9 @@ export const Hutch = async ({ directory }) => {
       report({ hook: "event", event });
     } else if (event.type === "message.part.updated" && part?.type === "text" && part.time?.end) {
       replies.set(part.sessionID, part.text);
+    } else if (event.type === "session.updated" && info?.revert?.messageID !== reverts.get(info?.id)) {
+      reverts.set(info.id, info.revert?.messageID);
+      report({ hook: "revert", input: { sessionID: info.id, messageID: info.revert?.messageID } });
     } else if (EVENTS.has(event.type)) {
       report({ hook: "event", event, reply: replies.get(sessionID) });
       replies.delete(sessionID);
@@ -58,6 +64,11 @@ export const Hutch = async ({ directory }) => {
       const message = { id: output.message.id };
       const synthetic = output.parts.length > 0 && output.parts.every((part) => part.synthetic);
       const answer = await report({ hook: "chat.message", input, output: { message, parts, synthetic } });
+      if (answer?.notice) {
+        const variant = answer.isWhole ? "success" : "warning";
+        const body = { title: "Hutch", message: answer.notice, variant, duration: TOAST_MS };
+        client.tui.showToast({ body }).catch(() => {});
+      }
       if (answer?.notes) {
         output.parts.push({
           // Parts are ordered by id.

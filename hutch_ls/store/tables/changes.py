@@ -216,6 +216,11 @@ class Changes:
             "UPDATE changes SET author = ?, saves = 1 WHERE id = ?", int(Author.PERSON), change
         )
 
+    def give_to_restore(self, changes: Iterable[Change], snapshot: int) -> None:
+        """For changes of the snapshot just before. A restore's snapshot holds its own alone."""
+        rows = [(int(Author.RESTORE), snapshot, change.id) for change in changes]
+        self._database.run_many("UPDATE changes SET author = ?, snapshot = ? WHERE id = ?", rows)
+
     def _between(self, first: int, last: int, condition: str) -> list[Change]:
         ids = f"SELECT id FROM changes WHERE snapshot > ? AND snapshot <= ? AND {condition}"
         return self._select(f"id IN ({ids})", first, last)
