@@ -39,9 +39,13 @@ export class Roots {
   /** The root of the active file, or the only one. */
   current(): Status | undefined {
     const file = window.activeTextEditor?.document.uri;
-    const around = this.all.filter((root) => file && contains(Uri.parse(root.workspace), file));
-    around.sort((one, other) => other.workspace.length - one.workspace.length);
-    return around[0] ?? (this.all.length === 1 ? this.all[0] : undefined);
+    return (file && this.around(file)) ?? (this.all.length === 1 ? this.all[0] : undefined);
+  }
+
+  /** The innermost root that holds a file. */
+  around(file: Uri): Status | undefined {
+    const around = this.all.filter((root) => contains(Uri.parse(root.workspace), file));
+    return around.sort((one, other) => other.workspace.length - one.workspace.length)[0];
   }
 
   /** The current root's URI; where there is none, the person picks. */

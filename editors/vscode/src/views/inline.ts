@@ -26,6 +26,10 @@ const BEFORE = "hutch-before";
 export class InlineDiff {
   shown: { workspace: string; turn: number } | undefined;
 
+  private readonly changed = new EventEmitter<void>();
+  /** Another turn is shown, or none. */
+  readonly onDidChange = this.changed.event;
+
   /** Gives the gutter its marks and peek. It exists only meanwhile, as it also shows under Source Control. */
   private gutter: SourceControl | undefined;
   private readonly beforeChanged = new EventEmitter<Uri>();
@@ -65,6 +69,7 @@ export class InlineDiff {
     this.gutter?.dispose();
     this.gutter = undefined;
     this.redraw();
+    this.changed.fire();
   }
 
   /** The shown turn's hunks in a document, top first. */
