@@ -86,9 +86,12 @@ class Workspace(Recorder):
         return (listing.history_everywhere if everywhere else listing.history)(self._context, wanted, stats)
 
     @command()
-    def show(self, turn: int | str | None = None) -> Turn:
-        """One turn, by default the newest, with its actions. Never waits."""
-        return listing.show(self._context, turn)
+    def show(self, turn: int | str | None = None, *, scan: bool = False) -> Turn:
+        """One turn, by default the newest, with its actions.
+
+        `scan` looks for what a running turn has changed since its last checkpoint. Without, it never waits.
+        """
+        return listing.show(self._context, turn, scan)
 
     @command()
     def sessions(self) -> builtins.list[Session]:
@@ -225,9 +228,9 @@ class Workspace(Recorder):
         return run.restore(self._context, checkpoint, self._checked(options))
 
     @command()
-    def redo(self, **options: Unpack[RestoreOptions]) -> Restored:
-        """Reverse the newest restore that has not been redone."""
-        return run.redo(self._context, self._checked(options))
+    def redo(self, restore: str | None = None, **options: Unpack[RestoreOptions]) -> Restored:
+        """Reverse restore `"r3"`, or else the newest that has not been redone. None is reversed twice."""
+        return run.redo(self._context, restore, self._checked(options))
 
     @command()
     def recover(self) -> Restored:

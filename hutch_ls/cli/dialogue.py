@@ -32,6 +32,8 @@ class Dialogue:
     def run(self) -> Restored:
         """The restore's result, or else the plan whose questions the person left."""
         plan = self._first_plan()
+        if plan.refusal:
+            raise HutchError("agent-running", plan.refusal, "")
         self._options.pop("expect", None)
         while plan.outcome != "stale":
             unanswered = [question for question in plan.questions if question.answer is None]

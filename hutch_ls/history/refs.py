@@ -4,6 +4,7 @@
 """
 
 import re
+import shlex
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -65,6 +66,10 @@ def check_checkpoint_name(name: str) -> None:
 
 def find_part(store: Store, ref: int | str) -> Part:
     match = _TURN.fullmatch(str(ref))
+    if not match and any(named.name == ref for named in store.restores.named()):
+        name = shlex.quote(str(ref))
+        hint = f"`hutch restore {name}` goes back to it, and `hutch diff {name} --to now` compares."
+        raise HutchError("usage", f"{str(ref)[:60]!r} is a saved checkpoint, not a turn.", hint)
     if not match or match[2] == "end":
         raise HutchError(
             "usage", f"{str(ref)[:60]!r} is not a turn.", "Give a turn such as 7, or an action such as 7.2."
@@ -116,6 +121,8 @@ def whole_generated_id(start: str, ids: Iterable[str]) -> str:
 
 
 def find_restore(store: Store, ref: int | str) -> RestoreRow:
+    if not is_restore(ref):
+        raise HutchError("usage", f"{str(ref)[:60]!r} is not a restore.", "Give one such as r3.")
     number = int(str(ref)[1:])
     restore = store.restores.get(number)
     if restore is None:
@@ -124,9 +131,10 @@ def find_restore(store: Store, ref: int | str) -> RestoreRow:
 
 
 def find_named(store: Store, name: str) -> NamedRow:
-    for named in store.restores.named():
-        if named.name == name:
-            return named
+    """Names are saved without the spaces around them, though older ones may have some."""
+    by_name = {named.name: named for named in store.restores.named()}
+    if named := by_name.get(name) or by_name.get(name.strip()):
+        return named
     raise _missing("checkpoint", f"The checkpoint {name[:80]!r}", expired=False)
 
 

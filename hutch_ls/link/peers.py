@@ -97,7 +97,8 @@ def state_to_json(state: EditorState) -> dict[str, Any]:
 
 def _state_from_json(state: dict[str, Any]) -> EditorState:
     buffers = [Buffer(each["path"], each["text"], each["loaded"]) for each in state["buffers"]]
-    return EditorState(state["editor"], buffers, [*map(_save_from_json, state["saves"])], state["reachable"])
+    saves = [*map(_save_from_json, state["saves"])]
+    return EditorState(state["editor"], buffers, saves, state["reachable"], state.get("unrecordable", []))
 
 
 def _save_from_json(save: dict[str, Any]) -> Save:

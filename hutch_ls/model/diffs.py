@@ -9,6 +9,7 @@ from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.turns import (
     ChangeKind,
     PastRestore,
+    TakenBack,
     Turn,
 )
 
@@ -33,6 +34,8 @@ class Hunk:
     new_lines: list[str]
     old_words: list[Words]
     new_words: list[Words]
+    taken_back: TakenBack | None = field(default=None, metadata=IF_SET)
+    """`all`, once a restore has taken it back."""
 
 
 @dataclass
@@ -54,6 +57,12 @@ class FileDiff:
     renamed_from: str | None = field(default=None, metadata=IF_SET)
     """The old name of an added file. The old side is then that file's, which is listed too, as deleted."""
     is_old_name: bool = field(default=False, repr=False)
+    note: str | None = field(default=None, metadata=IF_SET)
+    """What changed that the two texts do not show: "mode 100644 → 100755, line ends LF → CRLF"."""
+    taken_back: TakenBack | None = field(default=None, metadata=IF_SET)
+    """How much of this change has been taken back since."""
+    standing_text: str | None = field(default=None, metadata=IF_SET)
+    """Where that is `part`: `new_text` without what was taken back."""
 
 
 @dataclass
@@ -96,6 +105,8 @@ class PlacedHunk:
     lines: int
     old_lines: list[str]
     words: list[Words]
+    other_lines: list[int] = field(default_factory=list)
+    """Those among its lines that someone else has written since."""
 
 
 @dataclass

@@ -39,6 +39,8 @@ class EditorState:
     """Saves since the last `collect`, oldest first."""
     reachable: bool = True
     """False for an editor that is running but did not answer in time."""
+    unrecordable: list[str] = field(default_factory=list)
+    """Files with unsaved changes that are not text, such as a notebook's cells."""
 
     def buffer(self, path: str) -> Buffer | None:
         return next((buffer for buffer in self.buffers if buffer.path == path), None)

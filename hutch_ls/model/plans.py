@@ -17,6 +17,8 @@ class RestoreOptions(TypedDict, total=False):
     dry_run: bool
     scope: str
     paths: Sequence[str]
+    exclude: Sequence[str]
+    """Files or folders to leave as they are."""
     hunks: Sequence[int]
     """`revert` only: hunk numbers in the diff of one file."""
     on_conflict: str
@@ -98,6 +100,13 @@ class Caution:
 
 
 @dataclass
+class KeptNote:
+    path: str
+    text: str
+    """Such as "your edits and turn 4's changes stay"."""
+
+
+@dataclass
 class Restored:
     outcome: Outcome
     operation: str
@@ -134,6 +143,14 @@ class Restored:
     """The later turns of other sessions, which a rewind leaves."""
     plan_id: str = ""
     """Given as `expect`, it lets through this very plan and no other."""
+    kept_notes: list[KeptNote] = field(default_factory=list)
+    """Whose edits stay in each of `kept`."""
+    kept_summary: str = ""
+    """The same for all of them together."""
+    marked: list[str] = field(default_factory=list)
+    """Those of `files` that get conflict markers."""
+    refusal: str | None = field(default=None, metadata=IF_SET)
+    """Of a dry run: why the restore itself would be refused just now, whatever the answers."""
     cut: "Cut | None" = field(default=None, repr=False)
 
     def warn(self, caution: Caution) -> None:

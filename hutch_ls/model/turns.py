@@ -8,6 +8,7 @@ from hutch_ls.model.as_json import IF_SET
 from hutch_ls.model.checkpoints import Checkpoint, Failure, Skipped, TurnState
 
 ChangeKind = Literal["added", "modified", "deleted"]
+TakenBack = Literal["all", "part"]
 
 
 @dataclass
@@ -17,6 +18,8 @@ class FileChange:
     uncertain: bool = False
     renamed_from: str | None = field(default=None, metadata=IF_SET)
     """The old name of an added file, which is listed too, as deleted."""
+    taken_back: TakenBack | None = field(default=None, metadata=IF_SET)
+    """How much of a turn's change to it has been taken back since."""
 
 
 @dataclass
@@ -61,6 +64,8 @@ class Turn:
     """Git's HEAD has its changes. Given by `list` and `show`."""
     root: str | None = field(default=None, metadata=IF_SET)
     """The workspace whose turn it is. Given by `list` with `everywhere` only."""
+    taken_back: TakenBack | None = field(default=None, metadata=IF_SET)
+    """How much of its code has been. A turn whose conversation stands is still `active`."""
 
 
 @dataclass
@@ -71,6 +76,8 @@ class PastRestore:
     session: str | None
     created_at: datetime
     redoable: bool
+    title: str = ""
+    """What it did, on one line: "Revert hunk 2 of cart.py from turn 4"."""
 
 
 @dataclass
@@ -122,6 +129,8 @@ class Status:
     """Checkpoints that failed in the last day."""
     warnings: list[str] = field(default_factory=list)
     """About where the history is kept."""
+    taken_back: TakenBack | None = field(default=None, metadata=IF_SET)
+    """How much of the code of `turn` has been."""
 
 
 @dataclass

@@ -71,6 +71,20 @@ def by_whom(authors: Iterable[Who]) -> str:
     return f" (by {names})" if names else ""
 
 
+def whose_stay(authors: Sequence[Who], *, beside_conflicts: bool) -> str:
+    """Such as "your edits and turn 9's changes stay"."""
+    turns = sorted({who[0] for who in authors if not isinstance(who, Author) and not who[1]})
+    other = "other " * beside_conflicts
+    parts = [f"your {other}edits"] if Author.PERSON in authors else []
+    if len(turns) > 1:
+        parts.append(f"the {other}changes of turns {some(map(str, turns), 3)}")
+    elif turns:
+        parts.append(f"turn {turns[0]}'s {other}changes")
+    if not authors or any(who is not Author.PERSON if isinstance(who, Author) else who[1] for who in authors):
+        parts.append("other edits")
+    return f"{' and '.join(parts)} stay"
+
+
 def overwrite_lines(places: Sequence[tuple[int, int]], operation: str, *, deletes: bool) -> Choice:
     side = "the turn's side" if operation == "reapply" else "the old side"
     return _overwrite(f"delete {lines(places)}" if deletes else f"take {side} of {lines(places)}")

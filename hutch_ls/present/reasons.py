@@ -22,6 +22,7 @@ _REASONS: dict[str, str] = {
     Note.MOVED_IN: "it was moved here from a place that Hutch does not record",
     Note.MOVED_FROM_IGNORED: "it was moved here from {}, which is ignored",
 }
+UNRECORDABLE = "it has unsaved changes that Hutch cannot record; save or discard them first"
 
 
 def why(note: str) -> str:

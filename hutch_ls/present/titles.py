@@ -1,7 +1,9 @@
 """What a restore is called, before and after."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
+from hutch_ls.model.checkpoints import Scope
 from hutch_ls.model.plans import Restored
 from hutch_ls.present.paths import shown
 from hutch_ls.present.words import brief, some
@@ -9,7 +11,13 @@ from hutch_ls.present.words import brief, some
 _PAST = {"Rewind": "Rewound", "Revert": "Reverted", "Restore": "Restored", "Reapply": "Reapplied"}
 
 
-def title(plan: Restored, about: str = "", paths: Sequence[str] = (), hunks: Sequence[int] = ()) -> str:
+def title(
+    plan: Restored,
+    about: str = "",
+    paths: Sequence[str] = (),
+    hunks: Sequence[int] = (),
+    exclude: Sequence[str] = (),
+) -> str:
     """`about` is the prompt of the plan's turn, or what the restore that it reverses did."""
     if not plan.target:
         return plan.operation.capitalize()
@@ -17,6 +25,8 @@ def title(plan: Restored, about: str = "", paths: Sequence[str] = (), hunks: Seq
     target = _target(plan)
     if about.strip():
         target += f", '{brief(about)}'" if plan.target[0].isdigit() else f" ({about})"
+    if exclude:
+        target += f", leaving out {some(map(shown, exclude), 3)}"
     match plan.operation:
         case "rewind" | "undo":
             return f"Rewind {chosen} to before {target}" if chosen else f"Rewind to before {target}"
@@ -28,6 +38,14 @@ def title(plan: Restored, about: str = "", paths: Sequence[str] = (), hunks: Seq
         case "redo":
             return f"Redo {chosen}: reverse {target}" if chosen else f"Redo: reverse {target}"
     return f"Finish the interrupted {target}"
+
+
+def past_title(operation: str, target: str, scope: Scope, chosen: Mapping[str, Any]) -> str:
+    """For a list of restores, where an undo is known by that name."""
+    if operation == "bisect":
+        return "Bisect in place"
+    words = title(Restored("applied", operation, target, scope=scope), **chosen)
+    return words.replace("Rewind to before", "Undo", 1) if operation == "undo" else words
 
 
 def summary(result: Restored) -> str:

@@ -42,6 +42,7 @@ ALTER TABLE actions ADD COLUMN granted REAL;
 ALTER TABLE actions ADD COLUMN lapsed INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE claims ADD COLUMN background INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE claims ADD COLUMN at REAL;
+ALTER TABLE restores ADD COLUMN chosen TEXT NOT NULL DEFAULT '{}';
 CREATE INDEX actions_open ON actions (turn) WHERE post IS NULL;
 CREATE INDEX actions_by_key ON actions (key);
 CREATE TABLE turn_keys (

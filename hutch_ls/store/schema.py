@@ -122,10 +122,11 @@ CREATE TABLE git_log (
 CREATE TABLE checkpoints (name TEXT PRIMARY KEY, snapshot INTEGER NOT NULL, time REAL NOT NULL) WITHOUT ROWID;
 
 -- Its changes are those of snapshot `post`. Until they are all written, `journal` holds the plan.
+-- `chosen` is JSON: the paths and hunks that it was limited to.
 CREATE TABLE restores (
     number INTEGER PRIMARY KEY AUTOINCREMENT, operation TEXT NOT NULL, target TEXT NOT NULL, family TEXT,
     scope TEXT NOT NULL, pre INTEGER NOT NULL, post INTEGER, time REAL NOT NULL, redoable INTEGER NOT NULL,
-    conversation INTEGER, journal TEXT
+    conversation INTEGER, journal TEXT, chosen TEXT NOT NULL DEFAULT '{}'
 );
 CREATE INDEX restores_redoable ON restores (number) WHERE redoable;
 CREATE INDEX restores_pending ON restores (number) WHERE post IS NULL;

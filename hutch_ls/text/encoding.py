@@ -100,6 +100,27 @@ def as_buffer(data: bytes, like: str) -> str | None:
     return text.replace("\r\n", "\n").replace("\n", line_end(like))
 
 
+def as_decoded(lines: list[str], like: bytes) -> list[str]:
+    """A buffer's lines, with those that it shares with `like` spelled as `decode` gives them.
+
+    The two differ where the file is not Unicode: VS Code shows U+FFFD, and another editor its own guess.
+    """
+    if _detect(like)[1] != "latin-1":
+        return lines
+    exact, shown = bare_lines(decode(like) or ""), bare_lines(as_buffer(like, "\n".join(lines)) or "")
+    spelled: list[str] = []
+    at = 0
+    for run in changed_runs(shown, lines):
+        spelled += exact[at : run.start] + lines[run.new_start : run.new_end]
+        at = run.end
+    return spelled + exact[at:] if len(exact) == len(shown) else lines
+
+
+def encoding_name(data: bytes) -> str | None:
+    bom, codec = _detect(data)
+    return "not Unicode" if codec == "latin-1" else codec and codec.upper() + " with BOM" * bool(bom)
+
+
 def as_disk(text: str, like: bytes) -> bytes:
     """Buffer text in the encoding of `like`. Lines that the two share keep their very bytes."""
     bom, codec = _detect(like)

@@ -15,7 +15,11 @@ from urllib.parse import unquote_to_bytes
 from tests.support import eventually
 
 CAPABILITIES = {
-    "workspace": {"applyEdit": True, "codeLens": {"refreshSupport": True}},
+    "workspace": {
+        "applyEdit": True,
+        "workspaceEdit": {"documentChanges": True},
+        "codeLens": {"refreshSupport": True},
+    },
     "textDocument": {"hover": {"contentFormat": ["markdown", "plaintext"]}},
     "window": {"workDoneProgress": True, "showDocument": {"support": True}},
     "experimental": {"hutchBehind": True},
@@ -226,19 +230,23 @@ class Editor:
             self._send(id=message["id"], result=self._answer(message["method"], message.get("params")))
 
     def _answer(self, method, params):
+        if method == "workspace/applyEdit" and "changes" in params["edit"]:
+            ((uri, edits),) = params["edit"]["changes"].items()
+            return self._apply_edit({"textDocument": {"uri": uri}, "edits": edits})
         if method == "workspace/applyEdit":
             return self._apply_edit(*params["edit"]["documentChanges"])
         if method == "window/showMessageRequest":
             choice = self.choices.pop(0) if self.choices else None
             return next((action for action in params["actions"] if action["title"] == choice), None)
         if method == "hutch/buffers":
-            return {"buffers": self.dirty_buffers()}
+            return {"buffers": self.dirty_buffers(), "unrecordable": self.unrecordable}
         if method == "hutch/updateBuffers":
             return {"results": [{"uri": each["uri"], **self._update(each)} for each in params["updates"]]}
         return None
 
     skips_stale_edits_silently = False
     ignores_versions = False
+    unrecordable = ()
 
     def _apply_edit(self, change):
         file, version = path_of(change["textDocument"]["uri"]), change["textDocument"].get("version")

@@ -120,6 +120,8 @@ export interface FileChange {
   uncertain: boolean;
   /** The old name of an added file, which is listed too, as deleted. */
   renamedFrom?: string | null;
+  /** How much of a turn's change to it has been taken back since. */
+  takenBack?: "all" | "part" | null;
 }
 
 export interface FileDiff {
@@ -137,6 +139,12 @@ export interface FileDiff {
   hunks: Hunk[];
   /** The old name of an added file. The old side is then that file's, which is listed too, as deleted. */
   renamedFrom?: string | null;
+  /** What changed that the two texts do not show: "mode 100644 → 100755, line ends LF → CRLF". */
+  note?: string | null;
+  /** How much of this change has been taken back since. */
+  takenBack?: "all" | "part" | null;
+  /** Where that is `part`: `new_text` without what was taken back. */
+  standingText?: string | null;
 }
 
 export interface FileHunks {
@@ -197,6 +205,8 @@ export interface Hunk {
   newLines: string[];
   oldWords: Words[];
   newWords: Words[];
+  /** `all`, once a restore has taken it back. */
+  takenBack?: "all" | "part" | null;
 }
 
 export interface KeptHistory {
@@ -210,6 +220,12 @@ export interface KeptHistory {
   store: string;
   /** The names that were saved. */
   checkpoints: string[];
+}
+
+export interface KeptNote {
+  path: string;
+  /** Such as "your edits and turn 4's changes stay". */
+  text: string;
 }
 
 export interface LineCounts {
@@ -244,6 +260,8 @@ export interface PastRestore {
   session: string | null;
   createdAt: string;
   redoable: boolean;
+  /** What it did, on one line: "Revert hunk 2 of cart.py from turn 4". */
+  title: string;
 }
 
 export interface PathChoice {
@@ -259,6 +277,8 @@ export interface PlacedHunk {
   lines: number;
   oldLines: string[];
   words: Words[];
+  /** Those among its lines that someone else has written since. */
+  otherLines: number[];
 }
 
 export interface Problem {
@@ -334,6 +354,14 @@ export interface Restored {
   laterTurns: number[];
   /** Given as `expect`, it lets through this very plan and no other. */
   planId: string;
+  /** Whose edits stay in each of `kept`. */
+  keptNotes: KeptNote[];
+  /** The same for all of them together. */
+  keptSummary: string;
+  /** Those of `files` that get conflict markers. */
+  marked: string[];
+  /** Of a dry run: why the restore itself would be refused just now, whatever the answers. */
+  refusal?: string | null;
 }
 
 export interface RootStatus {
@@ -364,6 +392,8 @@ export interface RootStatus {
   failures: Failure[];
   /** About where the history is kept. */
   warnings: string[];
+  /** How much of the code of `turn` has been. */
+  takenBack?: "all" | "part" | null;
   workspace: string;
 }
 
@@ -426,6 +456,8 @@ export interface Status {
   failures: Failure[];
   /** About where the history is kept. */
   warnings: string[];
+  /** How much of the code of `turn` has been. */
+  takenBack?: "all" | "part" | null;
 }
 
 export interface StoreInfo {
@@ -467,6 +499,8 @@ export interface Turn {
   committed: boolean;
   /** The workspace whose turn it is. Given by `list` with `everywhere` only. */
   root?: string | null;
+  /** How much of its code has been. A turn whose conversation stands is still `active`. */
+  takenBack?: "all" | "part" | null;
 }
 
 export interface TurnMatch {
@@ -507,6 +541,8 @@ export interface UnreadableRoot {
   failures: Failure[];
   /** About where the history is kept. */
   warnings: string[];
+  /** How much of the code of `turn` has been. */
+  takenBack?: "all" | "part" | null;
   workspace: string;
   error: Problem;
 }
@@ -573,6 +609,7 @@ export interface ListParams {
 
 export interface ShowParams {
   turn?: number | string;
+  scan?: boolean;
   workspace?: string;
   buffers?: DirtyBuffer[];
   confirm?: boolean;
@@ -658,6 +695,7 @@ export interface RewindParams {
   scope?: string;
   paths?: string[];
   path?: string;
+  exclude?: string[];
   hunks?: number[];
   hunk?: number;
   onConflict?: string;
@@ -681,6 +719,7 @@ export interface UndoParams {
   scope?: string;
   paths?: string[];
   path?: string;
+  exclude?: string[];
   hunks?: number[];
   hunk?: number;
   onConflict?: string;
@@ -705,6 +744,7 @@ export interface RevertParams {
   scope?: string;
   paths?: string[];
   path?: string;
+  exclude?: string[];
   hunks?: number[];
   hunk?: number;
   onConflict?: string;
@@ -729,6 +769,7 @@ export interface ReapplyParams {
   scope?: string;
   paths?: string[];
   path?: string;
+  exclude?: string[];
   hunks?: number[];
   hunk?: number;
   onConflict?: string;
@@ -753,6 +794,7 @@ export interface RestoreParams {
   scope?: string;
   paths?: string[];
   path?: string;
+  exclude?: string[];
   hunks?: number[];
   hunk?: number;
   onConflict?: string;
@@ -772,10 +814,12 @@ export interface RestoreParams {
 }
 
 export interface RedoParams {
+  restore?: string;
   dryRun?: boolean;
   scope?: string;
   paths?: string[];
   path?: string;
+  exclude?: string[];
   hunks?: number[];
   hunk?: number;
   onConflict?: string;
@@ -843,6 +887,7 @@ export interface StateRequest {
 export interface HunksRequest {
   uri: string;
   turn?: number | string;
+  all?: boolean;
   text?: string;
 }
 
@@ -917,7 +962,7 @@ export interface Commands {
   "hutch.forget": [ForgetParams, Checkpoint];
   /** The newest `limit` turns, oldest first. Never waits. */
   "hutch.list": [ListParams, History];
-  /** One turn, by default the newest, with its actions. Never waits. */
+  /** One turn, by default the newest, with its actions. */
   "hutch.show": [ShowParams, Turn];
   /** Every session that has been heard from. Never waits. */
   "hutch.sessions": [SessionsParams, Sessions];
@@ -947,7 +992,7 @@ export interface Commands {
   "hutch.reapply": [ReapplyParams, Restored];
   /** Exactly as at `7`, `"7.2"`, `"7.end"`, `"r3"`, a saved name, or an id from `log`. */
   "hutch.restore": [RestoreParams, Restored];
-  /** Reverse the newest restore that has not been redone. */
+  /** Reverse restore `"r3"`, or else the newest that has not been redone. None is reversed twice. */
   "hutch.redo": [RedoParams, Restored];
   /** Finish a restore that was interrupted. */
   "hutch.recover": [RecoverParams, Restored];
@@ -965,7 +1010,7 @@ export interface Commands {
 export interface Requests {
   /** The status of every root, or of the one asked for. Nothing is scanned. */
   "hutch/state": [StateRequest, State];
-  /** Where the hunks of `turn`, or of the file's five newest turns, stand now. */
+  /** Where the hunks of `turn` stand now; or of the file's five newest turns, or `all` of them. */
   "hutch/hunks": [HunksRequest, FileHunks];
   /** The present text without the hunks of `turn`, by default the file's newest. */
   "hutch/baseText": [BaseTextRequest, BaseText];

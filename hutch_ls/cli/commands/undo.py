@@ -59,6 +59,7 @@ def _restore_options(command: Callable[..., None]) -> Callable[..., None]:
         ),
         click.option("--scope", metavar="code|conversation|both", help="What to restore.  [default: both]"),
         click.option("--path", "paths", type=PATH, multiple=True, help="Only this file or folder."),
+        click.option("--exclude", type=PATH, multiple=True, help="Leave this file or folder as it is."),
         click.option(
             "--session",
             metavar="ID",
@@ -150,7 +151,7 @@ def _perform(operation: Callable[..., Restored], *target: str, yes: bool, force:
         given["on_conflict"] = "overwrite"
     chosen: Any = {name: value for name, value in given.items() if value is not None}
     with current_workspace() as workspace:
-        check_paths(workspace, [*given["paths"], *given["resolutions"]])
+        check_paths(workspace, [*given["paths"], *given["exclude"], *given["resolutions"]])
 
         def attempt(options: RestoreOptions) -> Restored:
             return operation(workspace, *target, **options)

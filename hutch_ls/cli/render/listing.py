@@ -57,6 +57,8 @@ def _turn_row(turn: Turn) -> dict[str, Cell]:
         row["lines"] = (f"+{turn.added_lines} -{turn.removed_lines}", look)
     if turn.failure:
         row["state"] = ("not rewindable", "bad")
+    elif turn.active and turn.taken_back:
+        row["state"] = ("code taken back" if turn.taken_back == "all" else "partly taken back", "warning")
     elif turn.committed:
         row["state"] = ("committed", "good")
     elif turn.state != "done":

@@ -49,6 +49,9 @@ def result_lines(result: Restored, *, previewed: bool) -> Iterator[str]:
 
 
 def _ways_on(plan: Restored) -> Iterator[str]:
+    if plan.refusal:
+        yield paint(plan.refusal, "warning")
+        return
     blocking = [question for question in plan.questions if question.blocks]
     if any(question.option == "uncertain" for question in blocking):
         yield "For the uncertain changes, add `--uncertain undo` or `--uncertain keep`."

@@ -23,7 +23,7 @@ from hutch_ls.store.store import Store
 from hutch_ls.store.tables.turns import TurnRow
 from hutch_ls.text.code.matching import reformatted
 from hutch_ls.text.diff import Run, bare_lines, changed_runs, moved_to
-from hutch_ls.text.encoding import decode
+from hutch_ls.text.encoding import as_decoded, decode
 from hutch_ls.text.words import hunks_between
 
 _T = TypeVar("_T")
@@ -52,9 +52,10 @@ def annotate(context: Context, path: str, text: str, only: int | None, limit: in
                     and max(step.before.size, step.after.size) <= MAX_TEXT_BYTES
                 ):
                     steps.append((turn.number, step, standing.reverted_hunks(store, changes)))
-        result.hunks = (
-            _place(_Versions(draft, context.remembered), steps, bare_lines(text), path) if steps else []
-        )
+        if steps:
+            lines = bare_lines(text)
+            lines = lines if text.isascii() else as_decoded(lines, draft.data(steps[0][1].after))
+            result.hunks = _place(_Versions(draft, context.remembered), steps, lines, path)
         redo = store.restores.redoable()[-1:]
         if redo and store.changes.touches(redo[0].post or 0, path):
             result.redo = summarise_restore(redo[0])
@@ -191,4 +192,5 @@ def _place_hunk(turn: int, hunk: Hunk, shifts: tuple[_Shift, _Shift], lines: lis
         return None
     words = [Words(now[word.line], word.start, word.end) for word in hunk.new_words if word.line in now]
     top, bottom = min(left), max(left)
-    return PlacedHunk(turn, hunk.hunk, top, bottom - top + 1, hunk.old_lines, words)
+    others = [line for line in range(top, bottom) if line not in left]
+    return PlacedHunk(turn, hunk.hunk, top, bottom - top + 1, hunk.old_lines, words, others)

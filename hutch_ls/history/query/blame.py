@@ -13,7 +13,7 @@ from hutch_ls.model.errors import HutchError
 from hutch_ls.present.paths import shown
 from hutch_ls.store.store import Store
 from hutch_ls.text.diff import bare_lines
-from hutch_ls.text.encoding import decode
+from hutch_ls.text.encoding import as_decoded, decode
 from hutch_ls.worktree.read import read_file
 
 
@@ -37,7 +37,10 @@ def blame(context: Context, path: str, text: str | None) -> Blame:
 
 def _blame(context: Context, store: Store, path: str, text: str) -> Blame:
     trail, lines = Trail(store, Draft(store.contents)), bare_lines(text)
-    owners = Ownership(trail).of(recorded_name(context.root, trail, path), lines)
+    name = recorded_name(context.root, trail, path)
+    recorded = store.present.state(name)
+    is_plain = text.isascii() or recorded.size > MAX_TEXT_BYTES
+    owners = Ownership(trail).of(name, lines if is_plain else as_decoded(lines, trail.draft.data(recorded)))
     turns = store.turns.by_numbers({owner.turn for owner in owners if owner})
     blamed = [
         BlamedLine(number, owner.turn if owner else None, bool(owner and owner.uncertain), line)

@@ -5,10 +5,15 @@ from collections.abc import Iterable, Sequence
 from hutch_ls.history import refs
 from hutch_ls.history.capture.snapshots import capture
 from hutch_ls.history.context import Context
-from hutch_ls.history.following.renamed import steps_of_changes, steps_with_renames, with_other_names
+from hutch_ls.history.following.renamed import (
+    renamed_files,
+    steps_of_changes,
+    steps_with_renames,
+    with_other_names,
+)
 from hutch_ls.history.following.trail import Trail
 from hutch_ls.history.turns.catch_up import trying
-from hutch_ls.history.versions import standing
+from hutch_ls.history.versions import standing, taken_back
 from hutch_ls.history.versions.comparing import of_steps
 from hutch_ls.history.versions.draft import Draft
 from hutch_ls.history.versions.states import states_before
@@ -74,7 +79,13 @@ def _diff(store: Store, ref: int | str, to: str | None, paths: Sequence[str]) ->
     else:
         changes = changes_of(store, refs.find_part(store, ref))
     trail = Trail(store, draft)
-    return of_steps(draft, *steps_of_changes(trail, with_other_names(trail, changes, chosen)))
+    changes = with_other_names(trail, changes, chosen)
+    found = of_steps(draft, *steps_of_changes(trail, changes))
+    groups = standing.by_path(change for change in changes if not change.data)
+    groups |= {path: renamed.changes for path, renamed in renamed_files(trail, changes).items()}
+    for file in found.files:
+        taken_back.note_in_diff(store, draft, file, groups[file.path])
+    return found
 
 
 def _between(store: Store, changes: Sequence[Change], first: int, last: int) -> list[Step]:

@@ -7,13 +7,15 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from hutch_ls.history import refs
+from hutch_ls.history.capture.snapshots import capture
 from hutch_ls.history.context import Context
 from hutch_ls.history.following.renamed import note_old_names, old_names, steps_of_changes
 from hutch_ls.history.following.trail import Trail
 from hutch_ls.history.query import selecting
 from hutch_ls.history.query.committed import committed_turns
+from hutch_ls.history.turns.catch_up import trying
 from hutch_ls.history.turns.lifecycle import find_session, is_abandoned, is_live
-from hutch_ls.history.versions import comparing
+from hutch_ls.history.versions import comparing, taken_back
 from hutch_ls.history.versions.draft import Draft
 from hutch_ls.history.versions.summaries import (
     claimed_files,
@@ -89,37 +91,14 @@ def history_everywhere(context: Context, wanted: Wanted, stats: bool) -> History
     return result
 
 
-def show(context: Context, ref: int | str | None) -> Turn:
+def show(context: Context, ref: int | str | None, scan: bool) -> Turn:
     with context.reading() as store:
         row = refs.find_part(store, refs.newest_turn(store) if ref is None else ref).turn
-        [turn] = _summaries(context, store, [row], stats=True)
-        changes = store.changes.of_turns([row.number])
-        claims = store.changes.claims(changes)
-        by_action = defaultdict(list)
-        for change in changes:
-            for claim in claims[change.id]:
-                by_action[claim[:2]].append(change)
-        actions = store.turns.actions(row.number)
-        turn.actions = [
-            Action(
-                a.number,
-                a.tool,
-                a.paths + a.outside,
-                a.post is None,
-                claimed_files(row, by_action[a.turn, a.number], claims),
-                a.command,
-                a.failed,
-            )
-            for a in actions
-        ]
-        trail = Trail(store, Draft(store.contents))
-        for action in turn.actions:
-            note_old_names(action.files, old_names(trail, by_action[row.number, action.action]))
-        lost = {c.path: why(side.note) for c in changes for side in (c.after, c.before) if not side.known}
-        lost |= {path: "it lies outside what Hutch records" for action in actions for path in action.outside}
-        turn.data = data_files(changes)
-        turn.skipped = [Skipped(*item) for item in sorted(lost.items())]
-        return turn
+        if not (scan and row.state == "open"):
+            return _in_full(context, store, row)
+    with trying(context) as work:
+        capture(work)
+        return _in_full(context, work.store, refs.find_part(work.store, row.number).turn)
 
 
 def sessions(context: Context) -> list[Session]:
@@ -158,6 +137,38 @@ def open_turns(context: Context, store: Store) -> list[TurnRow]:
     return [turn for turn in turns if not is_abandoned(store, context.settings(), turn)]
 
 
+def _in_full(context: Context, store: Store, row: TurnRow) -> Turn:
+    [turn] = _summaries(context, store, [row], stats=True)
+    changes = store.changes.of_turns([row.number])
+    claims = store.changes.claims(changes)
+    by_action = defaultdict(list)
+    for change in changes:
+        for claim in claims[change.id]:
+            by_action[claim[:2]].append(change)
+    actions = store.turns.actions(row.number)
+    turn.actions = [
+        Action(
+            a.number,
+            a.tool,
+            a.paths + a.outside,
+            a.post is None,
+            claimed_files(row, by_action[a.turn, a.number], claims),
+            a.command,
+            a.failed,
+        )
+        for a in actions
+    ]
+    trail = Trail(store, Draft(store.contents))
+    for action in turn.actions:
+        note_old_names(action.files, old_names(trail, by_action[row.number, action.action]))
+        taken_back.note_in_files(store, action.files, by_action[row.number, action.action])
+    lost = {c.path: why(side.note) for c in changes for side in (c.after, c.before) if not side.known}
+    lost |= {path: "it lies outside what Hutch records" for action in actions for path in action.outside}
+    turn.data = data_files(changes)
+    turn.skipped = [Skipped(*item) for item in sorted(lost.items())]
+    return turn
+
+
 def _rows(context: Context, store: Store, wanted: Wanted, family: str | None) -> tuple[list[TurnRow], int]:
     """Those within the limit, and how many there are in all."""
     limit = None if wanted.limit is None else max(0, min(wanted.limit, 2**31))
@@ -189,6 +200,8 @@ def _summaries(context: Context, store: Store, rows: Sequence[TurnRow], stats: b
         turn = summarise_turn(row, by_turn[row.number], claims)
         trail = Trail(store, Draft(store.contents))
         note_old_names(turn.files, old_names(trail, by_turn[row.number]))
+        taken_back.note_in_files(store, turn.files, by_turn[row.number])
+        turn.taken_back = taken_back.of_files(turn.files)
         if stats:
             steps, names = steps_of_changes(trail, by_turn[row.number])
             left = set(names.values())

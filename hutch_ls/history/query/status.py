@@ -8,16 +8,18 @@ from hutch_ls.history.query.away import INTERRUPTED, interrupted_bisect
 from hutch_ls.history.query.listing import open_turns
 from hutch_ls.history.turns import failures
 from hutch_ls.history.turns.catch_up import trying
+from hutch_ls.history.versions import taken_back
 from hutch_ls.history.versions.summaries import (
     files_of_steps,
     summarise_restore,
 )
 from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.entries import BUILT_IN, VERSION_CONTROLLED, Author
-from hutch_ls.model.turns import Status
-from hutch_ls.present.reasons import why, why_dead
+from hutch_ls.model.turns import Status, TakenBack
+from hutch_ls.present.reasons import UNRECORDABLE, why, why_dead
 from hutch_ls.present.storage import on_network
 from hutch_ls.store.store import Store
+from hutch_ls.store.tables.turns import TurnRow
 from hutch_ls.store.upkeep import folder_bytes
 from hutch_ls.worktree.mounts import network_kind
 from hutch_ls.worktree.rules.includes import dead_includes
@@ -36,7 +38,8 @@ def quick_status(context: Context) -> Status:
         result.store, result.store_bytes = context.folder, folder_bytes(context.folder)
         result.captured_files = store.present.totals()[0]
         _count_data(store, result)
-        result.turn = next((turn.number for turn in store.turns.newest(1, active_only=True)), None)
+        for turn in store.turns.newest(1, active_only=True):
+            result.turn, result.taken_back = turn.number, _taken_back(store, turn)
         result.open_turns = [turn.number for turn in open_turns(context, store)]
         result.redo = [summarise_restore(row) for row in reversed(store.restores.redoable())]
         is_pending = bool(store.restores.pending())
@@ -65,7 +68,19 @@ def status(context: Context) -> Status:
             for path, seen in sorted(work.store.present.unprotected().items())
             if seen.entry != VERSION_CONTROLLED
         ]
+        result.unprotected += [
+            Skipped(path, UNRECORDABLE) for state in work.editors for path in state.unrecordable
+        ]
     return result
+
+
+def _taken_back(store: Store, turn: TurnRow) -> TakenBack | None:
+    if not store.restores.marks_before(turn.pre):
+        return None  # Nothing has been since it began, so its changes need not be read.
+    changes = [change for change in store.changes.of_turns([turn.number]) if not change.data]
+    files = files_of_steps(changes)
+    taken_back.note_in_files(store, files, changes)
+    return taken_back.of_files(files)
 
 
 def _count_data(store: Store, result: Status) -> None:

@@ -38,6 +38,7 @@ def apply_plan(work: Work, plan: Plan) -> None:
         time=time.time(),
         redoable=False,
         conversation=store.conversations.put(_conversation_now(plan)),
+        chosen=plan.options.chosen,
     )
     store.restores.begin(restore, journal.to_json())
     work.commit()

@@ -7,7 +7,7 @@ from hutch_ls.history.restore.plan import Plan
 from hutch_ls.history.versions import comparing, standing
 from hutch_ls.history.versions.summaries import files_of_steps
 from hutch_ls.model.checkpoints import Skipped
-from hutch_ls.model.plans import Question
+from hutch_ls.model.plans import KeptNote, Question
 from hutch_ls.present import questions, titles
 
 
@@ -21,6 +21,7 @@ def describe(plan: Plan) -> None:
     shown, old_names = steps_with_renames(plan.draft, steps)
     note_old_names(result.files, old_names)
     result.kept = [path for path in result.kept if path in plan.steps]
+    _tell_whose_edits_stay(plan)
     plan.warn("change-absent", plan.absent)
     plan.warn("lines-moved", plan.moved)
     if result.operation == "undo" and not (
@@ -35,13 +36,30 @@ def describe(plan: Plan) -> None:
         reason = "an open editor did not answer, so its unsaved buffers were left out"
         result.skipped.append(Skipped(".", reason))
     result.questions = _questions(plan) + result.questions
+    marked = (each.path for each in result.questions if each.answer == questions.MARKERS.value)
+    result.marked = [path for path in marked if path and path in plan.steps]
     result.plan_id = _id(plan)
     if options.expect not in (None, result.plan_id):
         result.outcome = "stale"
     if result.outcome != "planned":
         result.conversation = result.cut = None
-    result.title = titles.title(result, plan.about, options.paths, options.hunks)
+    result.title = titles.title(result, plan.about, **options.chosen)
     result.summary = titles.summary(result)
+
+
+def _tell_whose_edits_stay(plan: Plan) -> None:
+    result = plan.result
+    contested = {conflict.path for conflict in result.conflicts}
+    keepers = {path: plan.keepers.get(path, []) for path in result.kept}
+    result.kept_notes = [
+        KeptNote(path, questions.whose_stay(whose, beside_conflicts=path in contested))
+        for path, whose in keepers.items()
+    ]
+    if keepers:
+        everyone = [who for whose in keepers.values() for who in whose] if all(keepers.values()) else []
+        result.kept_summary = questions.whose_stay(
+            everyone, beside_conflicts=bool(contested & keepers.keys())
+        )
 
 
 def _questions(plan: Plan) -> list[Question]:

@@ -28,6 +28,7 @@ class Options:
     dry_run: bool
     scope: Scope
     paths: tuple[str, ...]
+    exclude: tuple[str, ...]
     hunks: tuple[int, ...]
     on_conflict: str
     resolutions: Mapping[str, str]
@@ -50,6 +51,7 @@ class Options:
             dry_run=given.get("dry_run", False),
             scope=_choose("scope", given.get("scope", "both"), _SCOPES),
             paths=context.relative_paths(given.get("paths", ())),
+            exclude=context.relative_paths(given.get("exclude", ())),
             hunks=tuple(given.get("hunks", ())),
             on_conflict=_choose("conflict choice", given.get("on_conflict", "abort"), _POLICIES),
             resolutions={
@@ -78,7 +80,11 @@ class Options:
 
     @property
     def is_whole(self) -> bool:
-        return self.scope == "both" and not self.paths
+        return self.scope == "both" and not self.paths and not self.exclude
+
+    @property
+    def chosen(self) -> dict[str, Any]:
+        return {"paths": self.paths, "hunks": self.hunks, "exclude": self.exclude}
 
     def covers(self, path: str) -> bool:
         return not self.paths or any(is_within(path, chosen) for chosen in self.paths)

@@ -13,7 +13,7 @@ from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.entries import ABSENT, DISK, Entry, Kind, Step, ancestors, is_within, parent_of
 from hutch_ls.model.plans import Choice, Conflict, Restored
 from hutch_ls.present.cautions import caution
-from hutch_ls.present.questions import clash
+from hutch_ls.present.questions import Who, clash
 from hutch_ls.store.tables.restores import Mark, RestoreRow
 from hutch_ls.store.tables.turns import TurnRow
 
@@ -56,6 +56,8 @@ class Plan:
     """Paths that are written together or not at all, as a file's old name and its new one are."""
     dropped: set[str] = field(default_factory=set)
     """Paths that are left out or blocked."""
+    keepers: dict[str, list[Who]] = field(default_factory=dict)
+    """For each path in which others' edits stay, whose they are, as far as that is known."""
 
     @cached_property
     def trail(self) -> Trail:
@@ -81,13 +83,24 @@ class Plan:
     def leave(self, path: str, reason: str) -> None:
         """Leave a path out, for now."""
         self.result.skipped.append(Skipped(path, reason))
-        self._drop(path)
+        self.drop(path)
+
+    def drop(self, path: str) -> None:
+        """Leave a path out, with those that are tied to it, and say nothing."""
+        waiting = [path]
+        while waiting:
+            each = waiting.pop()
+            self.steps.pop(each, None)
+            self.marks.pop(each, None)
+            self.unfinished.add(each)
+            self.dropped.add(each)
+            waiting += self.ties.pop(each, ())
 
     def tie(self, path: str, other: str) -> None:
         self.ties[path].add(other)
         self.ties[other].add(path)
         if self.dropped & {path, other}:
-            self._drop(path)
+            self.drop(path)
 
     def warn(self, code: str, paths: Sequence[str] | None = None, **facts: object) -> None:
         """With an empty list of paths there is nothing to warn of."""
@@ -105,7 +118,7 @@ class Plan:
         policy = self.options.policy(conflict.path)
         if policy == "abort" or (conflict.uncertain and policy != "skip"):
             self.blocked.add(conflict.path)
-            self._drop(conflict.path)
+            self.drop(conflict.path)
         else:
             self.leave(conflict.path, conflict.reason)
 
@@ -127,7 +140,7 @@ class Plan:
         if step.after != ABSENT:
             self.conflict(*clash(step.path, "filled"))
         elif any(is_within(path, step.path) for path in self.unfinished):
-            self._drop(step.path)
+            self.drop(step.path)
         else:
             del self.steps[step.path]
             named = (each.paths[0] for each in self.result.cautions if each.code == "folder-stays")
@@ -154,13 +167,3 @@ class Plan:
 
     def _disk_step(self, path: str) -> Step | None:
         return next((step for step in self.steps.get(path, ()) if not step.holder), None)
-
-    def _drop(self, path: str) -> None:
-        waiting = [path]
-        while waiting:
-            each = waiting.pop()
-            self.steps.pop(each, None)
-            self.marks.pop(each, None)
-            self.unfinished.add(each)
-            self.dropped.add(each)
-            waiting += self.ties.pop(each, ())

@@ -57,8 +57,10 @@ def reapply(plan: Plan, ref: int | str) -> None:
         plan_reapply(plan, part)
 
 
-def redo(plan: Plan) -> None:
-    if entry := targets.restore_to_redo(plan):
+def redo(plan: Plan, ref: str | None) -> None:
+    if ref is not None:
+        _reverse(plan, refs.find_restore(plan.view.store, ref))
+    elif entry := targets.restore_to_redo(plan):
         _reverse(plan, entry)
     elif entry := targets.restore_still_standing(plan.view.store):
         plan.warn("off-the-stack", restore=entry.id, what=f"{entry.operation} {entry.target}")

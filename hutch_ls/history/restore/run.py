@@ -13,7 +13,7 @@ from functools import partial
 from hutch_ls.history import journal
 from hutch_ls.history.capture.snapshots import capture
 from hutch_ls.history.context import Context
-from hutch_ls.history.restore import apply, links, own, planning
+from hutch_ls.history.restore import apply, links, own, planning, sparing
 from hutch_ls.history.restore.describe import describe
 from hutch_ls.history.restore.options import Options
 from hutch_ls.history.restore.plan import Plan
@@ -63,8 +63,10 @@ def restore(context: Context, ref: int | str, options: Options) -> Restored:
     return _run(context, "restore", options, partial(planning.restore, ref=ref))
 
 
-def redo(context: Context, options: Options) -> Restored:
-    return _run(context, "redo", options, planning.redo) if context.has_store else _nothing("redo")
+def redo(context: Context, ref: str | None, options: Options) -> Restored:
+    if ref is None and not context.has_store:
+        return _nothing("redo")
+    return _run(context, "redo", options, partial(planning.redo, ref=ref))
 
 
 def recover(context: Context) -> Restored:
@@ -104,30 +106,42 @@ def _plan_on_the_present(work: Work, operation: str, options: Options, make: Cal
     view = View(work.context.root, work.store, work.settings, work.editors)
     at_work: list[int] = []
     looked_at: set[str] = set()
+    refusal = None
     while True:
-        result = Restored("nothing", operation, scope=options.scope)
-        plan = Plan(view, options, result, Draft(view.store.contents))
+        result = Restored("nothing", operation, scope=options.scope, refusal=refusal)
+        plan = Plan(view, options, result, Draft(view.store.contents), dropped=set(options.exclude))
         for number in at_work:
             plan.warn("turn-open", turn=number)
         make(plan)
         if plan.stops:
-            at_work += _stop(work, plan.stops, options)
+            refusal = refusal or _refuse_if_supervised(plan.stops, options)
+            at_work += _stop(work, plan.stops)
         elif unseen := plan.unseen - looked_at:
             capture(work, unseen)
             looked_at |= unseen
         else:
+            sparing.spare(plan)
             plan.fit_together()
             links.keep_links(plan)
             return plan
 
 
-def _stop(work: Work, turns: Sequence[TurnRow], options: Options) -> list[int]:
+def _refuse_if_supervised(turns: Sequence[TurnRow], options: Options) -> str | None:
+    """A dry run goes on, and is given the words."""
+    turn = next((turn for turn in turns if turn.supervised), None)
+    if turn is None:
+        return None
+    message = f"Turn {turn.number} is still running under `hutch run` (process {turn.pid})."
+    hint = "Wait for it or stop it, and try again."
+    if not options.dry_run:
+        raise HutchError("agent-running", message, hint)
+    return f"{message} {hint}"
+
+
+def _stop(work: Work, turns: Sequence[TurnRow]) -> list[int]:
     """Returns those whose agents may still be at work."""
     at_work = []
     for turn in turns:
-        if turn.supervised and not options.dry_run:
-            message = f"Turn {turn.number} is still running under `hutch run` (process {turn.pid})."
-            raise HutchError("agent-running", message, "Wait for it or stop it, and try again.")
         session = work.store.turns.session(turn.session)
         if turn.pid or (session and time.time() - session.seen < _AT_WORK_SECONDS):
             at_work.append(turn.number)

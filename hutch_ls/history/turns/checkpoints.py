@@ -19,10 +19,11 @@ def init(context: Context) -> None:
 
 
 def save(context: Context, name: str) -> Checkpoint:
+    name = name.strip() or name
     refs.check_checkpoint_name(name)
     _require_enabled(context)
     with writing(context, creating=True) as work:
-        if any(named.name == name for named in work.store.restores.named()):
+        if any(named.name.strip() == name for named in work.store.restores.named()):
             message = f"There is already a checkpoint named {name}."
             raise HutchError(
                 "name-taken", message, "Choose another name, or `hutch forget` the old one first."
@@ -35,8 +36,8 @@ def save(context: Context, name: str) -> Checkpoint:
 def forget(context: Context, name: str) -> Checkpoint:
     with writing(context) as work:
         named = refs.find_named(work.store, name)
-        work.store.restores.remove_name(name)
-        return Checkpoint(name, moment(named.time))
+        work.store.restores.remove_name(named.name)
+        return Checkpoint(named.name, moment(named.time))
 
 
 def _require_enabled(context: Context) -> None:

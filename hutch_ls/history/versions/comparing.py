@@ -12,6 +12,7 @@ from hutch_ls.model.diffs import Diff, FileDiff
 from hutch_ls.model.entries import ABSENT, Change, Entry, Kind, Step
 from hutch_ls.present.reasons import why
 from hutch_ls.text.encoding import decode, lossless_codec
+from hutch_ls.text.forms import unseen_changes
 from hutch_ls.text.hunks import line_runs
 from hutch_ls.text.words import hunks_between
 
@@ -59,15 +60,17 @@ def _file_diff(draft: Draft, step: Step) -> FileDiff:
     old, new = draft.data(before), draft.data(after)
     binary = max(len(old), len(new)) > MAX_TEXT_BYTES or lossless_codec(old, new) is None
     on_disk = next((side for side in (after, before) if side.kind is Kind.FILE), Entry(Kind.FILE, 0o644))
+    modes = _mode(before, on_disk), _mode(after, on_disk)
     return FileDiff(
         *(step.path, change_kind(before, after), binary, after.kind is Kind.UNSAVED),
-        old_mode=_mode(before, on_disk),
-        new_mode=_mode(after, on_disk),
+        old_mode=modes[0],
+        new_mode=modes[1],
         old_text=decode(old) if before.content and not binary else None,
         new_text=decode(new) if after.content and not binary else None,
         hunks=[] if binary else hunks_between(old, new),
         old_data=old if before.content else None,
         new_data=new if after.content else None,
+        note=unseen_changes(modes, (old, new) if before.kind is after.kind and not binary else None),
     )
 
 

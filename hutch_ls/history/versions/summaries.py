@@ -6,6 +6,7 @@ from hutch_ls.history.versions import standing
 from hutch_ls.model.as_json import moment
 from hutch_ls.model.entries import ABSENT, Change, Entry, Kind, Note, Step
 from hutch_ls.model.turns import ChangeKind, FileChange, PastRestore, Turn
+from hutch_ls.present import titles
 from hutch_ls.store.tables.changes import Claim
 from hutch_ls.store.tables.restores import RestoreRow
 from hutch_ls.store.tables.turns import TurnRow
@@ -73,8 +74,9 @@ def summarise_turn(
 
 def summarise_restore(restore: RestoreRow) -> PastRestore:
     time = moment(restore.time)
+    title = titles.past_title(restore.operation, restore.target, restore.scope, restore.chosen)
     return PastRestore(
-        restore.id, restore.operation, restore.target, restore.family, time, bool(restore.redoable)
+        restore.id, restore.operation, restore.target, restore.family, time, bool(restore.redoable), title
     )
 
 

@@ -15,7 +15,7 @@ from hutch_ls.server.editor.client import Client
 from hutch_ls.server.editor.documents import Document, Documents, beside_disk, read_disk
 from hutch_ls.server.editor.news import News
 from hutch_ls.server.editor.updates import update_buffers
-from hutch_ls.server.rpc.uris import dirty_texts
+from hutch_ls.server.rpc.uris import dirty_texts, path_of
 from hutch_ls.text.encoding import shows
 
 _ANSWER_SECONDS = 2.0
@@ -46,11 +46,13 @@ class OwnEditor:
         self.documents.look_at_disk(self.root)
         documents = [document for document in self._documents() if is_under(document.file, self.root)]
         dirty, reachable = None, True
+        unrecordable: list[str] = []
         arrival = self.arrival if self.arrival and self.arrival.restores == self.documents.restores else None
         if arrival and arrival.dirty is not None:
             dirty = arrival.dirty
         elif self.client.has_plugin and not (arrival and arrival.is_event):
-            dirty = self._ask_plugin()
+            answer = self._ask_plugin()
+            dirty, unrecordable = dirty_texts(answer.get("buffers")), self._paths(answer.get("unrecordable"))
             reachable = dirty is not None or not documents
         if dirty is None:
             dirty = {document.file: document.text for document in documents if document.is_unsaved}
@@ -60,7 +62,7 @@ class OwnEditor:
             for file, text in dirty.items()
             if file != self.root and is_under(file, self.root) and not shows(read_disk(file) or b"", text)
         ]
-        return [EditorState(self.client.id, buffers, inbox_of(self.root).waiting(), reachable)]
+        return [EditorState(self.client.id, buffers, inbox_of(self.root).waiting(), reachable, unrecordable)]
 
     def update(self, editor: str, updates: Sequence[BufferUpdate]) -> dict[str, str]:
         return update_buffers(self.client, self.documents, self.root, self.uri(self.root), updates)
@@ -87,9 +89,10 @@ class OwnEditor:
         }
         return list((arrived | restored).values())
 
-    def _ask_plugin(self) -> dict[str, str] | None:
+    def _ask_plugin(self) -> dict[str, object]:
+        """Empty if it does not answer."""
         if self.client.is_suspended:
-            return None
+            return {}
         future = self.client.connection.protocol.send_request(
             "hutch/buffers", {"workspace": self.uri(self.root)}
         )
@@ -97,10 +100,16 @@ class OwnEditor:
             answer = future.result(_ANSWER_SECONDS)
         except TimeoutError:
             self.client.unanswered = future
-            return None
+            return {}
         except (CancelledError, JsonRpcException):
-            return None
-        return dirty_texts(answer.get("buffers")) if isinstance(answer, dict) else None
+            return {}
+        return answer if isinstance(answer, dict) else {}
+
+    def _paths(self, uris: object) -> list[str]:
+        """Those in the root."""
+        given = (path_of(uri) for uri in uris if isinstance(uri, str)) if isinstance(uris, list) else ()
+        files = (os.path.realpath(path) for path in given if path)
+        return [self._relative(file) for file in files if is_under(file, self.root)]
 
     def _relative(self, file: str) -> str:
         return os.path.relpath(file, self.root).replace(os.sep, "/")

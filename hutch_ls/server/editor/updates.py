@@ -194,13 +194,27 @@ class _ThroughEdits:
                 continue
             text = goal.wanted(document.text if document else "")
             wait = min(patience, deadline - time.monotonic())
-            edit = _edit(goal, document, self._version(document), text)
+            edit = self._request(goal.uri, document, _replacement(goal, document, text))
             answer = answer_of(self.client.connection.workspace_apply_edit(edit), wait)
             if not isinstance(answer, dict):
                 patience = 0
             sent.append((goal, document, text, isinstance(answer, dict) and answer.get("applied") is True))
         echo = time.monotonic() + (_ECHO_SECONDS if patience else 0)
         return [each[0] for each in sent if self._needs_retry(*each, echo)]
+
+    def _request(
+        self, uri: str, document: Document | None, edit: types.TextEdit
+    ) -> types.ApplyWorkspaceEditParams:
+        """The protocol allows a versioned edit only to a client that declares one of these two."""
+        declared = ("document_changes", "resource_operations")
+        if any(self.client.can(f"workspace.workspace_edit.{name}") for name in declared):
+            named = types.OptionalVersionedTextDocumentIdentifier(uri=uri, version=self._version(document))
+            whole = types.WorkspaceEdit(
+                document_changes=[types.TextDocumentEdit(text_document=named, edits=[edit])]
+            )
+        else:
+            whole = types.WorkspaceEdit(changes={uri: [edit]})
+        return types.ApplyWorkspaceEditParams(edit=whole, label="Hutch restore")
 
     def _version(self, document: Document | None) -> int | None:
         """Neovim checks no edit for version 0. It takes a newer one, and its first change goes past 1."""
@@ -253,18 +267,10 @@ def _same(one: str, other: str) -> bool:
     return one == other or shows(text_bytes(other), one)
 
 
-def _edit(
-    goal: _Goal, document: Document | None, version: int | None, text: str
-) -> types.ApplyWorkspaceEditParams:
+def _replacement(goal: _Goal, document: Document | None, text: str) -> types.TextEdit:
     """Replaces everything, whether or not the editor has reloaded by then: so it cannot apply twice."""
     end = max(_end_of(document.text if document else ""), _end_of(decode(goal.disk or b"") or ""))
-    edit = types.TextDocumentEdit(
-        text_document=types.OptionalVersionedTextDocumentIdentifier(uri=goal.uri, version=version),
-        edits=[types.TextEdit(range=types.Range(types.Position(0, 0), types.Position(*end)), new_text=text)],
-    )
-    return types.ApplyWorkspaceEditParams(
-        edit=types.WorkspaceEdit(document_changes=[edit]), label="Hutch restore"
-    )
+    return types.TextEdit(range=types.Range(types.Position(0, 0), types.Position(*end)), new_text=text)
 
 
 def _end_of(text: str) -> tuple[int, int]:

@@ -91,6 +91,8 @@ class _Dialogue:
 
     def _converse(self, plan: Restored) -> object:
         """Answers are about one state of the files. If that changes, they are all asked for again."""
+        if plan.refusal:
+            raise HutchError("agent-running", plan.refusal, "")
         given = self._options | {"expect": None}
         while plan.outcome in ("planned", "conflict"):
             plan, agreed = self._agree(plan, given)

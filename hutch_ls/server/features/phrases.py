@@ -44,6 +44,8 @@ def outcome(restored: Restored) -> str:
     if restored.outcome == "applied":
         changed = count(len(restored.files), "file")
         parts.append(f"Changed {changed}; the state before is kept as {restored.checkpoint}.")
+        if restored.marked:
+            parts.append(f"Conflict markers were written in {some(restored.marked)}.")
     if restored.outcome != "stale":
         parts += _caveats(restored)
     if restored.resume:

@@ -23,6 +23,8 @@ from hutch_ls.text.diff import split_lines
 from hutch_ls.text.encoding import decode, line_end
 from hutch_ls.text.printable import printable
 
+EVERY_TURN = 2**31
+
 
 @dataclass(kw_only=True)
 class RootStatus(Status):
@@ -173,9 +175,10 @@ def _annotations(file: OpenFile | None, given: int | str | None, limit: int = 5)
     )
 
 
-def _hunks(file: OpenFile | None, turn: int | str | None = None) -> FileHunks:
-    """Where the hunks of `turn`, or of the file's five newest turns, stand now."""
-    return FileHunks(**vars(_annotations(file, turn)), workspace=file.workspace if file else None)
+def _hunks(file: OpenFile | None, turn: int | str | None = None, all: bool = False) -> FileHunks:
+    """Where the hunks of `turn` stand now; or of the file's five newest turns, or `all` of them."""
+    found = _annotations(file, turn, EVERY_TURN) if all else _annotations(file, turn)
+    return FileHunks(**vars(found), workspace=file.workspace if file else None)
 
 
 def _blame(file: OpenFile | None) -> FileBlame:
@@ -194,7 +197,8 @@ def _base_text(file: OpenFile | None, turn: int | str | None = None) -> BaseText
     is_open_ended = bool(file.text) and not file.text.endswith("\n")
     lines = split_lines(file.text + end * is_open_ended)
     for hunk in sorted(hunks, key=lambda hunk: (hunk.line, hunk.hunk), reverse=True):
-        lines[hunk.line - 1 : hunk.line - 1 + hunk.lines] = [line + end for line in hunk.old_lines]
+        others = [lines[number - 1] for number in hunk.other_lines]
+        lines[hunk.line - 1 : hunk.line - 1 + hunk.lines] = [line + end for line in hunk.old_lines] + others
     return BaseText("".join(lines).removesuffix(end * is_open_ended), hunks[0].turn)
 
 

@@ -86,8 +86,9 @@ def with_local_paths(params: Params, root: str) -> Params:
     for name in ("path", "file"):
         if name in params:
             local[name] = given_path(params[name], root)
-    if "paths" in params:
-        local["paths"] = [given_path(path, root) for path in params["paths"]]
+    for name in ("paths", "exclude"):
+        if name in params:
+            local[name] = [given_path(path, root) for path in params[name]]
     if "resolutions" in params:
         local["resolutions"] = {given_path(path, root): how for path, how in params["resolutions"].items()}
     return local

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -50,6 +50,8 @@ class RestoreRow:
     redoable: bool
     conversation: int | None
     """As it was just before."""
+    chosen: dict[str, Any] = field(default_factory=dict)
+    """The options `paths`, `hunks` and `exclude`."""
 
     @property
     def id(self) -> str:
@@ -73,7 +75,7 @@ class Restores:
 
     def begin(self, restore: RestoreRow, journal: Mapping[str, Any]) -> None:
         """Gives the restore its number. It is pending until `finish`."""
-        values = [*list(vars(restore).values())[1:], json.dumps(journal)]
+        values = [*list(vars(restore).values())[1:-1], json.dumps(journal), json.dumps(restore.chosen)]
         restore.number = self._database.insert(
             f"INSERT INTO restores VALUES (NULL{', ?' * len(values)})", *values
         )
@@ -128,11 +130,17 @@ class Restores:
         return {Mark(Undone(row[1]), *row[2:5]): not row[5] for row in self._database.run(sql, first, last)}
 
     def _select(self, condition: str, *values: object) -> list[RestoreRow]:
-        columns = "number, operation, target, family, scope, pre, post, time, redoable, conversation"
+        columns = "number, operation, target, family, scope, pre, post, time, redoable, conversation, chosen"
         rows = self._database.run(
             f"SELECT {columns} FROM restores WHERE {condition} ORDER BY number", *values
         )
-        return [RestoreRow(*row) for row in rows]
+        return [_restore(row) for row in rows]
+
+
+def _restore(row: Any) -> RestoreRow:
+    restore = RestoreRow(*row)
+    restore.chosen = json.loads(row[-1])
+    return restore
 
 
 _IS_MARK = "kind = ? AND subject = ? AND part = ? AND first = ?"

@@ -107,6 +107,8 @@
 ---@field uncertain boolean
 --- The old name of an added file, which is listed too, as deleted.
 ---@field renamedFrom? string
+--- How much of a turn's change to it has been taken back since.
+---@field takenBack? "all"|"part"
 
 ---@class hutch.FileDiff
 ---@field path string
@@ -123,6 +125,12 @@
 ---@field hunks hutch.Hunk[]
 --- The old name of an added file. The old side is then that file's, which is listed too, as deleted.
 ---@field renamedFrom? string
+--- What changed that the two texts do not show: "mode 100644 → 100755, line ends LF → CRLF".
+---@field note? string
+--- How much of this change has been taken back since.
+---@field takenBack? "all"|"part"
+--- Where that is `part`: `new_text` without what was taken back.
+---@field standingText? string
 
 ---@class hutch.FileHunks
 --- The active turns whose changes to the file stand, newest first, without their files.
@@ -177,6 +185,8 @@
 ---@field newLines string[]
 ---@field oldWords hutch.Words[]
 ---@field newWords hutch.Words[]
+--- `all`, once a restore has taken it back.
+---@field takenBack? "all"|"part"
 
 ---@class hutch.KeptHistory
 ---@field id string
@@ -189,6 +199,11 @@
 ---@field store string
 --- The names that were saved.
 ---@field checkpoints string[]
+
+---@class hutch.KeptNote
+---@field path string
+--- Such as "your edits and turn 4's changes stay".
+---@field text string
 
 ---@class hutch.LineCounts
 ---@field path string
@@ -220,6 +235,8 @@
 ---@field session? string
 ---@field createdAt string
 ---@field redoable boolean
+--- What it did, on one line: "Revert hunk 2 of cart.py from turn 4".
+---@field title string
 
 ---@class hutch.PathChoice
 ---@field path string
@@ -233,6 +250,8 @@
 ---@field lines integer
 ---@field oldLines string[]
 ---@field words hutch.Words[]
+--- Those among its lines that someone else has written since.
+---@field otherLines integer[]
 
 ---@class hutch.Problem
 ---@field kind string
@@ -303,6 +322,14 @@
 ---@field laterTurns integer[]
 --- Given as `expect`, it lets through this very plan and no other.
 ---@field planId string
+--- Whose edits stay in each of `kept`.
+---@field keptNotes hutch.KeptNote[]
+--- The same for all of them together.
+---@field keptSummary string
+--- Those of `files` that get conflict markers.
+---@field marked string[]
+--- Of a dry run: why the restore itself would be refused just now, whatever the answers.
+---@field refusal? string
 
 ---@class hutch.RootStatus
 ---@field root string
@@ -332,6 +359,8 @@
 ---@field failures hutch.Failure[]
 --- About where the history is kept.
 ---@field warnings string[]
+--- How much of the code of `turn` has been.
+---@field takenBack? "all"|"part"
 ---@field workspace string
 
 ---@class hutch.Session
@@ -388,6 +417,8 @@
 ---@field failures hutch.Failure[]
 --- About where the history is kept.
 ---@field warnings string[]
+--- How much of the code of `turn` has been.
+---@field takenBack? "all"|"part"
 
 ---@class hutch.StoreInfo
 ---@field root? string
@@ -427,6 +458,8 @@
 ---@field committed boolean
 --- The workspace whose turn it is. Given by `list` with `everywhere` only.
 ---@field root? string
+--- How much of its code has been. A turn whose conversation stands is still `active`.
+---@field takenBack? "all"|"part"
 
 ---@class hutch.TurnMatch
 ---@field turn integer
@@ -465,6 +498,8 @@
 ---@field failures hutch.Failure[]
 --- About where the history is kept.
 ---@field warnings string[]
+--- How much of the code of `turn` has been.
+---@field takenBack? "all"|"part"
 ---@field workspace string
 ---@field error hutch.Problem
 
@@ -523,6 +558,7 @@
 
 ---@class hutch.ShowParams
 ---@field turn? integer|string
+---@field scan? boolean
 ---@field workspace? string
 ---@field buffers? hutch.DirtyBuffer[]
 ---@field confirm? boolean
@@ -598,6 +634,7 @@
 ---@field scope? string
 ---@field paths? string[]
 ---@field path? string
+---@field exclude? string[]
 ---@field hunks? integer[]
 ---@field hunk? integer
 ---@field onConflict? string
@@ -620,6 +657,7 @@
 ---@field scope? string
 ---@field paths? string[]
 ---@field path? string
+---@field exclude? string[]
 ---@field hunks? integer[]
 ---@field hunk? integer
 ---@field onConflict? string
@@ -643,6 +681,7 @@
 ---@field scope? string
 ---@field paths? string[]
 ---@field path? string
+---@field exclude? string[]
 ---@field hunks? integer[]
 ---@field hunk? integer
 ---@field onConflict? string
@@ -666,6 +705,7 @@
 ---@field scope? string
 ---@field paths? string[]
 ---@field path? string
+---@field exclude? string[]
 ---@field hunks? integer[]
 ---@field hunk? integer
 ---@field onConflict? string
@@ -689,6 +729,7 @@
 ---@field scope? string
 ---@field paths? string[]
 ---@field path? string
+---@field exclude? string[]
 ---@field hunks? integer[]
 ---@field hunk? integer
 ---@field onConflict? string
@@ -707,10 +748,12 @@
 ---@field confirm? boolean
 
 ---@class hutch.RedoParams
+---@field restore? string
 ---@field dryRun? boolean
 ---@field scope? string
 ---@field paths? string[]
 ---@field path? string
+---@field exclude? string[]
 ---@field hunks? integer[]
 ---@field hunk? integer
 ---@field onConflict? string
@@ -771,6 +814,7 @@
 ---@class hutch.HunksRequest
 ---@field uri string
 ---@field turn? integer|string
+---@field all? boolean
 ---@field text? string
 
 ---@class hutch.BaseTextRequest
@@ -836,7 +880,7 @@
 ---@field ["hutch.forget"] fun(params: hutch.ForgetParams): hutch.Checkpoint
 --- The newest `limit` turns, oldest first. Never waits.
 ---@field ["hutch.list"] fun(params: hutch.ListParams): hutch.History
---- One turn, by default the newest, with its actions. Never waits.
+--- One turn, by default the newest, with its actions.
 ---@field ["hutch.show"] fun(params: hutch.ShowParams): hutch.Turn
 --- Every session that has been heard from. Never waits.
 ---@field ["hutch.sessions"] fun(params: hutch.SessionsParams): hutch.Sessions
@@ -866,7 +910,7 @@
 ---@field ["hutch.reapply"] fun(params: hutch.ReapplyParams): hutch.Restored
 --- Exactly as at `7`, `"7.2"`, `"7.end"`, `"r3"`, a saved name, or an id from `log`.
 ---@field ["hutch.restore"] fun(params: hutch.RestoreParams): hutch.Restored
---- Reverse the newest restore that has not been redone.
+--- Reverse restore `"r3"`, or else the newest that has not been redone. None is reversed twice.
 ---@field ["hutch.redo"] fun(params: hutch.RedoParams): hutch.Restored
 --- Finish a restore that was interrupted.
 ---@field ["hutch.recover"] fun(params: hutch.RecoverParams): hutch.Restored
@@ -882,7 +926,7 @@
 ---@class hutch.ServerRequests
 --- The status of every root, or of the one asked for. Nothing is scanned.
 ---@field ["hutch/state"] fun(params: hutch.StateRequest): hutch.State
---- Where the hunks of `turn`, or of the file's five newest turns, stand now.
+--- Where the hunks of `turn` stand now; or of the file's five newest turns, or `all` of them.
 ---@field ["hutch/hunks"] fun(params: hutch.HunksRequest): hutch.FileHunks
 --- The present text without the hunks of `turn`, by default the file's newest.
 ---@field ["hutch/baseText"] fun(params: hutch.BaseTextRequest): hutch.BaseText

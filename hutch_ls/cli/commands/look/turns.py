@@ -83,7 +83,7 @@ def show(turn: str | None) -> None:
     With no number, the newest turn's.
     """
     with current_workspace() as workspace:
-        found = workspace.show(turn)
+        found = workspace.show(turn, scan=True)
     report(found, paged(_turn_lines(found)))
 
 

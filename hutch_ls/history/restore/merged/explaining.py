@@ -50,6 +50,22 @@ def settle(plan: Plan, clash: Clash) -> Entry | None:
     return final
 
 
+def note_kept(plan: Plan, changes: Sequence[Change], *, unsaved: bool) -> None:
+    """Others' edits stay in the file that `changes` are taken back from."""
+    path = changes[0].path
+    plan.result.kept.append(path)
+    if len(plan.result.kept) > _MAX_EXPLAINED_FILES:
+        return
+    others = _later_changes(plan, changes)
+    if unsaved:
+        # What was typed before the turn, and is still unsaved, stays too.
+        own = {change.id for change in changes}
+        typed = [c for c in plan.view.store.changes.of_path(path) if c.holder and c.id not in own]
+        others += [change for change in typed if change.author is not Author.RESTORE][-1:]
+    others = [c for c in others if c.before != c.after and c.after.kind is not Kind.CLEAN]
+    plan.keepers[path] = list(map(_author_of(plan, others), others))
+
+
 def _code(clash: Clash) -> str:
     kept, taken = clash.undone
     if kept == ABSENT:
@@ -86,7 +102,7 @@ def _explain_lines(plan: Plan, clash: Clash, conflict: Conflict, results: dict[s
 
 
 def _explain_whole(plan: Plan, clash: Clash, conflict: Conflict) -> None:
-    later = [change for change in _later_changes(plan, clash) if change.before != change.after]
+    later = [change for change in _later_changes(plan, clash.changes) if change.before != change.after]
     if _code(clash) in ("deleted", "replaced"):
         later = [change for change in later if change.before.kind != change.after.kind][-1:]
     conflict.reason += questions.by_whom(map(_author_of(plan, later), later))
@@ -101,7 +117,7 @@ def _explain_whole(plan: Plan, clash: Clash, conflict: Conflict) -> None:
 
 def _edits(plan: Plan, clash: Clash, places: Sequence[tuple[int, int]]) -> Iterator[Edit]:
     """The later edits that touch the conflicting lines, oldest first."""
-    later = _later_changes(plan, clash)
+    later = _later_changes(plan, clash.changes)
     author_of = _author_of(plan, later)
     now = _lines(plan, clash.present)
     versions = [(author_of(change), change.before, change.after) for change in later]
@@ -135,15 +151,15 @@ def _verb(run: Run, top: int, bottom: int, layout: set[int]) -> str | None:
     return "added" if run.start == run.end else "edited"
 
 
-def _later_changes(plan: Plan, clash: Clash) -> list[Change]:
+def _later_changes(plan: Plan, changes: Sequence[Change]) -> list[Change]:
     """Those of others that still stand."""
     if len(plan.result.conflicts) >= _MAX_EXPLAINED_FILES:
         return []
-    own = {change.id for change in clash.changes}
-    since = min(change.snapshot for change in clash.changes)
+    own = {change.id for change in changes}
+    since = min(change.snapshot for change in changes)
     later = [
         change
-        for change in plan.trail.history(plan.trail.stays(clash.path))
+        for change in plan.trail.history(plan.trail.stays(changes[0].path))
         if change.snapshot > since and change.id not in own and change.author is not Author.NOBODY
     ]
     left = standing.not_undone(plan.view.store, later[-_MAX_SEARCHED_CHANGES:])

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from hutch_ls.history.restore.merged.explaining import Clash, settle
+from hutch_ls.history.restore.merged.explaining import Clash, note_kept, settle
 from hutch_ls.history.restore.plan import Plan
 from hutch_ls.history.versions.merging import Pair, Undone, for_buffer, for_disk, joined, take_back, tells_of
 from hutch_ls.model.checkpoints import Skipped
@@ -87,7 +87,7 @@ class Reversal:
         if any(step.before != step.after for step in steps):
             self._plan.steps[self._path] = steps
             if any(self._keeps_others(place, final) for place, final in zip(places, finals, strict=True)):
-                self._plan.result.kept.append(self._path)
+                note_kept(self._plan, self._changes, unsaved=bool(self._buffers))
         elif not survives and any(
             before.content != after.content for before, after in joined(self._disk.pairs)
         ):
