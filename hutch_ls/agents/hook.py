@@ -69,7 +69,8 @@ class _Hook:
         self._undelivered = route(self._agent, event)
         note_contact(f"agent-{self._agent}")
         notes = [note for folder in list(self._undelivered) for note in self._deliver(folder)]
-        if event.asks and is_first(event.session, [event.asks, event.turn, payload.get("timestamp")]):
+        moment = event.turn or payload.get("timestamp") or event.at
+        if event.asks and is_first(event.session, [event.asks, moment]):
             from hutch_ls.agents import chat
 
             return chat.answer(self._agent, event, adapter.answer, notes)

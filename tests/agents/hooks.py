@@ -12,9 +12,10 @@ from hutch_ls.link.client import send
 from tests.support import write
 
 AGENTS_WAIT = 30
+_FOR_THE_PERSON = {"systemMessage", "notice", "isWhole", "continue", "user_message"}
 
 
-def call(agent, payload, **options):
+def call(agent, payload, *, may_address_the_person=False, **options):
     """The hook's answer, having checked what must hold for every call."""
     data = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
     command = options.pop("command", ["hutch-hook", agent])
@@ -23,7 +24,8 @@ def call(agent, payload, **options):
     )
     assert (done.returncode, done.stderr) == (0, b"")
     answer = json.loads(done.stdout or "{}")
-    assert answer.keys() <= {"hookSpecificOutput", "additionalContext", "additional_context", "notes"}
+    for_the_model = {"hookSpecificOutput", "additionalContext", "additional_context", "notes"}
+    assert answer.keys() <= for_the_model | (_FOR_THE_PERSON if may_address_the_person else set())
     assert answer.get("hookSpecificOutput", {}).keys() <= {"hookEventName", "additionalContext"}
     return answer
 

@@ -16,8 +16,9 @@ from hutch_ls.model.errors import HutchError
 _NAME = "hutch"
 _BOM = "\ufeff"
 _OUR_PROGRAM = re.compile(r"(?i)(^|[/\\])hutch(\.exe)?$")
+# From its heading to its last line. Comments after that belong to the next table.
 _OUR_TABLES = re.compile(
-    r"(?m)(?:^\r?\n)?^[ \t]*\[mcp_servers\.hutch(?:\.[^\]\n]+)?\].*\n?(?:[ \t]*[^\s\[#].*\n?)*"
+    r"(?m)(?:^\r?\n)?^[ \t]*\[mcp_servers\.hutch[.\]].*\n?(?:(?:[ \t]*(?:#.*|\r)?\n)*[ \t]*[^\s\[#].*\n?)*"
 )
 # Codex gives a server only the variables that it asks for, and these say where history is kept.
 _VARIABLES = ["HUTCH_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"]

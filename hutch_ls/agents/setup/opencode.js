@@ -48,9 +48,11 @@ export const Hutch = async ({ client, directory }) => {
       report({ hook: "event", event });
     } else if (event.type === "message.part.updated" && part?.type === "text" && part.time?.end) {
       replies.set(part.sessionID, part.text);
-    } else if (event.type === "session.updated" && info?.revert?.messageID !== reverts.get(info?.id)) {
-      reverts.set(info.id, info.revert?.messageID);
-      report({ hook: "revert", input: { sessionID: info.id, messageID: info.revert?.messageID } });
+    } else if (event.type === "session.updated") {
+      const messageID = info.revert?.messageID ?? null;
+      const input = { sessionID: info.id, messageID };
+      if (messageID !== reverts.get(info.id)) report({ hook: "revert", input });
+      reverts.set(info.id, messageID);
     } else if (EVENTS.has(event.type)) {
       report({ hook: "event", event, reply: replies.get(sessionID) });
       replies.delete(sessionID);
@@ -60,6 +62,7 @@ export const Hutch = async ({ client, directory }) => {
   return {
     "chat.message": async (input, output) => {
       sessions.add(input.sessionID);
+      reverts.set(input.sessionID, null);
       const parts = output.parts.filter((part) => part.type === "text" && !part.synthetic);
       const message = { id: output.message.id };
       const synthetic = output.parts.length > 0 && output.parts.every((part) => part.synthetic);

@@ -37,7 +37,7 @@ def note(context: Context, session: str, key: str | None) -> None:
         before = store.snapshot
         seen = [c for c in store.changes.at(capture(work)) if c.author is Author.PERSON and not c.holder]
         first = store.turns.by_key(session, key) if key else None
-        if deed := _redo(store, latest.family, {c.path for c in seen}) or (first and _undo(store, first)):
+        if deed := _redo(store, latest, {c.path for c in seen}) or (first and _undo(store, first)):
             paths = {change.path for change in deed.reversed}
             _record(store, deed, latest.family, before, [change for change in seen if change.path in paths])
             notices.count_as_told(store, session)
@@ -50,9 +50,16 @@ def _undo(store: Store, first: TurnRow) -> _Deed | None:
     return _Deed("undo", str(first.number), back, dict.fromkeys(marks, True)) if back else None
 
 
-def _redo(store: Store, family: str, just_changed: set[str]) -> _Deed | None:
-    """The longest run of the session's newest restores whose files are all as before them."""
-    stack = [restore for restore in store.restores.redoable() if restore.family == family]
+def _redo(store: Store, latest: TurnRow, just_changed: set[str]) -> _Deed | None:
+    """The longest run of the session's newest undos whose files are all as before them."""
+    # Not Hutch's redo stack, which is emptied when the agent quits.
+    stack = [
+        restore
+        for restore in store.restores.after(0)
+        if (restore.family, restore.operation) == (latest.family, "undo")
+        and restore.pre >= latest.pre
+        and standing.not_undone(store, store.changes.at(restore.post or 0))
+    ]
     for redone in (stack[start:] for start in range(len(stack))):
         written = [change for restore in redone for change in store.changes.at(restore.post or 0)]
         if any(c.path in just_changed for c in written) and len(_put_back(store, written)) == len(written):
