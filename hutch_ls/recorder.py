@@ -255,5 +255,10 @@ class Recorder:
 
     @event()
     def take_notices(self, session: str) -> list[str]:
-        """What the session's agent has yet to be told, once: restores it missed, or a dead session's work."""
-        return notices.take(self._context, session)
+        """What the session's agent has yet to be told, once: restores, review, or a dead session's work."""
+        of_review = []
+        if notices.has_news_of_review(self._context, session):
+            from hutch_ls.history.review import telling  # noqa: PLC0415 (most hooks never need it)
+
+            of_review = telling.take(self._context, session)
+        return notices.take(self._context, session) + of_review

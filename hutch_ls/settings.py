@@ -38,6 +38,7 @@ class Settings:
     commands_and_replies: bool = True
     restore_notes: bool = True
     handoff_notes: bool = True
+    review: bool = True
     code_lens: bool = True
     blame_hover: bool = True
     resident_idle_minutes: float = 15.0

@@ -24,13 +24,17 @@ from hutch_ls.history.query.search.grep import Search
 from hutch_ls.history.query.search.pattern import Pattern
 from hutch_ls.history.restore import run
 from hutch_ls.history.restore.options import Options
+from hutch_ls.history.review import comments, keeping, pending
+from hutch_ls.history.review.choosing import Choice
 from hutch_ls.history.turns import checkpoints, handoff
 from hutch_ls.history.upkeep import histories, integrity, retention
 from hutch_ls.model.checkpoints import Checkpoint
 from hutch_ls.model.deeds import Bisected, Committed, Trial
 from hutch_ls.model.diffs import Annotations, Blame, Diff, FileLog
+from hutch_ls.model.errors import HutchError
 from hutch_ls.model.past import Copied, FileAt, Found
 from hutch_ls.model.plans import Restored, RestoreOptions
+from hutch_ls.model.review import Comment, Comments, Kept, Review
 from hutch_ls.model.stores import Checked, Pruned, Workspaces
 from hutch_ls.model.turns import Handoff, History, Session, Status, Turn
 from hutch_ls.operations import command
@@ -247,6 +251,70 @@ class Workspace(Recorder):
     def private_among(self, paths: Sequence[str]) -> set[str]:
         """Those whose contents no agent is to be shown. Never waits."""
         return private.private_among(self._context, paths)
+
+    # Review. `ids`, `paths`, `turn` and `all` choose among the pending hunks.
+
+    @command()
+    def review(self, *, paths: Sequence[str] = (), texts: bool = False) -> Review:
+        """The agents' changes that still stand and are not kept. `texts` adds both sides of each file."""
+        return pending.review(self._context, paths, texts)
+
+    def review_file(self, path: str, text: str) -> Review:
+        """One file's hunks and comments, as they stand in `text`. Never waits."""
+        return pending.review_file(self._context, path, text)
+
+    def waiting(self) -> dict[str, int]:
+        """How many hunks each file had pending at the last checkpoint. Never waits."""
+        return pending.waiting(self._context)
+
+    @command()
+    def keep(
+        self,
+        *,
+        ids: Sequence[str] = (),
+        paths: Sequence[str] = (),
+        turn: int | str | None = None,
+        all: bool = False,
+        undo: bool = False,
+    ) -> Kept:
+        """Mark hunks as seen and wanted, or with `undo` take the last keep back. It writes no file."""
+        if not undo:
+            return keeping.keep(
+                self._context, Choice.parse("keep", ids, self._context.relative_paths(paths), turn, all)
+            )
+        if ids or paths or turn is not None or all:
+            raise HutchError(
+                "usage", "--undo takes back the last keep, whole.", "Leave out the other choices."
+            )
+        return keeping.unkeep(self._context)
+
+    @command()
+    def reject(
+        self,
+        *,
+        ids: Sequence[str] = (),
+        turn: int | str | None = None,
+        all: bool = False,
+        **options: Unpack[RestoreOptions],
+    ) -> Restored:
+        """Take hunks back. It is a restore that stops no turn."""
+        checked = self._checked(options)
+        return run.reject(self._context, Choice.parse("reject", ids, checked.paths, turn, all), checked)
+
+    @command()
+    def comment_add(self, path: str, line: int, text: str, *, lines: int = 1) -> Comment:
+        """Leave a remark on some lines, which reaches the agent with the next prompt."""
+        return comments.add(self._context, path, line, lines, text)
+
+    @command()
+    def comment_list(self) -> Comments:
+        """The comments that have not reached an agent yet."""
+        return comments.listed(self._context)
+
+    @command()
+    def comment_remove(self, *, ids: Sequence[int] = (), all: bool = False) -> Comments:
+        """Remove comments, and return them."""
+        return comments.remove(self._context, ids, all)
 
     # Handoff. `session` defaults to the newest.
 

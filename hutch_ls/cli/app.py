@@ -24,6 +24,7 @@ from hutch_ls.model.errors import HutchError
 # Each module lists its click commands in `COMMANDS`, and is imported only when one of them is wanted.
 # A module that is not named here holds the command of its own name, and gives its heading as `SECTION`.
 _SECTIONS = {
+    "Go through the agents' changes": {"review": "review keep reject comment"},
     "Take work back": {"undo": "undo redo rewind revert reapply restore recover"},
     "Look at history": {"look.turns": "list show", "look.files": "diff blame log", "look.status": "status"},
     "Record": {"run": "run", "record": "turn action save forget"},

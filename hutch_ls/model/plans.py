@@ -7,6 +7,7 @@ from typing import Any, Literal, TypedDict
 from hutch_ls.model.as_json import IF_SET
 from hutch_ls.model.checkpoints import Scope, Skipped
 from hutch_ls.model.diffs import FileDiff
+from hutch_ls.model.review import Review
 from hutch_ls.model.turns import FileChange
 
 Outcome = Literal["applied", "planned", "conflict", "nothing", "stale"]
@@ -151,6 +152,8 @@ class Restored:
     """Those of `files` that get conflict markers."""
     refusal: str | None = field(default=None, metadata=IF_SET)
     """Of a dry run: why the restore itself would be refused just now, whatever the answers."""
+    review: Review | None = field(default=None, metadata=IF_SET)
+    """The hunks as they are now, if a reject named one that has changed. The outcome is then `stale`."""
     cut: "Cut | None" = field(default=None, repr=False)
 
     def warn(self, caution: Caution) -> None:

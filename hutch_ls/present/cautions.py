@@ -26,6 +26,7 @@ _TEXTS = {
     ),
     # Files.
     "nothing-there": "There is nothing to do at {paths}.",
+    "kept-work": "This also takes back work that you kept in review: {paths}.",
     "change-absent": "The change is not there now, and counts as taken back: {paths}.",
     "already-there": "The change is there already: {paths}.",
     "lines-moved": "Some of the lines to take back have been moved or copied since, and stay: {paths}.",
@@ -39,7 +40,10 @@ _TEXTS = {
     "was-ignored": "Ignored until then, and so left as first seen: {paths}.",
     "now-ignored": "Came to be ignored, so anything new inside stays: {paths}.",
     # Git.
-    "head-moved": "HEAD has moved since turn {turn}. Commits stay.",
+    "head-moved": (
+        "HEAD has moved since turn {turn}. Commits stay."
+        " Committed work is taken back in the files all the same."
+    ),
     "brought-by-git": "What a checkout, merge or rebase brought stays: {paths}.",
     "stash-gone": (
         "A stash from before turn {turn} has been popped or dropped since."

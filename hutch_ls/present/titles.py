@@ -6,9 +6,16 @@ from typing import Any
 from hutch_ls.model.checkpoints import Scope
 from hutch_ls.model.plans import Restored
 from hutch_ls.present.paths import shown
+from hutch_ls.present.reviews import STALE
 from hutch_ls.present.words import brief, some
 
-_PAST = {"Rewind": "Rewound", "Revert": "Reverted", "Restore": "Restored", "Reapply": "Reapplied"}
+_PAST = {
+    "Rewind": "Rewound",
+    "Revert": "Reverted",
+    "Restore": "Restored",
+    "Reapply": "Reapplied",
+    "Reject": "Rejected",
+}
 
 
 def title(
@@ -33,6 +40,8 @@ def title(
         case "revert" | "reapply":
             verb = plan.operation.capitalize()
             return f"{verb} {chosen} from {target}" if chosen else f"{verb} {target}"
+        case "reject":
+            return f"Reject {plan.target}"
         case "restore":
             return f"Restore {chosen or 'everything'} exactly as at {target}"
         case "redo":
@@ -57,6 +66,8 @@ def summary(result: Restored) -> str:
             return f"Nothing to {result.operation}"
         case "conflict":
             return "Nothing was written"
+        case "stale" if result.review:
+            return f"{STALE}, so nothing was written"
         case "stale":
             return "The workspace has changed since the preview, so nothing was written"
         case "planned":

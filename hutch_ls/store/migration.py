@@ -69,6 +69,19 @@ CREATE TABLE git_log (
     snapshot INTEGER NOT NULL, repository BLOB NOT NULL, name BLOB NOT NULL, old BLOB NOT NULL,
     new BLOB NOT NULL, PRIMARY KEY (snapshot, repository, name)
 ) WITHOUT ROWID;
+CREATE TABLE review_ledgers (
+    path BLOB PRIMARY KEY, ids TEXT NOT NULL, last_keep INTEGER NOT NULL, needs BLOB NOT NULL,
+    state BLOB NOT NULL
+);
+CREATE TABLE review_commits (
+    snapshot INTEGER NOT NULL, repository BLOB NOT NULL, new TEXT NOT NULL, old TEXT NOT NULL,
+    PRIMARY KEY (snapshot, repository, new)
+) WITHOUT ROWID;
+CREATE TABLE comments (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB NOT NULL, line INTEGER NOT NULL, lines INTEGER NOT NULL,
+    text BLOB NOT NULL, content BLOB NOT NULL, change INTEGER NOT NULL
+);
+INSERT INTO meta SELECT 'reviewed through', coalesce(max(id), 0) FROM changes;
 PRAGMA user_version = 2
 """
 

@@ -131,6 +131,20 @@ CREATE TABLE restores (
 CREATE INDEX restores_redoable ON restores (number) WHERE redoable;
 CREATE INDEX restores_pending ON restores (number) WHERE post IS NULL;
 
+-- `state` is a ledger as zlib JSON, `ids` its pending hunks, and `needs` the digests that it names.
+CREATE TABLE review_ledgers (
+    path BLOB PRIMARY KEY, ids TEXT NOT NULL, last_keep INTEGER NOT NULL, needs BLOB NOT NULL,
+    state BLOB NOT NULL
+);
+CREATE TABLE review_commits (
+    snapshot INTEGER NOT NULL, repository BLOB NOT NULL, new TEXT NOT NULL, old TEXT NOT NULL,
+    PRIMARY KEY (snapshot, repository, new)
+) WITHOUT ROWID;
+CREATE TABLE comments (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB NOT NULL, line INTEGER NOT NULL, lines INTEGER NOT NULL,
+    text BLOB NOT NULL, content BLOB NOT NULL, change INTEGER NOT NULL
+);
+
 -- What is undone now, and how that came about.
 CREATE TABLE marks (
     kind INTEGER NOT NULL, subject INTEGER NOT NULL, part INTEGER NOT NULL, first INTEGER NOT NULL,

@@ -8,6 +8,7 @@ from hutch_ls.store.tables.git_refs import GitRefs
 from hutch_ls.store.tables.links import Links
 from hutch_ls.store.tables.present import Present
 from hutch_ls.store.tables.restores import Restores
+from hutch_ls.store.tables.review import Comments, Ledgers
 from hutch_ls.store.tables.tasks import Tasks
 from hutch_ls.store.tables.turns import Turns
 from hutch_ls.store.upkeep import Upkeep
@@ -27,6 +28,8 @@ class Store:
         self.tasks = Tasks(database)
         self.git_refs = GitRefs(database)
         self.restores = Restores(database)
+        self.ledgers = Ledgers(database)
+        self.comments = Comments(database)
         self.upkeep = Upkeep(database)
 
     @property

@@ -14,6 +14,7 @@ _PATH = "CAST(iif(folder = x'', name, folder || '/' || name) AS BLOB)"
 _REFERENCES = """
     SELECT content FROM present UNION ALL SELECT content FROM buffers UNION ALL SELECT loaded FROM buffers
     UNION ALL SELECT content FROM changes UNION ALL SELECT old_content FROM changes
+    UNION ALL SELECT content FROM comments
 """
 
 
@@ -28,7 +29,7 @@ class Upkeep:
         ).fetchall()
 
     def remove(self, turns: Iterable[int], restores: Iterable[int]) -> None:
-        """Cheap. What only they needed stays until `sweep`."""
+        """Cheap. What only they needed stays until the sweeps."""
         shared = "SELECT change FROM claims WHERE turn = ?"
         for turn in turns:
             # A change that this turn may have made must not become another's for certain.
@@ -43,8 +44,7 @@ class Upkeep:
         self._database.run(sql, before)
 
     def sweep(self) -> None:
-        """No restore may be pending: its journal's contents are not counted as needed."""
-        self._sweep_changes()
+        """After `sweep_changes`. No restore may be pending: its journal's contents do not count as needed."""
         run = self._database.run
         for table in ("marks", "mark_log"):
             run(
@@ -129,7 +129,8 @@ class Upkeep:
         ]
 
     def referenced(self) -> set[bytes]:
-        return {row[0] for row in self._database.run(_REFERENCES) if row[0]}
+        in_review = split_digests(b"".join(self._database.column("SELECT needs FROM review_ledgers")))
+        return {row[0] for row in self._database.run(_REFERENCES) if row[0]}.union(in_review)
 
     def incomplete(self) -> set[bytes]:
         """The referenced contents that lack their row, a piece or a base."""
@@ -157,7 +158,7 @@ class Upkeep:
         )
         return [(os.fsdecode(path), first, last) for path, first, last in rows]
 
-    def _sweep_changes(self) -> None:
+    def sweep_changes(self) -> None:
         """A change stays if a turn or a restore made it, or if some checkpoint has its `before`.
 
         So does one by which a turn's text may have travelled: a save, or one of several in a snapshot.

@@ -15,7 +15,7 @@ _MAX_FILE_CHARACTERS = 50_000
 
 def hunks_between(old: bytes, new: bytes) -> list[Hunk]:
     old_lines, new_lines = bare_lines(decode(old) or ""), bare_lines(decode(new) or "")
-    differ = _WordDiffer()
+    differ = WordDiffer()
     hunks = []
     for number, run in enumerate(line_runs(old, new), 1):
         removed, added = old_lines[run.start : run.end], new_lines[run.new_start : run.new_end]
@@ -24,7 +24,7 @@ def hunks_between(old: bytes, new: bytes) -> list[Hunk]:
     return hunks
 
 
-class _WordDiffer:
+class WordDiffer:
     """One per file. Highlights are a courtesy, so past a budget of characters there are none."""
 
     def __init__(self) -> None:

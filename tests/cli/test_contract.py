@@ -36,7 +36,14 @@ def test_every_command_that_reports_takes_json():
     without = {
         name for name, command in every_command() if not any("--json" in p.opts for p in command.params)
     }
-    assert without == {"hutch run", "hutch demo", "hutch turn", "hutch action", "hutch session"}
+    assert without == {
+        "hutch run",
+        "hutch demo",
+        "hutch comment",
+        "hutch turn",
+        "hutch action",
+        "hutch session",
+    }
 
 
 def test_help_names_every_command_on_one_screen(hutch, monkeypatch):

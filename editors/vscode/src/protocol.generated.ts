@@ -55,6 +55,23 @@ export interface Choice {
   effect: string;
 }
 
+export interface Comment {
+  id: number;
+  path: string;
+  line: number;
+  lines: number;
+  text: string;
+  /** The lines that it is about. */
+  code: string[];
+  /** They have since been rewritten or removed, and `code` is as they were. */
+  outdated: boolean;
+}
+
+export interface Comments {
+  comments: Comment[];
+  markdown: string;
+}
+
 export interface Conflict {
   path: string;
   reason: string;
@@ -161,6 +178,16 @@ export interface FileLog {
   versions: Version[];
 }
 
+export interface FileReview {
+  files: ReviewFile[];
+  comments: Comment[];
+  /** Those that the hunks name, without their files. */
+  turns: Turn[];
+  /** The setting `review` is off, so no file is listed. */
+  hidden: boolean;
+  workspace: string | null;
+}
+
 export interface Found {
   matches: Match[];
   turns: TurnMatch[];
@@ -207,6 +234,15 @@ export interface Hunk {
   newWords: Words[];
   /** `all`, once a restore has taken it back. */
   takenBack?: "all" | "part" | null;
+}
+
+export interface Kept {
+  outcome: "kept" | "unkept" | "nothing" | "stale";
+  ids: string[];
+  paths: string[];
+  summary: string;
+  /** With the outcome `stale`, the hunks as they are now. */
+  review?: Review | null;
 }
 
 export interface KeptHistory {
@@ -362,6 +398,49 @@ export interface Restored {
   marked: string[];
   /** Of a dry run: why the restore itself would be refused just now, whatever the answers. */
   refusal?: string | null;
+  /** The hunks as they are now, if a reject named one that has changed. The outcome is then `stale`. */
+  review?: Review | null;
+}
+
+export interface Review {
+  files: ReviewFile[];
+  comments: Comment[];
+  /** Those that the hunks name, without their files. */
+  turns: Turn[];
+  /** The setting `review` is off, so no file is listed. */
+  hidden: boolean;
+}
+
+export interface ReviewFile {
+  path: string;
+  change: "added" | "modified" | "deleted";
+  hunks: ReviewHunk[];
+  binary: boolean;
+  /** The lines are those of an editor's unsaved buffer. */
+  unsaved: boolean;
+  renamedFrom?: string | null;
+  /** If asked for: the present text without the hunks. */
+  keptText?: string | null;
+  text?: string | null;
+}
+
+/** From the text last kept to the text now. With no new lines, it lies before `line`. */
+export interface ReviewHunk {
+  /** The same while the hunk's text is, wherever it moves. */
+  id: string;
+  turns: number[];
+  line: number;
+  oldLines: string[];
+  newLines: string[];
+  /** Where it lies in the kept text. */
+  oldLine: number;
+  oldWords: Words[];
+  newWords: Words[];
+  /** It may not be the agent's. */
+  uncertain: boolean;
+  kind: "lines" | "whole" | "mode" | "rename";
+  /** What changed, where the lines cannot show it. */
+  note: string;
 }
 
 export interface RootStatus {
@@ -844,6 +923,78 @@ export interface RecoverParams {
   confirm?: boolean;
 }
 
+export interface ReviewParams {
+  paths?: string[];
+  path?: string;
+  texts?: boolean;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
+export interface KeepParams {
+  ids?: string[];
+  paths?: string[];
+  path?: string;
+  turn?: number | string;
+  all?: boolean;
+  undo?: boolean;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
+export interface RejectParams {
+  ids?: string[];
+  turn?: number | string;
+  all?: boolean;
+  dryRun?: boolean;
+  scope?: string;
+  paths?: string[];
+  path?: string;
+  exclude?: string[];
+  hunks?: number[];
+  hunk?: number;
+  onConflict?: string;
+  resolutions?: Record<string, string> | PathChoice[];
+  uncertain?: string;
+  session?: string;
+  conversation?: unknown[];
+  diffs?: boolean;
+  expect?: string;
+  data?: string;
+  allSessions?: boolean;
+  past?: string;
+  force?: boolean;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
+export interface CommentAddParams {
+  path: string;
+  line: number;
+  text: string;
+  lines?: number;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
+export interface CommentListParams {
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
+export interface CommentRemoveParams {
+  ids?: number[];
+  all?: boolean;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
 export interface HandoffParams {
   session?: string;
   action?: string;
@@ -898,6 +1049,11 @@ export interface BaseTextRequest {
 }
 
 export interface BlameRequest {
+  uri: string;
+  text?: string;
+}
+
+export interface ReviewRequest {
   uri: string;
   text?: string;
 }
@@ -996,6 +1152,18 @@ export interface Commands {
   "hutch.redo": [RedoParams, Restored];
   /** Finish a restore that was interrupted. */
   "hutch.recover": [RecoverParams, Restored];
+  /** The agents' changes that still stand and are not kept. `texts` adds both sides of each file. */
+  "hutch.review": [ReviewParams, Review];
+  /** Mark hunks as seen and wanted, or with `undo` take the last keep back. It writes no file. */
+  "hutch.keep": [KeepParams, Kept];
+  /** Take hunks back. It is a restore that stops no turn. */
+  "hutch.reject": [RejectParams, Restored];
+  /** Leave a remark on some lines, which reaches the agent with the next prompt. */
+  "hutch.commentAdd": [CommentAddParams, Comment];
+  /** The comments that have not reached an agent yet. */
+  "hutch.commentList": [CommentListParams, Comments];
+  /** Remove comments, and return them. */
+  "hutch.commentRemove": [CommentRemoveParams, Comments];
   /** What a session has left for the next one. */
   "hutch.handoff": [HandoffParams, Handoff | Record<string, unknown> | null];
   /** Drop the history that the retention settings no longer keep. */
@@ -1016,6 +1184,8 @@ export interface Requests {
   "hutch/baseText": [BaseTextRequest, BaseText];
   /** The turn behind each line of a file. */
   "hutch/blame": [BlameRequest, FileBlame];
+  /** A file's pending hunks and comments, in its present text. */
+  "hutch/review": [ReviewRequest, FileReview];
   /** The agent begins to work on a prompt. */
   "hutch/turnBegin": [TurnBeginRequest, Recorded];
   /** The agent has finished its turn, and `reply` is its last message. */
@@ -1029,4 +1199,10 @@ export interface Requests {
 }
 
 export type RestoreCommand =
-  "hutch.rewind" | "hutch.undo" | "hutch.revert" | "hutch.reapply" | "hutch.restore" | "hutch.redo";
+  | "hutch.rewind"
+  | "hutch.undo"
+  | "hutch.revert"
+  | "hutch.reapply"
+  | "hutch.restore"
+  | "hutch.redo"
+  | "hutch.reject";

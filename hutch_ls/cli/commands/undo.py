@@ -31,7 +31,7 @@ def _parse_resolutions(
     return resolutions
 
 
-def _restore_options(command: Callable[..., None]) -> Callable[..., None]:
+def restore_options(command: Callable[..., None]) -> Callable[..., None]:
     options = [
         click.option("--dry-run", is_flag=True, help="Show the plan and write nothing."),
         click.option("--diff", "diffs", is_flag=True, help="Also show how each file changes."),
@@ -76,25 +76,25 @@ def _restore_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 @click.command()
-@_restore_options
+@restore_options
 def undo(**given: Any) -> None:
     """Take back the newest turn that changed something."""
-    _perform(Workspace.undo, **given)
+    perform(Workspace.undo, **given)
 
 
 @click.command()
-@_restore_options
+@restore_options
 def redo(**given: Any) -> None:
     """Reverse the last undo, rewind, revert or restore."""
-    _perform(Workspace.redo, **given)
+    perform(Workspace.redo, **given)
 
 
 @click.command()
 @click.argument("turn", metavar="N[.A]", shell_complete=turns)
-@_restore_options
+@restore_options
 def rewind(turn: str, **given: Any) -> None:
     """Go back to just before a turn, keeping your own edits."""
-    _perform(Workspace.rewind, turn, **given)
+    perform(Workspace.rewind, turn, **given)
 
 
 @click.command()
@@ -107,33 +107,33 @@ def rewind(turn: str, **given: Any) -> None:
     multiple=True,
     help="Only this hunk of `hutch diff`.",
 )
-@_restore_options
+@restore_options
 def revert(turn: str, **given: Any) -> None:
     """Take back one turn, action, file or hunk alone."""
-    _perform(Workspace.revert, turn, **given)
+    perform(Workspace.revert, turn, **given)
 
 
 @click.command()
 @click.argument("turn", metavar="N[.A]", shell_complete=turns)
-@_restore_options
+@restore_options
 def reapply(turn: str, **given: Any) -> None:
     """Merge a turn's changes into the present again.
 
     For a turn that was undone, or whose work was overwritten, as by saving a stale buffer.
     """
-    _perform(Workspace.reapply, turn, **given)
+    perform(Workspace.reapply, turn, **given)
 
 
 @click.command()
 @click.argument("checkpoint", shell_complete=checkpoints)
-@_restore_options
+@restore_options
 def restore(checkpoint: str, **given: Any) -> None:
     """Make the files exactly what they were at a checkpoint.
 
     Unlike a rewind, this takes back everyone's changes. CHECKPOINT is 7 (the start of turn 7), 7.2, 7.end,
     r3 (just before restore 3), a saved name, or an id from `hutch log`.
     """
-    _perform(Workspace.restore, checkpoint, **given)
+    perform(Workspace.restore, checkpoint, **given)
 
 
 @click.command()
@@ -144,7 +144,7 @@ def recover() -> None:
         _finish(workspace, workspace.recover(), previewed=False)
 
 
-def _perform(operation: Callable[..., Restored], *target: str, yes: bool, force: bool, **given: Any) -> None:
+def perform(operation: Callable[..., Restored], *target: str, yes: bool, force: bool, **given: Any) -> None:
     if force:
         if given["on_conflict"] not in (None, "overwrite"):
             raise click.UsageError(f"--force contradicts --on-conflict {given['on_conflict']}.")

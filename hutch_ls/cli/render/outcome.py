@@ -4,6 +4,7 @@ from collections.abc import Container, Iterator
 
 from hutch_ls.cli.render.hunks import diff_lines
 from hutch_ls.cli.render.output import Cell, Exit, paint, table
+from hutch_ls.cli.render.pending import hunk_table
 from hutch_ls.cli.render.phrases import change_lines, numbered, section, skipped_lines, without_old_names
 from hutch_ls.cli.render.sides import sides_lines
 from hutch_ls.model.plans import Conflict, Restored
@@ -41,6 +42,9 @@ def result_lines(result: Restored, *, previewed: bool) -> Iterator[str]:
         details = list(_cautions(result) if previewed else _details(result, whole=False))
         yield from [*details, ""] if "" in details else details
         yield from _next_steps(result)
+    elif result.review:
+        yield paint(f"{result.summary}.")
+        yield from hunk_table(result.review)
     else:
         yield from () if previewed else plan_lines(result, whole=True)
         yield ""

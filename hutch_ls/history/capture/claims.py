@@ -3,7 +3,7 @@
 import os
 from contextlib import suppress
 
-from hutch_ls.model.entries import ancestors, is_within
+from hutch_ls.model.entries import ancestors, child_of, is_within
 from hutch_ls.settings import WORKSPACE_FILE
 from hutch_ls.store.store import Store
 from hutch_ls.store.tables.changes import Claim
@@ -44,6 +44,10 @@ class Claimants:
         # To list a server's output as generated must not raise one more question.
         others = [claim for claim in self._others if not (claim.background and path == WORKSPACE_FILE)]
         return editing or [_claim(call) for call in self._calls if could_write(call, *names)] + others
+
+    def could_commit(self, repository: str) -> bool:
+        """A dev server does not count."""
+        return any(not claim.background for claim in self.of(child_of(repository, ".git")))
 
     def of_buffer(self, path: str) -> list[Claim]:
         return [

@@ -6,11 +6,13 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 
+from hutch_ls.history.capture.claims import Claimants
 from hutch_ls.history.capture.head_move import HeadMove
 from hutch_ls.history.versions.draft import Draft
 from hutch_ls.history.work import Work
 from hutch_ls.model.entries import Entry, Step, ancestors
 from hutch_ls.model.git import BRANCH, CHECKED_OUT, HEAD, MERGING, STASH, SWEPT, Ref, RefChange
+from hutch_ls.store.tables.review import CommitRow
 from hutch_ls.store.tables.turns import TurnRow
 from hutch_ls.worktree.git import gitfiles, queries, refs
 from hutch_ls.worktree.git.gitfiles import Head
@@ -87,6 +89,10 @@ class _Upstream:
     def remember(self) -> None:
         last, now = self._refs or ({}, {})
         self._store.git_refs.replace(self._folder, last, now)
+        if self._refs or self.has_moved:
+            self._note_commits(
+                _commits(last if self._refs else self._store.git_refs.of(self._folder)), _commits(now)
+            )
         if (self._refs or self.head != self._old) and self._was_noted and self._turn:
             changes = [
                 RefChange(self._folder, HEAD, self._old.commit, self.head.commit),
@@ -96,6 +102,20 @@ class _Upstream:
             ]
             swept = [RefChange(self._folder, SWEPT + path, "", "") for path in self._swept]
             self._store.git_refs.log(self._store.snapshot, [c for c in changes if c.old != c.new] + swept)
+
+    def _note_commits(self, last: Mapping[str, str], now: Mapping[str, str]) -> None:
+        """For review: the new tips that the person made, each with where its branch had been."""
+        tips = {self.head.commit: self._old.commit} | {
+            commit: last.get(name, self._old.commit)
+            for name, commit in now.items()
+            if last and name.startswith(BRANCH)
+        }
+        new = tips.keys() - {"", self._old.commit, *last.values()}
+        if new and self._store.snapshot and not Claimants(self._store).could_commit(self._folder):
+            for commit in new:
+                self._store.ledgers.add_commit(
+                    CommitRow(self._store.snapshot, self._folder, commit, tips[commit])
+                )
 
     @cached_property
     def _turn(self) -> TurnRow | None:

@@ -3,6 +3,7 @@
 import hashlib
 
 from hutch_ls.history.following.renamed import note_old_names, steps_with_renames
+from hutch_ls.history.restore.notes.reviewed import name_kept_work
 from hutch_ls.history.restore.plan import Plan
 from hutch_ls.history.versions import comparing, standing
 from hutch_ls.history.versions.summaries import files_of_steps
@@ -22,6 +23,7 @@ def describe(plan: Plan) -> None:
     note_old_names(result.files, old_names)
     result.kept = [path for path in result.kept if path in plan.steps]
     _tell_whose_edits_stay(plan)
+    name_kept_work(plan)
     plan.warn("change-absent", plan.absent)
     plan.warn("lines-moved", plan.moved)
     if result.operation == "undo" and not (
@@ -39,7 +41,7 @@ def describe(plan: Plan) -> None:
     marked = (each.path for each in result.questions if each.answer == questions.MARKERS.value)
     result.marked = [path for path in marked if path and path in plan.steps]
     result.plan_id = _id(plan)
-    if options.expect not in (None, result.plan_id):
+    if result.review or options.expect not in (None, result.plan_id):
         result.outcome = "stale"
     if result.outcome != "planned":
         result.conversation = result.cut = None

@@ -15,9 +15,11 @@ from hutch_ls.history.capture.snapshots import capture
 from hutch_ls.history.context import Context
 from hutch_ls.history.restore import apply, links, own, planning, sparing
 from hutch_ls.history.restore.describe import describe
+from hutch_ls.history.restore.merged.rejecting import plan_reject
 from hutch_ls.history.restore.options import Options
 from hutch_ls.history.restore.plan import Plan
 from hutch_ls.history.restore.view import View
+from hutch_ls.history.review.choosing import Choice
 from hutch_ls.history.turns import failures, lifecycle, notices
 from hutch_ls.history.turns.catch_up import locked_work, trying, writing
 from hutch_ls.history.versions.draft import Draft
@@ -57,6 +59,12 @@ def revert_own(context: Context, ref: int | str, options: Options) -> Restored:
 
 def reapply(context: Context, ref: int | str, options: Options) -> Restored:
     return _run(context, "reapply", options, partial(planning.reapply, ref=ref))
+
+
+def reject(context: Context, choice: Choice, options: Options) -> Restored:
+    if not (context.has_store or choice.ids):
+        return _nothing("reject")
+    return _run(context, "reject", options, partial(plan_reject, choice=choice))
 
 
 def restore(context: Context, ref: int | str, options: Options) -> Restored:

@@ -8,6 +8,7 @@ from hutch_ls.history.turns import handoff
 from hutch_ls.history.turns.catch_up import writing
 from hutch_ls.history.versions.summaries import files_of_steps
 from hutch_ls.store.store import Store
+from hutch_ls.store.tables.restores import RestoreRow
 from hutch_ls.store.tables.turns import SessionRow
 from hutch_ls.text.printable import printable
 
@@ -38,6 +39,21 @@ def take(context: Context, id: str) -> list[str]:
             dead.handoff = (dead.handoff or {}) | {"passed_on": dead.seen}
             store.turns.put_session(dead)
         return [notice for notice in notices if notice]
+
+
+def has_news_of_review(context: Context, id: str) -> bool:
+    limits.check_name("session id", id)
+    if not context.has_store:
+        return False
+    with context.reading() as store:
+        return bool(store.turns.session(id) and (store.comments.all() or untold_rejects(store, id)))
+
+
+def untold_rejects(store: Store, id: str) -> list[RestoreRow]:
+    session = store.turns.session(id)
+    return (
+        [each for each in store.restores.after(session.told) if each.operation == "reject"] if session else []
+    )
 
 
 def skip_newest(context: Context, id: str) -> None:

@@ -7,6 +7,8 @@ import time
 
 from hutch_ls.history.capture.snapshots import capture
 from hutch_ls.history.context import Context
+from hutch_ls.history.review.book import Book
+from hutch_ls.history.review.thinning import thin_out
 from hutch_ls.history.turns.catch_up import trying, writing
 from hutch_ls.history.turns.count_budget import keep_to_count
 from hutch_ls.history.upkeep import histories
@@ -55,6 +57,7 @@ def _keep_to_budgets(work: Work, result: Pruned) -> None:
     store, settings, now = work.store, work.settings, time.time()
     if store.restores.pending():
         return  # Only in a dry run; a real one has finished it.
+    Book(work.context.root, store).save()  # What is pending then outlives its turns.
     result.turns = keep_to_count(store, settings)
     turns = [(finished, number, False) for number, _, _, finished in store.upkeep.turn_facts() if finished]
     restores = [(restore.time, restore.number, True) for restore in store.restores.after(0)]
@@ -64,6 +67,8 @@ def _keep_to_budgets(work: Work, result: Pruned) -> None:
         numbers = [number for _, number, is_restore in doomed if not is_restore]
         ids = [number for _, number, is_restore in doomed if is_restore]
         store.upkeep.remove(numbers, ids)
+        store.upkeep.sweep_changes()
+        thin_out(Book(work.context.root, store))
         store.upkeep.sweep()
         tally.turns += numbers
         tally.restores += [f"r{number}" for number in ids]

@@ -55,7 +55,8 @@ def count_lines(draft: Draft, steps: Iterable[Step]) -> tuple[int, int]:
     return sum(run.new_end - run.new_start for run in runs), sum(run.end - run.start for run in runs)
 
 
-def _file_diff(draft: Draft, step: Step) -> FileDiff:
+def whole_file(draft: Draft, step: Step) -> FileDiff:
+    """Both sides, and no hunks."""
     before, after = (side if side.content else ABSENT for side in (step.before, step.after))
     old, new = draft.data(before), draft.data(after)
     binary = max(len(old), len(new)) > MAX_TEXT_BYTES or lossless_codec(old, new) is None
@@ -67,11 +68,18 @@ def _file_diff(draft: Draft, step: Step) -> FileDiff:
         new_mode=modes[1],
         old_text=decode(old) if before.content and not binary else None,
         new_text=decode(new) if after.content and not binary else None,
-        hunks=[] if binary else hunks_between(old, new),
+        hunks=[],
         old_data=old if before.content else None,
         new_data=new if after.content else None,
         note=unseen_changes(modes, (old, new) if before.kind is after.kind and not binary else None),
     )
+
+
+def _file_diff(draft: Draft, step: Step) -> FileDiff:
+    file = whole_file(draft, step)
+    if not file.binary:
+        file.hunks = hunks_between(file.old_data or b"", file.new_data or b"")
+    return file
 
 
 def _mode(entry: Entry, on_disk: Entry) -> str | None:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from hutch_ls.history.versions.draft import Draft
 from hutch_ls.history.versions.merging import net_step
+from hutch_ls.history.versions.rejected import without_rejected
 from hutch_ls.model.entries import ABSENT, Change, Kind, Step
 from hutch_ls.store.store import Store
 from hutch_ls.store.tables.changes import Claim
@@ -42,7 +43,10 @@ def reverted_hunks(store: Store, changes: Sequence[Change]) -> set[int]:
 def without_reverted_hunks(store: Store, draft: Draft, changes: Sequence[Change]) -> list[Change]:
     """Changes to one path, with those from which hunks were reverted replaced by what is left of them."""
     marks = store.restores.marks(Undone.HUNK, (change.id for change in changes))
-    left = list(changes)
+    # Hunks are numbered in the changes as they were made.
+    in_spans = {c.id for c in changes for mark in marks if mark.first <= c.id <= mark.subject}
+    rest = without_rejected(store, draft, changes)
+    left = [change if change.id in in_spans else each for change, each in zip(changes, rest, strict=True)]
     for first, last in sorted(
         {(mark.first, mark.subject) for mark in marks}, key=lambda span: span[0] - span[1]
     ):

@@ -12,6 +12,7 @@ from lsprotocol import types
 from hutch_ls.model.as_json import to_json
 from hutch_ls.model.diffs import Annotations, Blame
 from hutch_ls.model.errors import HutchError
+from hutch_ls.model.review import Review
 from hutch_ls.model.turns import Status
 from hutch_ls.operations import Operation, Option, describe
 from hutch_ls.server.editor.documents import Document, read_disk
@@ -57,6 +58,11 @@ class FileHunks(Annotations):
 
 @dataclass
 class FileBlame(Blame):
+    workspace: str | None
+
+
+@dataclass(kw_only=True)
+class FileReview(Review):
     workspace: str | None
 
 
@@ -188,6 +194,13 @@ def _blame(file: OpenFile | None) -> FileBlame:
     return FileBlame(**vars(file.root.workspace.blame(file.path, text=file.text)), workspace=file.workspace)
 
 
+def _review(file: OpenFile | None) -> FileReview:
+    """A file's pending hunks and comments, in its present text."""
+    if file is None:
+        return FileReview(workspace=None)
+    return FileReview(**vars(file.root.workspace.review_file(file.path, file.text)), workspace=file.workspace)
+
+
 def _base_text(file: OpenFile | None, turn: int | str | None = None) -> BaseText:
     """The present text without the hunks of `turn`, by default the file's newest."""
     hunks = _annotations(file, turn, limit=1).hunks
@@ -212,6 +225,7 @@ _OF_A_FILE: dict[str, Callable[..., object]] = {
     "hutch/hunks": _hunks,
     "hutch/baseText": _base_text,
     "hutch/blame": _blame,
+    "hutch/review": _review,
 }
 REQUESTS = {
     "hutch/state": describe(_state),

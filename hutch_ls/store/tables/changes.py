@@ -96,6 +96,16 @@ class Changes:
     def after(self, snapshot: int) -> list[Change]:
         return self._select("id IN (SELECT id FROM changes WHERE snapshot > ?)", snapshot)
 
+    def newer_than(self, change: int) -> list[Change]:
+        return self._select("id > ?", change)
+
+    def last_id(self) -> int:
+        return int(self._database.value("SELECT max(id) FROM changes") or 0)
+
+    def by_person(self, ids: Iterable[int]) -> list[int]:
+        sql = "SELECT id FROM changes WHERE id IN (SELECT value FROM json_each(?)) AND author = ?"
+        return self._database.column(sql, json.dumps(list(ids)), int(Author.PERSON))
+
     def at(self, snapshot: int) -> list[Change]:
         return self._select("snapshot = ?", snapshot)
 
@@ -184,7 +194,10 @@ class Changes:
         return dict(self._database.run("SELECT id, time FROM changes WHERE path = ?", os.fsencode(path)))
 
     def claims(self, changes: Iterable[Change]) -> dict[int, list[Claim]]:
-        ids = json.dumps([change.id for change in changes])
+        return self.claims_of(change.id for change in changes)
+
+    def claims_of(self, changes: Iterable[int]) -> dict[int, list[Claim]]:
+        ids = json.dumps(list(changes))
         found: dict[int, list[Claim]] = {}
         for turn, change, action, *flags, at in self._database.run(
             "SELECT * FROM claims WHERE change IN (SELECT value FROM json_each(?))", ids

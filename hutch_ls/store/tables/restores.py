@@ -22,6 +22,8 @@ class Undone(IntEnum):
     """Hunk `part` of the diff that runs from change `first` to change `subject`."""
     TALK = 2
     """Turn `subject`'s conversation, from action `part` on; 0 for all of it."""
+    LINES = 3
+    """Lines `first` to `part` of change `subject`, rejected in review. See `history/versions/rejected.py`."""
 
 
 class Mark(NamedTuple):

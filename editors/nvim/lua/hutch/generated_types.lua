@@ -49,6 +49,21 @@
 --- What it will really do here.
 ---@field effect string
 
+---@class hutch.Comment
+---@field id integer
+---@field path string
+---@field line integer
+---@field lines integer
+---@field text string
+--- The lines that it is about.
+---@field code string[]
+--- They have since been rewritten or removed, and `code` is as they were.
+---@field outdated boolean
+
+---@class hutch.Comments
+---@field comments hutch.Comment[]
+---@field markdown string
+
 ---@class hutch.Conflict
 ---@field path string
 ---@field reason string
@@ -144,6 +159,15 @@
 ---@field path string
 ---@field versions hutch.Version[]
 
+---@class hutch.FileReview
+---@field files hutch.ReviewFile[]
+---@field comments hutch.Comment[]
+--- Those that the hunks name, without their files.
+---@field turns hutch.Turn[]
+--- The setting `review` is off, so no file is listed.
+---@field hidden boolean
+---@field workspace? string
+
 ---@class hutch.Found
 ---@field matches hutch.Match[]
 ---@field turns hutch.TurnMatch[]
@@ -187,6 +211,14 @@
 ---@field newWords hutch.Words[]
 --- `all`, once a restore has taken it back.
 ---@field takenBack? "all"|"part"
+
+---@class hutch.Kept
+---@field outcome "kept"|"unkept"|"nothing"|"stale"
+---@field ids string[]
+---@field paths string[]
+---@field summary string
+--- With the outcome `stale`, the hunks as they are now.
+---@field review? hutch.Review
 
 ---@class hutch.KeptHistory
 ---@field id string
@@ -330,6 +362,46 @@
 ---@field marked string[]
 --- Of a dry run: why the restore itself would be refused just now, whatever the answers.
 ---@field refusal? string
+--- The hunks as they are now, if a reject named one that has changed. The outcome is then `stale`.
+---@field review? hutch.Review
+
+---@class hutch.Review
+---@field files hutch.ReviewFile[]
+---@field comments hutch.Comment[]
+--- Those that the hunks name, without their files.
+---@field turns hutch.Turn[]
+--- The setting `review` is off, so no file is listed.
+---@field hidden boolean
+
+---@class hutch.ReviewFile
+---@field path string
+---@field change "added"|"modified"|"deleted"
+---@field hunks hutch.ReviewHunk[]
+---@field binary boolean
+--- The lines are those of an editor's unsaved buffer.
+---@field unsaved boolean
+---@field renamedFrom? string
+--- If asked for: the present text without the hunks.
+---@field keptText? string
+---@field text? string
+
+--- From the text last kept to the text now. With no new lines, it lies before `line`.
+---@class hutch.ReviewHunk
+--- The same while the hunk's text is, wherever it moves.
+---@field id string
+---@field turns integer[]
+---@field line integer
+---@field oldLines string[]
+---@field newLines string[]
+--- Where it lies in the kept text.
+---@field oldLine integer
+---@field oldWords hutch.Words[]
+---@field newWords hutch.Words[]
+--- It may not be the agent's.
+---@field uncertain boolean
+---@field kind "lines"|"whole"|"mode"|"rename"
+--- What changed, where the lines cannot show it.
+---@field note string
 
 ---@class hutch.RootStatus
 ---@field root string
@@ -776,6 +848,72 @@
 ---@field buffers? hutch.DirtyBuffer[]
 ---@field confirm? boolean
 
+---@class hutch.ReviewParams
+---@field paths? string[]
+---@field path? string
+---@field texts? boolean
+---@field workspace? string
+---@field buffers? hutch.DirtyBuffer[]
+---@field confirm? boolean
+
+---@class hutch.KeepParams
+---@field ids? string[]
+---@field paths? string[]
+---@field path? string
+---@field turn? integer|string
+---@field all? boolean
+---@field undo? boolean
+---@field workspace? string
+---@field buffers? hutch.DirtyBuffer[]
+---@field confirm? boolean
+
+---@class hutch.RejectParams
+---@field ids? string[]
+---@field turn? integer|string
+---@field all? boolean
+---@field dryRun? boolean
+---@field scope? string
+---@field paths? string[]
+---@field path? string
+---@field exclude? string[]
+---@field hunks? integer[]
+---@field hunk? integer
+---@field onConflict? string
+---@field resolutions? table<string, string>|hutch.PathChoice[]
+---@field uncertain? string
+---@field session? string
+---@field conversation? any[]
+---@field diffs? boolean
+---@field expect? string
+---@field data? string
+---@field allSessions? boolean
+---@field past? string
+---@field force? boolean
+---@field workspace? string
+---@field buffers? hutch.DirtyBuffer[]
+---@field confirm? boolean
+
+---@class hutch.CommentAddParams
+---@field path string
+---@field line integer
+---@field text string
+---@field lines? integer
+---@field workspace? string
+---@field buffers? hutch.DirtyBuffer[]
+---@field confirm? boolean
+
+---@class hutch.CommentListParams
+---@field workspace? string
+---@field buffers? hutch.DirtyBuffer[]
+---@field confirm? boolean
+
+---@class hutch.CommentRemoveParams
+---@field ids? integer[]
+---@field all? boolean
+---@field workspace? string
+---@field buffers? hutch.DirtyBuffer[]
+---@field confirm? boolean
+
 ---@class hutch.HandoffParams
 ---@field session? string
 ---@field action? string
@@ -823,6 +961,10 @@
 ---@field text? string
 
 ---@class hutch.BlameRequest
+---@field uri string
+---@field text? string
+
+---@class hutch.ReviewRequest
 ---@field uri string
 ---@field text? string
 
@@ -914,6 +1056,18 @@
 ---@field ["hutch.redo"] fun(params: hutch.RedoParams): hutch.Restored
 --- Finish a restore that was interrupted.
 ---@field ["hutch.recover"] fun(params: hutch.RecoverParams): hutch.Restored
+--- The agents' changes that still stand and are not kept. `texts` adds both sides of each file.
+---@field ["hutch.review"] fun(params: hutch.ReviewParams): hutch.Review
+--- Mark hunks as seen and wanted, or with `undo` take the last keep back. It writes no file.
+---@field ["hutch.keep"] fun(params: hutch.KeepParams): hutch.Kept
+--- Take hunks back. It is a restore that stops no turn.
+---@field ["hutch.reject"] fun(params: hutch.RejectParams): hutch.Restored
+--- Leave a remark on some lines, which reaches the agent with the next prompt.
+---@field ["hutch.commentAdd"] fun(params: hutch.CommentAddParams): hutch.Comment
+--- The comments that have not reached an agent yet.
+---@field ["hutch.commentList"] fun(params: hutch.CommentListParams): hutch.Comments
+--- Remove comments, and return them.
+---@field ["hutch.commentRemove"] fun(params: hutch.CommentRemoveParams): hutch.Comments
 --- What a session has left for the next one.
 ---@field ["hutch.handoff"] fun(params: hutch.HandoffParams): hutch.Handoff|table<string, any>|nil
 --- Drop the history that the retention settings no longer keep.
@@ -932,6 +1086,8 @@
 ---@field ["hutch/baseText"] fun(params: hutch.BaseTextRequest): hutch.BaseText
 --- The turn behind each line of a file.
 ---@field ["hutch/blame"] fun(params: hutch.BlameRequest): hutch.FileBlame
+--- A file's pending hunks and comments, in its present text.
+---@field ["hutch/review"] fun(params: hutch.ReviewRequest): hutch.FileReview
 --- The agent begins to work on a prompt.
 ---@field ["hutch/turnBegin"] fun(params: hutch.TurnBeginRequest): hutch.Recorded
 --- The agent has finished its turn, and `reply` is its last message.

@@ -30,7 +30,8 @@ def plan_reapply(plan: Plan, part: refs.Part) -> None:
                 plan.leave(path, f"it was not captured: {why(lost.note)}")
         elif path not in plan.dropped:
             ids = [change.id for change in groups[path]]
-            marks = store.restores.marks(Undone.CHANGE, ids) | store.restores.marks(Undone.HUNK, ids)
+            kinds = (Undone.CHANGE, Undone.HUNK, Undone.LINES)
+            marks = [mark for kind in kinds for mark in store.restores.marks(kind, ids)]
             plan.marks[path].update(dict.fromkeys(marks, False))
             Reversal(plan, [opposite]).add_to_plan()
     plan.warn("already-there", [path for path in plan.absent if not plan.marks[path]])
