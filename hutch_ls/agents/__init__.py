@@ -7,4 +7,6 @@ TITLES = {
     "opencode": "opencode",
     "cursor": "Cursor",
     "copilot": "Copilot",
+    "qwen": "Qwen Code",
+    "pi": "pi",
 }

@@ -19,6 +19,8 @@ _BY_HAND = {
     "claude": 'run /rewind, pick {prompt} and choose "Restore conversation"',
     "cursor": "edit and resend {prompt} without reverting files (in its CLI, /rewind to it)",
     "copilot": "edit and resend {prompt} (in its CLI, /rewind to it), leaving the files as they are",
+    "qwen": 'run /rewind, pick {prompt} and choose "Restore conversation only"',
+    "pi": "run /fork and pick {prompt}",
 }
 
 

@@ -23,6 +23,10 @@ def agent_pid(agent: str) -> int | None:
     return None
 
 
+def parse_pid(digits: str) -> int | None:
+    return int(digits) if digits.isdecimal() and len(digits) < 10 and int(digits) > 1 else None
+
+
 def has_ended(leader: int) -> bool:
     """Whether all of a process group is gone. False unless sure, and so on Windows."""
     if sys.platform != "win32":

@@ -348,4 +348,68 @@ class Cursor(Player):
         self.end(call, tool_output='{"exitCode":3}', duration=12.5)
 
 
-PLAYERS = [Claude, Codex, Gemini, Copilot, VSCode, Opencode, Cursor]
+class Qwen(Player):
+    agent = "qwen"
+    shell = "run_shell_command"
+    writer = ("write_file", "file_path")
+    pid = os.getpgrp()
+
+    def common(self):
+        return {"prompt_id": "s1########0"}
+
+    def end(self, call, **fields):
+        super().end(call, **fields)
+        if "agent_id" not in call:
+            self.send("UserPromptSubmit", prompt="")
+
+    def stop(self, reply="", **fields):
+        super().stop(reply, **fields)
+        self.send("Notification", notification_type="idle_prompt")
+
+    def fail(self, call):
+        self.send("PostToolUseFailure", error="Exit Code: 3", **call)
+
+    def leave_running(self, call):
+        result = f"Background shell started.\nid: bg_1\npid: {self.pid}\noutput file: /nowhere"
+        self.end(call, tool_response={"llmContent": result})
+
+    def finish(self, call=None):
+        pass
+
+
+class Pi(Player):
+    """As Hutch's extension reports it."""
+
+    agent = "pi"
+    shell = "bash"
+    writer = ("write", "path")
+    run_name = None
+
+    def send(self, event, **fields):
+        names = {"PreToolUse": "tool_call", "PostToolUse": "tool_execution_end", "Stop": "agent_settled"}
+        super().send(names.get(event, event), **fields)
+
+    def prompt(self, text, **fields):
+        event = "message_start" if self.run_name else "before_agent_start"
+        self.run_name = self.run_name or f"run-{next(self.ids)}"
+        self.send(event, prompt=text, run=self.run_name, **fields)
+
+    def stop(self, reply=""):
+        self.run_name = None
+        super().stop(reply)
+
+    def end(self, call, **fields):
+        super().end(call, duration_ms=500, **fields)
+
+    def ask(self, call):
+        self.send("ui_prompt_start", **call)
+
+    def deny(self, call):
+        self.send("tool_blocked", **call)
+        super().end(call, failed=True)
+
+    def fail(self, call):
+        self.end(call, failed=True)
+
+
+PLAYERS = [Claude, Codex, Gemini, Copilot, VSCode, Opencode, Cursor, Qwen, Pi]

@@ -7,7 +7,19 @@ import pytest
 
 from hutch_ls import Workspace
 from tests.agents.hooks import call_here, turns
-from tests.agents.players import PLAYERS, Claude, Codex, Copilot, Cursor, Gemini, Opencode, Player, VSCode
+from tests.agents.players import (
+    PLAYERS,
+    Claude,
+    Codex,
+    Copilot,
+    Cursor,
+    Gemini,
+    Opencode,
+    Pi,
+    Player,
+    Qwen,
+    VSCode,
+)
 from tests.support import eventually, git, write
 
 
@@ -77,7 +89,7 @@ def test_the_stop_after_a_queued_prompt_reaches_another_repository(player, root)
     ]
 
 
-@played_by(Claude, Codex, Copilot, Opencode)
+@played_by(Claude, Codex, Copilot, Opencode, Qwen)
 def test_a_subagent_works_for_the_turn_that_started_it(player, root):
     player.prompt("First")
     subagent = player.subagent()
@@ -114,13 +126,13 @@ def test_a_subagents_prompt_in_vs_code_is_no_turn_but_the_persons_is(root):
     assert files(root) == [("Work", "a"), ("Help", "")]
 
 
-@played_by(Claude, Codex, Gemini, Copilot, VSCode, Cursor)
+@played_by(Claude, Codex, Gemini, Copilot, VSCode, Cursor, Qwen)
 def test_work_after_a_blocked_stop(player, root):
     for prompt in ("Earlier", "Work"):
         player.prompt(prompt)
         player.edit(prompt, "1")
         player.stop("Done.")
-    if type(player) in (Gemini, Copilot, Cursor):
+    if type(player) in (Gemini, Copilot, Cursor, Qwen):
         player.prompt("The tests fail")
     player.edit("more", "2")
     player.stop(
@@ -138,7 +150,7 @@ def test_cursors_count_of_blocked_stops_may_last_into_the_next_turn(root):
     assert files(root) == [("First", ""), ("Second", "")]
 
 
-@played_by(Claude, Codex, Gemini, Copilot, VSCode, Opencode)
+@played_by(Claude, Codex, Gemini, Copilot, VSCode, Opencode, Pi)
 def test_a_denied_command_claims_nothing_for_certain(player, root):
     player.prompt("Tidy")
     call = player.begin("rm -r build")
@@ -150,7 +162,7 @@ def test_a_denied_command_claims_nothing_for_certain(player, root):
     player.prompt("Yes, do")
     player.run("rm -r build", {"b": "b"})
     player.stop()
-    says_so = isinstance(player, Opencode)
+    says_so = isinstance(player, Opencode | Pi)
     assert files(root) == [("Tidy", "a" if says_so else "a mine?"), ("Yes, do", "b")]
 
 
@@ -164,7 +176,7 @@ def test_a_denial_in_claudes_auto_mode(root):
     assert (files(root), shown(root).actions[0].failed) == ([("Tidy", "")], True)
 
 
-@played_by(Claude, Codex, Gemini, Copilot, Opencode)
+@played_by(Claude, Codex, Gemini, Copilot, Opencode, Pi)
 def test_what_i_change_while_a_dialog_waits(player, root, monkeypatch):
     player.prompt("Build")
     call = player.begin("make")
@@ -203,7 +215,7 @@ def test_copilots_automatic_approval_is_no_dialog_and_no_call(root):
     assert turns(root) == [("Build", "done", "Bash", "made")]
 
 
-@played_by(Claude, Codex, Gemini, Copilot, VSCode)
+@played_by(Claude, Codex, Gemini, Copilot, VSCode, Qwen)
 def test_a_background_command_casts_doubt_only_while_it_runs(player, root):
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE, start_new_session=True) as process:
         player.pid = process.pid
@@ -212,7 +224,7 @@ def test_a_background_command_casts_doubt_only_while_it_runs(player, root):
         player.leave_running(call)
         player.stop()
         write(root, {"rewritten": "1"})
-    if not isinstance(player, Gemini):  # It does not say, so Hutch looks for the process.
+    if not isinstance(player, Gemini | Qwen):  # They do not say, so Hutch looks for the process.
         player.finish(call)
     player.stop()
     write(root, {"mine": "new"})
@@ -220,12 +232,12 @@ def test_a_background_command_casts_doubt_only_while_it_runs(player, root):
     assert files(root) == [("Run the codemod", "rewritten?"), ("Next", "")]
 
 
-@played_by(Claude, Copilot, Opencode)
+@played_by(Claude, Copilot, Opencode, Qwen, Pi)
 def test_work_after_a_notification_belongs_to_the_persons_turn(player, root):
     player.prompt("Build")
     player.leave_running(player.begin("make"))
     player.stop()
-    player.prompt("", synthetic=True) if isinstance(player, Opencode) else player.finish()
+    player.prompt("", synthetic=True) if isinstance(player, Opencode | Pi) else player.finish()
     player.edit("a", "a")
     player.stop("It built.")
     assert (files(root), shown(root).state, shown(root).reply) == ([("Build", "a")], "done", "It built.")
@@ -306,6 +318,27 @@ def test_i_edit_the_very_file_before_i_allow_the_call(root, is_edit):
     with Workspace(root) as workspace:
         workspace.undo(scope="code")
     assert (root / "a").read_text() == "mine\n2\n3\n"
+
+
+def test_qwens_prompt_hook_with_a_tool_result_or_an_attached_file(root):
+    player = Qwen(root)
+    player.send("UserPromptSubmit", prompt="Fix @.env\nKEY=secret", submitted_prompt="Fix @.env")
+    player.edit("a", "a")
+    player.prompt('<teammate_message from="tester">Done</teammate_message>')
+    player.edit("b", "b")
+    player.stop()
+    assert files(root) == [("Fix @.env", "a b")]
+
+
+@pytest.mark.parametrize(("given", "written"), [("@a", "a"), ("a\u202fb", "a b"), ("file://{root}/a", "a")])
+def test_a_path_that_pi_respells(root, given, written):
+    player = Pi(root)
+    player.prompt("Work")
+    call = player.announce("write", {"path": given.format(root=root)})
+    write(root, {written: "1"})
+    player.end(call)
+    player.stop()
+    assert files(root) == [("Work", written)]
 
 
 def test_a_command_that_ends_just_after_an_abort(root):

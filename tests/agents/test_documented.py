@@ -135,3 +135,10 @@ def test_copilot_in_vs_code(root):
     copilot(root, "PostToolUse", **tool)
     copilot(root, "Stop")
     assert turns(root) == [("Work", "done", "multi_replace_string_in_file", "a.txt b.txt")]
+    hutch(root, "undo")
+    # It does not wait for the hook after a tool.
+    answer = copilot(root, "UserPromptSubmit", prompt="Next", transcript_path="/nowhere")[
+        "hookSpecificOutput"
+    ]
+    assert (answer["hookEventName"], "b.txt" in answer["additionalContext"]) == ("UserPromptSubmit", True)
+    assert copilot(root, "PostToolUse", tool_name="read_file", tool_input={}) == {}

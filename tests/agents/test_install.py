@@ -18,6 +18,8 @@ USER_FILES = {
     "opencode": ".config/opencode/plugins/hutch.js",
     "cursor": ".cursor/hooks.json",
     "copilot": ".copilot/hooks/hutch.json",
+    "qwen": ".qwen/settings.json",
+    "pi": ".pi/agent/extensions/hutch.js",
 }
 SCRIPTS = Path(sys.executable).parent
 
@@ -44,13 +46,13 @@ def problems(root, name):
 
 def test_installed_hooks_never_change(home, root):
     """Codex drops its approval of a hook whose definition changes, so these are fixed for good."""
-    hutch(root, "install", *USER_FILES, "--project")
+    hutch(root, "install", *USER_FILES)
 
     def hooks(file):
-        return json.loads((root / file).read_text())["hooks"]
+        return json.loads((home / file).read_text())["hooks"]
 
     def grouped(events, agent, **rest):
-        hook = {"type": "command", "command": f"hutch-hook {agent} 2>/dev/null || true", **rest}
+        hook = {"type": "command", "command": f"{SCRIPTS}/hutch-hook {agent} 2>/dev/null || true", **rest}
         return {event: [{"hooks": [hook]}] for event in events.split()}
 
     assert hooks(".codex/hooks.json") == {
@@ -65,8 +67,8 @@ def test_installed_hooks_never_change(home, root):
     events = "beforeSubmitPrompt postToolUse stop sessionEnd postToolUseFailure afterAgentResponse"
     assert list(hooks(".cursor/hooks.json")) == events.split()
     assert "WorktreeCreate" not in hooks(".claude/settings.json")
-    assert {"bash", "powershell"} <= hooks(".github/hooks/hutch.json")["PreToolUse"][0].keys()
-    assert files(home) == {}
+    assert {"bash", "powershell"} <= hooks(".copilot/hooks/hutch.json")["PreToolUse"][0].keys()
+    assert files(root) == {}
 
 
 @pytest.mark.parametrize(
@@ -181,11 +183,12 @@ def test_a_failed_write_leaves_the_old_file(home, root):
     assert files(home) == {".claude/settings.json": b'{"a": 1}'}
 
 
-def test_someone_elses_plugin_is_not_touched(home, root):
-    write(home, {USER_FILES["opencode"]: "export const Mine = 1;\n"})
-    hutch(root, "install", "opencode", status=1)
-    hutch(root, "uninstall", "opencode")
-    assert files(home) == {USER_FILES["opencode"]: b"export const Mine = 1;\n"}
+@pytest.mark.parametrize("agent", ["opencode", "pi"])
+def test_someone_elses_plugin_is_not_touched(home, root, agent):
+    write(home, {USER_FILES[agent]: "export const Mine = 1;\n"})
+    hutch(root, "install", agent, status=1)
+    hutch(root, "uninstall", agent)
+    assert files(home) == {USER_FILES[agent]: b"export const Mine = 1;\n"}
 
 
 def test_a_program_with_an_odd_path_runs_then_goes_missing_then_moves(home, root, tmp_path):
@@ -267,6 +270,7 @@ def test_neovim_loads_the_installed_plugin(env, root):
         ("gemini", {"hooksConfig": {"disabled": ["hutch"]}}, "from `hooksConfig.disabled`"),
         ("cursor", {"hooks": {}}, "not installed. Run `hutch install cursor`"),
         ("cursor", {"hooks": {"stop": [{"command": "hutch-hook cursor 2>/dev/null || true"}]}}, "lacks"),
+        ("qwen", {"disableAllHooks": True}, "Remove `disableAllHooks`"),
         ("copilot", {"hooks": 3}, "Mend the file"),
     ],
 )

@@ -69,8 +69,9 @@ def read(payload: Payload) -> Event | None:
         event.parent = parent
         event.call = event.call and f"{event.session[-8:]}:{event.call}"
     event.prompt_follows = hook == "SubagentStart"
-    # The CLI may drop the answer to a prompt hook.
-    event.carries_notes = hook == "PostToolUse"
+    event.carries_notes = hook == "PostToolUse" or (
+        hook == "UserPromptSubmit" and _heeds_prompt_hook(payload)
+    )
     event.continued = payload.get("stop_hook_active") is True
     read_notification(event, "<system_notification>", "(shellId:", ")")
     if hook == "Notification":
@@ -86,7 +87,14 @@ def read(payload: Payload) -> Event | None:
 
 
 def answer(notes: str) -> Payload:
-    return {"additionalContext": notes, **context_answer("PostToolUse", notes)}
+    """The CLI reads the first, and VS Code the second."""
+    return {"additionalContext": notes, **context_answer("UserPromptSubmit", notes)}
+
+
+def _heeds_prompt_hook(payload: Payload) -> bool:
+    """VS Code does, and only it names its transcript there. An older CLI gets its notes after a tool."""
+    version = os.environ.get("COPILOT_CLI_BINARY_VERSION", "").partition("-")[0].split(".")
+    return "transcript_path" in payload or [int(n) for n in version[:3] if n.isdecimal()] >= [1, 0, 65]
 
 
 def _notification(event: Event, kind: str, message: str) -> Event | None:

@@ -7,6 +7,7 @@ from hutch_ls.agents.adapters import common_event, context_answer
 from hutch_ls.agents.event import Event
 from hutch_ls.agents.paths import named_paths
 from hutch_ls.agents.payload import Payload, between, part, text
+from hutch_ls.agents.process import parse_pid
 
 _KINDS = {
     "SessionStart": kinds.SESSION_START,
@@ -82,8 +83,7 @@ def _read_result(event: Event, arguments: Payload, response: Payload) -> None:
     was_moved = result.startswith(("Command moved to background", "Command is running in background"))
     if was_moved or (arguments.get("is_background") is True and not has_exited):
         event.background, event.task = True, between(result, "PID:", ")", ".")
-        if event.task.isdecimal() and len(event.task) < 10 and int(event.task) > 1:
-            event.task_pid = int(event.task)
+        event.task_pid = parse_pid(event.task)
     # The status comes after the output, and only if it is not 0.
     last_lines = result.rsplit("\n", 5)[1:]
     event.failed |= result.startswith("Command was ") or any(

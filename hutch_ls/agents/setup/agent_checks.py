@@ -19,6 +19,10 @@ class Problem:
     mend: str
 
 
+class Advice(Problem):
+    """A problem that leaves the agent connected."""
+
+
 def check_agent(target: Target, root: Path | None) -> tuple[list[str], list[Problem]]:
     """The files that hold Hutch's hooks, and the problems."""
     installed: list[str] = []
@@ -30,6 +34,7 @@ def check_agent(target: Target, root: Path | None) -> tuple[list[str], list[Prob
                 installed.append(str(file))
                 mend = f"Run `hutch install {target.name}{' --project' if project else ''}`."
                 problems += (Problem(fault, mend) for fault in _faults(target, file, programs))
+                problems += (Advice(each, mend) for each in _outdated(target, project, programs))
         if installed:
             problems += _switched_off(target, root)
         if installed and target.name == "codex" and find_program("codex"):
@@ -46,9 +51,9 @@ def check_agent(target: Target, root: Path | None) -> tuple[list[str], list[Prob
 
 
 def _programs(target: Target, file: Path) -> dict[str, str]:
-    if target.name != "opencode":
+    if target.events:
         return hooks.hooked_events(file)
-    program = plugins.opencode_program(file)
+    program = plugins.plugin_program(target.name, file)
     return {"plugin": program} if program else {}
 
 
@@ -56,14 +61,29 @@ def _faults(target: Target, file: Path, programs: dict[str, str]) -> Iterator[st
     for program in sorted(set(programs.values())):
         if not (os.access(program, os.X_OK) if os.path.isabs(program) else find_program(program)):
             yield f"{file} runs {program}, which is not there."
-    if missing := [event for event in target.events.split() if event not in programs]:
+    needed = [event for event in target.events.split() if event not in target.newer_events.split()]
+    if missing := [event for event in needed if event not in programs]:
         yield f"{file} lacks Hutch's hook for {', '.join(missing)}."
-    if "plugin" in programs and plugins.add_opencode_plugin(file, programs["plugin"]).new != files.read(file):
-        yield f"{file} differs from this release's plugin."
+
+
+def _outdated(target: Target, project: Path | None, programs: dict[str, str]) -> Iterator[str]:
+    """What `install` would renew. It records meanwhile, at least where it did before."""
+    file = target.settings_file(project)
+    if missing := [event for event in target.newer_events.split() if event not in programs]:
+        yield f"{file} lacks Hutch's newer hook for {', '.join(missing)}."
+    if not target.events:
+        plugin = plugins.add_agent_plugin(target.name, file, programs["plugin"])
+        if plugin.new != plugin.old:
+            yield f"{file} differs from this release's plugin."
+    elif hooks.has_outdated_lines(target, project):
+        harm = (
+            "It may block a teammate's agent on Windows" if project else "In some shells it records nothing"
+        )
+        yield f"{file} has an outdated hook line, which should be renewed. {harm}."
 
 
 def _switched_off(target: Target, root: Path | None) -> Iterator[Problem]:
-    if target.name not in ("claude", "copilot", "gemini"):
+    if target.name not in ("claude", "copilot", "gemini", "qwen"):
         return
     places = [target.folder() / "settings.json"]
     if root:

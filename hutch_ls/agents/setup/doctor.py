@@ -14,7 +14,7 @@ from hutch_ls.agents.contact import last_contacts
 from hutch_ls.agents.failures import log_file
 from hutch_ls.agents.programs import find_program
 from hutch_ls.agents.setup import plugins
-from hutch_ls.agents.setup.agent_checks import Problem, check_agent
+from hutch_ls.agents.setup.agent_checks import Advice, Problem, check_agent
 from hutch_ls.agents.setup.install import plan_install, present_targets
 from hutch_ls.agents.setup.targets import TARGETS
 from hutch_ls.link.client import residents
@@ -74,7 +74,8 @@ def diagnose(folder: str) -> Diagnosis:
 def _agent(name: str, root: str | None, heard: datetime | None) -> Connection:
     files, problems = check_agent(TARGETS[name], Path(root) if root else None)
     found = bool(files) or TARGETS[name].is_present()
-    return Connection(name, TITLES[name], found, bool(files) and not problems, heard, files, problems)
+    connected = bool(files) and all(isinstance(problem, Advice) for problem in problems)
+    return Connection(name, TITLES[name], found, connected, heard, files, problems)
 
 
 def _editors(contacts: dict[str, datetime]) -> list[Connection]:

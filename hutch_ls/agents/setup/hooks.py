@@ -15,8 +15,9 @@ _BOM = "\ufeff"
 _LINE_KEYS = ("command", "bash", "powershell")
 
 
-def add_hooks(target: Target, file: Path, program: str) -> Edit:
+def add_hooks(target: Target, project: Path | None, program: str) -> Edit:
     """New entries go last and old ones are mended in place, since Codex approves hooks by position."""
+    file = target.settings_file(project)
     old = read(file)
     bom, text = _split(old)
     settings = parse_settings(file, old)
@@ -25,12 +26,11 @@ def add_hooks(target: Target, file: Path, program: str) -> Edit:
     if "hooks" not in settings:
         text = jsonc.append(text, (), {}, "hooks")
     for event in target.events.split():
-        wanted = target.hook(event, program)
+        wanted = target.hook(event, program, project)
         present = [(place, hook) for place, hook in _own_hooks(settings) if place[1] == event]
         for place, hook in present:
-            for key in _LINE_KEYS:
-                if key in hook and key in wanted and hook[key] != wanted[key]:
-                    text = jsonc.replace(text, (*place, key), wanted[key])
+            for key in _differing_lines(hook, wanted):
+                text = jsonc.replace(text, (*place, key), wanted[key])
         if present:
             continue
         entry = wanted if target.is_flat else {"hooks": [wanted]}
@@ -61,6 +61,15 @@ def hooked_events(file: Path) -> dict[str, str]:
     return {str(place[1]): _program(hook) for place, hook in _own_hooks(parse_settings(file, read(file)))}
 
 
+def has_outdated_lines(target: Target, project: Path | None) -> bool:
+    file = target.settings_file(project)
+    return any(
+        _differing_lines(hook, target.hook(str(place[1]), _program(hook), project))
+        for place, hook in _own_hooks(parse_settings(file, read(file)))
+        if place[1] in target.events.split()
+    )
+
+
 def parse_settings(file: Path, content: str | None) -> dict[str, Any]:
     try:
         settings = jsonc.parse(_split(content)[1])
@@ -71,6 +80,10 @@ def parse_settings(file: Path, content: str | None) -> dict[str, Any]:
     if not isinstance(settings.get("hooks", {}), dict):
         raise _refusal(file, "`hooks` is not an object")
     return settings
+
+
+def _differing_lines(hook: dict[str, Any], wanted: dict[str, object]) -> list[str]:
+    return [key for key in _LINE_KEYS if key in hook and key in wanted and hook[key] != wanted[key]]
 
 
 def _refusal(file: Path, reason: str) -> HutchError:

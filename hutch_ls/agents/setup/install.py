@@ -38,11 +38,11 @@ def plan_install(name: str, project: Path | None, *, with_mcp: bool = False) -> 
         step = "Restart Neovim, then see :help hutch."
         return _nvim_plan(project, plugins.add_nvim_plugin(), [step])
     target = TARGETS[name]
-    file, program = target.settings_file(project), shared_program() if project else own_program()
-    if name == "opencode":
-        edit = plugins.add_opencode_plugin(file, program)
+    program = shared_program() if project else own_program()
+    if target.events:
+        edit = hooks.add_hooks(target, project, program)
     else:
-        edit = hooks.add_hooks(target, file, program)
+        edit = plugins.add_agent_plugin(name, target.settings_file(project), program)
     steps = [target.next_step]
     if project and name == "codex":
         steps.append("Codex reads a project's hooks only once you trust that project.")
@@ -56,7 +56,7 @@ def plan_uninstall(name: str, project: Path | None) -> Plan:
     if name == "nvim":
         return _nvim_plan(project, plugins.remove_nvim_plugin(), [])
     file = TARGETS[name].settings_file(project)
-    edit = plugins.remove_opencode_plugin(file) if name == "opencode" else hooks.remove_hooks(file)
+    edit = hooks.remove_hooks(file) if TARGETS[name].events else plugins.remove_agent_plugin(name, file)
     steps = []
     if name == "codex" and edit.new != edit.old and "command" in (edit.new or ""):
         steps.append("Codex approves hooks by position: check in /hooks that your others are still approved.")

@@ -1,4 +1,4 @@
-"""The plugins that are Hutch's own files: opencode's and Neovim's."""
+"""The plugins that are Hutch's own files: opencode's, pi's and Neovim's."""
 
 import json
 import os
@@ -14,23 +14,23 @@ _NVIM_FOLDERS = ("lua", "plugin", "doc", "lsp", "ftplugin", "syntax")
 _NVIM_RECEIPT = ".installed-by-hutch"
 
 
-def add_opencode_plugin(file: Path, program: str) -> Edit:
+def add_agent_plugin(agent: str, file: Path, program: str) -> Edit:
     old = read(file)
-    if old is not None and opencode_program(file) is None:
+    if old is not None and plugin_program(agent, file) is None:
         raise HutchError("bad-config", f"{file} was not written by Hutch.", "Give that file another name.")
-    source = Path(__file__).with_name("opencode.js").read_text(encoding="utf-8")
+    source = Path(__file__).with_name(f"{agent}.js").read_text(encoding="utf-8")
     return Edit(file, old, _PROGRAM_LINE.sub(lambda _: f"const PROGRAM = {json.dumps(program)};", source))
 
 
-def remove_opencode_plugin(file: Path) -> Edit:
-    return Edit(file, read(file), None if opencode_program(file) else read(file))
+def remove_agent_plugin(agent: str, file: Path) -> Edit:
+    return Edit(file, read(file), None if plugin_program(agent, file) else read(file))
 
 
-def opencode_program(file: Path) -> str | None:
+def plugin_program(agent: str, file: Path) -> str | None:
     text = read(file) or ""
     line = _PROGRAM_LINE.search(text)
     try:
-        return str(json.loads(line[1])) if line and "`hutch install opencode`" in text else None
+        return str(json.loads(line[1])) if line and f"`hutch install {agent}`" in text else None
     except ValueError:
         return None
 

@@ -1,4 +1,4 @@
-"""Where each agent keeps its hooks, and which of them Hutch needs. Like the command line, these stay."""
+"""Where each agent keeps its hooks, and which of them Hutch needs."""
 
 import os
 import sys
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hutch_ls.agents.programs import find_program
-from hutch_ls.agents.setup.command import NOT_UNDER_CURSOR, posix_line, powershell_line
+from hutch_ls.agents.setup import command
 
 _SECONDS = 30
 _MAY_DENY = ("PreToolUse", "PermissionRequest", "SubagentStart")
@@ -22,9 +22,12 @@ class Target:
     file: str
     project_file: str
     events: str
+    """Empty for an agent that takes a plugin instead of hooks."""
     next_step: str
     is_flat: bool = False
     """Hooks are listed without groups, in a file with a `version`."""
+    newer_events: str = ""
+    """Those that an earlier release did not install. It records without them, but knows less."""
 
     def folder(self) -> Path:
         variable, rest = self.moved_by
@@ -37,22 +40,39 @@ class Target:
     def is_present(self) -> bool:
         return self.folder().is_dir() or find_program(self.name) is not None
 
-    def hook(self, event: str, program: str) -> dict[str, object]:
-        posix, powershell = posix_line(program, self.name), powershell_line(program, self.name)
-        line = powershell if sys.platform == "win32" else posix
+    def hook(self, event: str, program: str, project: Path | None) -> dict[str, object]:
+        line = self._line(event, program, project)
         match self.name:
-            case "claude":  # It runs hooks in bash on Windows too.
-                guard = NOT_UNDER_CURSOR if event in _MAY_DENY else ""
-                return {"type": "command", "command": guard + posix, "timeout": _SECONDS}
             case "codex":
                 seconds = 3 if event in ("Interrupt", "SessionEnd") else _SECONDS
                 return {"type": "command", "command": line, "timeout": seconds}
             case "gemini":
                 return {"name": "hutch", "type": "command", "command": line, "timeout": _SECONDS * 1000}
+            case "qwen":
+                # On Windows it would use cmd, and mangle the quotes round a path with spaces.
+                shell = {"shell": "powershell"} if sys.platform == "win32" and not project else {}
+                return {"name": "hutch", "type": "command", "command": line, "timeout": _SECONDS, **shell}
             case "cursor":
                 return {"command": line, "timeout": _SECONDS}
-            case _:
+            case "copilot":
+                posix = line if project else command.posix_line(program, self.name)
+                powershell = line if project else command.powershell_line(program, self.name)
                 return {"type": "command", "bash": posix, "powershell": powershell, "timeoutSec": _SECONDS}
+            case _:
+                return {"type": "command", "command": line, "timeout": _SECONDS}
+
+    def _line(self, event: str, program: str, project: Path | None) -> str:
+        """A project's line may meet any shell. On Windows, Claude Code uses Git Bash or else PowerShell."""
+        is_windows, is_guarded = sys.platform == "win32", self.name == "claude" and event in _MAY_DENY
+        if self.name == "cursor":
+            form = command.here_document_line
+        elif project or (is_windows and self.name == "claude"):
+            form = command.guarded_portable_line if is_guarded else command.portable_line
+        elif is_windows:
+            form = command.powershell_line
+        else:
+            form = command.guarded_posix_line if is_guarded else command.posix_line
+        return form(program, self.name)
 
 
 _TARGETS = [
@@ -65,6 +85,7 @@ _TARGETS = [
         "UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure Stop StopFailure SessionEnd "
         "PermissionRequest PermissionDenied SubagentStart SubagentStop",
         "Restart Claude Code. It runs hooks only in folders that you trust.",
+        newer_events="PermissionRequest PermissionDenied SubagentStart SubagentStop",
     ),
     Target(
         "codex",
@@ -74,6 +95,7 @@ _TARGETS = [
         ".codex/hooks.json",
         "UserPromptSubmit PreToolUse PostToolUse Stop Interrupt SessionEnd PermissionRequest SubagentStop",
         "Start Codex, run /hooks and approve Hutch's hooks. Until then it skips them without a word.",
+        newer_events="PermissionRequest SubagentStop",
     ),
     Target(
         "gemini",
@@ -83,6 +105,7 @@ _TARGETS = [
         ".gemini/settings.json",
         "SessionStart BeforeAgent BeforeTool AfterTool AfterAgent SessionEnd Notification",
         "Restart Gemini CLI. It runs hooks only in folders that you trust.",
+        newer_events="Notification",
     ),
     Target(
         "opencode",
@@ -102,6 +125,7 @@ _TARGETS = [
         "beforeSubmitPrompt postToolUse stop sessionEnd postToolUseFailure afterAgentResponse",
         "Restart Cursor. It runs a project's hooks only in a workspace that you trust.",
         is_flat=True,
+        newer_events="postToolUseFailure afterAgentResponse",
     ),
     Target(
         "copilot",
@@ -112,6 +136,26 @@ _TARGETS = [
         "UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure Stop SessionEnd Notification",
         "Restart Copilot CLI or VS Code. They run a project's hooks only in folders that you trust.",
         is_flat=True,
+        newer_events="Notification",
+    ),
+    Target(
+        "qwen",
+        ".qwen",
+        ("QWEN_HOME", ""),
+        "settings.json",
+        ".qwen/settings.json",
+        "UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure Stop StopFailure SessionEnd "
+        "SubagentStart SubagentStop Notification",
+        "Restart Qwen Code. It runs a project's hooks only in a folder that you trust.",
+    ),
+    Target(
+        "pi",
+        ".pi/agent",
+        ("PI_CODING_AGENT_DIR", ""),
+        "extensions/hutch.js",
+        ".pi/extensions/hutch.js",
+        "",
+        "Restart pi, or run /reload in it. It loads a project's extensions only if you trust the project.",
     ),
 ]
 TARGETS = {target.name: target for target in _TARGETS}

@@ -1,98 +1,11 @@
-"""The real Codex CLI, Gemini CLI and opencode, in a network namespace that holds only the scripted model."""
+"""How each real agent is set up and started, and how the model calls its tools."""
 
 import json
-import os
-import shlex
-import signal
 import sqlite3
-import subprocess
 import sys
-from contextlib import closing, contextmanager, suppress
-from pathlib import Path
+from contextlib import closing
 
-from tests.agents.real.fake_model import PORT
-from tests.support import write
-
-PROGRAMS = Path(__file__).parents[3] / ".tools" / "agents" / "bin"
-URL = f"http://127.0.0.1:{PORT}"
-SECONDS = 180
-
-
-class Network:
-    """Loopback alone, with the model listening on it."""
-
-    def __init__(self, folder):
-        self.folder = folder
-        is_root = os.geteuid() == 0
-        serve = shlex.join([sys.executable, str(Path(__file__).with_name("fake_model.py")), str(folder)])
-        command = ["unshare", "-n" if is_root else "-rn", "sh", "-c", f"ip link set lo up && exec {serve}"]
-        self.model = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
-        assert self.model.stdout.readline() == "ready\n", "cannot make a network namespace"
-        user = [] if is_root else ["-U", "--preserve-credentials"]
-        self.enter = ["nsenter", "-t", str(self.model.pid), "-n", *user]
-
-    def close(self):
-        self.model.kill()
-        self.model.communicate()
-
-
-class RealAgent:
-    def __init__(self, network, root):
-        assert (PROGRAMS / self.name).exists(), "install the agents first: bash .ci/agents install"
-        self.network = network
-        self.root = root
-        self.home = Path(os.environ["HOME"])
-        self.env = {**os.environ, **self.variables, "PATH": f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}"}
-        write(self.home, self.settings())
-
-    @contextmanager
-    def started(self, command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE):
-        """The command in a process group of its own, of which nothing outlives the block."""
-        process = subprocess.Popen(
-            [*self.network.enter, *command],
-            cwd=self.root,
-            env={**self.env, "PWD": str(self.root)},
-            stdin=stdin,
-            stdout=subprocess.PIPE,
-            stderr=stderr,
-            text=True,
-            start_new_session=True,
-        )
-        with process:
-            try:
-                yield process
-            finally:
-                with suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
-
-    def run(self, *command):
-        with self.started(command) as process:
-            output, errors = process.communicate(timeout=SECONDS)
-        assert process.returncode == 0, output + errors
-        return output
-
-    def hutch(self, *arguments):
-        return json.loads(self.run("hutch", *arguments, "--json"))
-
-    def transcripts(self):
-        found = {file: file.read_bytes() for file in self.home.glob(self.transcript_files)}
-        assert found
-        return found
-
-    def conversation(self, request):
-        """Without the tools and the instructions."""
-        return json.dumps(json.loads(request)[self.messages_key])
-
-    def script(self, *calls):
-        write(self.network.folder, {"script.json": json.dumps(calls), "requests.jsonl": ""})
-
-    def turn(self, prompt, *calls, resume=None):
-        """Run one prompt where the interactive command `resume` would. Returns the model's first request."""
-        self.script(*calls)
-        self.run(*self.command(prompt, shlex.split(resume or self.name)[1:]))
-        requests = (self.network.folder / "requests.jsonl").read_text().splitlines()
-        assert len(requests) == len(calls) + 1
-        return requests[0]
+from tests.agents.real.rig import PROGRAMS, URL, RealAgent
 
 
 class Codex(RealAgent):
@@ -128,14 +41,16 @@ class Codex(RealAgent):
         """
         return {".codex/config.toml": config}
 
-    def approve_hooks(self):
-        """What the person does with /hooks."""
-        program = (
+    def install(self, *options, program="hutch"):
+        """With what the person then does in /hooks."""
+        super().install(*options, program=program)
+        assert "/hooks" in self.diagnosis()["problems"][0]["mend"]
+        listing = (
             "import json; from hutch_ls.agents.codex_server import codex_server\n"
             "with codex_server('.') as ask: print(json.dumps(ask('hooks/list', {})))"
         )
         with open(self.home / ".codex/config.toml", "a") as config:
-            for hook in json.loads(self.run(sys.executable, "-c", program))["data"][0]["hooks"]:
+            for hook in json.loads(self.run(sys.executable, "-c", listing))["data"][0]["hooks"]:
                 config.write(f'\n[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n')
 
     def command(self, prompt, resume):
@@ -184,7 +99,6 @@ class Gemini(RealAgent):
 
 class Opencode(RealAgent):
     name = "opencode"
-    messages_key = "messages"
     resume = "opencode --session {}"
 
     @property
@@ -223,3 +137,109 @@ class Opencode(RealAgent):
 
     def shell(self, command):
         return {"name": "bash", "input": {"command": command, "description": "scripted"}}
+
+
+class Copilot(RealAgent):
+    name = "copilot"
+    resume = "copilot --resume={}"
+
+    @property
+    def variables(self):
+        return {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_PROVIDER_BASE_URL": f"{URL}/v1",
+            "COPILOT_MODEL": "m",
+            # It unpacks itself there, which takes longer than a turn.
+            "COPILOT_PKG_CACHE_HOME": str(PROGRAMS.parent / "cache"),
+        }
+
+    def settings(self):
+        return {".copilot/config.json": json.dumps({"trustedFolders": [str(self.root)], "banner": "never"})}
+
+    def command(self, prompt, resume):
+        return ["copilot", "--allow-all-tools", *resume, "-p", prompt]
+
+    def edit(self, path, old, new):
+        return {"name": "edit", "input": {"path": str(self.root / path), "old_str": old, "new_str": new}}
+
+    def shell(self, command):
+        return {"name": "bash", "input": {"command": command, "description": "scripted"}}
+
+    def subagent(self, prompt):
+        arguments = {"description": "help", "prompt": prompt, "agent_type": "general-purpose", "name": "help"}
+        return {"name": "task", "input": arguments}
+
+
+class Qwen(RealAgent):
+    name = "qwen"
+    resume = "qwen --resume {}"
+
+    @property
+    def variables(self):
+        return {"OPENAI_BASE_URL": f"{URL}/v1", "OPENAI_API_KEY": "dummy", "OPENAI_MODEL": "m"}
+
+    def settings(self):
+        settings = {
+            "security": {"auth": {"selectedType": "openai"}},
+            "privacy": {"usageStatisticsEnabled": False},
+            "general": {"enableAutoUpdate": False},
+            "tools": {"useRipgrep": False},
+            # These ask the model on their own, and would take steps out of its script.
+            "memory": {"enableManagedAutoMemory": False, "enableAutoSkill": False},
+            "ui": {"enableFollowupSuggestions": False},
+        }
+        return {".qwen/settings.json": json.dumps(settings)}
+
+    def command(self, prompt, resume):
+        return ["qwen", "--yolo", *resume, "-p", prompt]
+
+    def read(self, path):
+        return {"name": "read_file", "input": {"file_path": str(self.root / path)}}
+
+    def edit(self, path, old, new):
+        arguments = {"file_path": str(self.root / path), "old_string": old, "new_string": new}
+        return {"name": "edit", "input": arguments}
+
+    def shell(self, command, **options):
+        return {"name": "run_shell_command", "input": {"command": command, **options}}
+
+    def subagent(self, prompt):
+        arguments = {"description": "help", "prompt": prompt, "subagent_type": "general-purpose"}
+        return {"name": "agent", "input": {**arguments, "run_in_background": False}}
+
+
+class Pi(RealAgent):
+    name = "pi"
+    resume = "pi --session {}"
+
+    @property
+    def variables(self):
+        return {"PI_OFFLINE": "1"}
+
+    def settings(self):
+        provider = {"baseUrl": f"{URL}/v1", "api": "openai-completions", "apiKey": "dummy"}
+        # pi has no permission dialog. People add one like this, here named so as to come after Hutch's.
+        gate = """export default (pi) => pi.on("tool_call", async ({ input }, { ui }) => {
+            if (input.command?.startsWith("uname") && (await ui.select("Run it?", ["Yes"])) !== "Yes")
+                return { block: true, terminate: true };
+        });"""
+        return {
+            ".pi/agent/models.json": json.dumps(
+                {"providers": {"fake": {**provider, "models": [{"id": "m"}]}}}
+            ),
+            ".pi/agent/settings.json": json.dumps({"defaultProvider": "fake", "defaultModel": "m"}),
+            ".pi/agent/extensions/permissions.js": gate,
+        }
+
+    def command(self, prompt, resume):
+        return ["pi", "--approve", *resume, "-p", prompt]
+
+    def edit(self, path, old, new):
+        return {"name": "edit", "input": {"path": path, "edits": [{"oldText": old, "newText": new}]}}
+
+    def shell(self, command):
+        return {"name": "bash", "input": {"command": command}}
+
+    def subagent(self, prompt):
+        """It has none of its own. Extensions start another pi, as this does."""
+        return self.shell(f"exec pi --no-session -p {prompt}")

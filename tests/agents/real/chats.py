@@ -7,7 +7,7 @@ import sys
 import threading
 from contextlib import contextmanager
 
-from tests.agents.real.agents import SECONDS
+from tests.agents.real.rig import SECONDS
 from tests.support import eventually
 
 _FETCH = """

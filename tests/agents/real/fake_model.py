@@ -1,16 +1,18 @@
-"""A scripted model for Codex, Gemini CLI and opencode: `python fake_model.py FOLDER`.
+"""A scripted model for the real agents: `python fake_model.py FOLDER`.
 
 Each request that offers tools is appended to `requests.jsonl` and answered with the next call in
-`script.json`, or with plain text once there is none.
+`script.json`, or with plain text if that is null or there is none.
 """
 
 import json
 import sys
+import threading
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 PORT = 8099
+ONE_AT_A_TIME = threading.Lock()
 
 
 def codex_reply(call):
@@ -35,7 +37,7 @@ def gemini_reply(call):
     return [{"candidates": [candidate], "usageMetadata": usage}]
 
 
-def opencode_reply(call):
+def chat_reply(call):
     delta = {"content": "Done."}
     if call:
         function = {"name": call["name"], "arguments": json.dumps(call["input"])}
@@ -51,8 +53,9 @@ def new_id():
 class Model(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        call = self.next_call(request) if request.get("tools") else None
-        replies = {"/v1/responses": codex_reply, "/v1/chat/completions": opencode_reply}
+        with ONE_AT_A_TIME:
+            call = self.next_call(request) if request.get("tools") else None
+        replies = {"/v1/responses": codex_reply, "/v1/chat/completions": chat_reply}
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
@@ -64,8 +67,10 @@ class Model(BaseHTTPRequestHandler):
         with open(folder / "requests.jsonl", "a") as requests:
             print(json.dumps(request), file=requests)
         calls = json.loads((folder / "script.json").read_text())
+        if not calls:
+            return None
         (folder / "script.json").write_text(json.dumps(calls[1:]))
-        return calls[0] if calls else None
+        return calls[0]
 
     def log_message(self, *_):
         pass

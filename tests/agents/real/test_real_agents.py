@@ -8,42 +8,16 @@ import sys
 import time
 from pathlib import Path
 
-import pytest
-
 from tests.agents.hooks import turns
-from tests.agents.real.agents import SECONDS, Codex, Gemini, Network, Opencode
+from tests.agents.real.agents import Codex, Gemini, Opencode
 from tests.agents.real.chats import chatting
-from tests.support import eventually, git, write
-
-LINES = "one\nmiddle\ntwo\nmiddle\nthree\n"
-
-
-@pytest.fixture(params=[Codex, Gemini, Opencode], ids=lambda kind: kind.name)
-def agent(request, root, resident, tmp_path):
-    write(root, {"a.txt": LINES})
-    git(root, "init")
-    network = Network(tmp_path)
-    yield request.param(network, root)
-    network.close()
+from tests.agents.real.rig import LINES, SECONDS, contents, run_by, until_turns
+from tests.support import eventually, write
 
 
-def install(agent, program="hutch"):
-    agent.run(str(program), "install", agent.name)
-    if agent.name == "codex":
-        assert "/hooks" in diagnosis(agent)["problems"][0]["mend"]
-        agent.approve_hooks()
-
-
-def diagnosis(agent):
-    return next(each for each in agent.hutch("doctor")["agents"] if each["name"] == agent.name)
-
-
-def contents(root):
-    return {file.name: file.read_text() for file in root.iterdir() if file.is_file()}
-
-
+@run_by(Codex, Gemini, Opencode)
 def test_rewind_takes_back_files_and_conversation(agent, root):
-    install(agent)
+    agent.install()
     agent.turn("FIRST", agent.edit("a.txt", "one", "ONE"), agent.shell("echo 1 > first.txt"))
     original = agent.resume.format(agent.hutch("list")["turns"][0]["session"])
     agent.turn(
@@ -85,13 +59,14 @@ def test_rewind_takes_back_files_and_conversation(agent, root):
     restored = agent.hutch("restore", "1.end")
     seen = agent.turn("FIFTH", resume=restored["resume"])
     assert ("FIRST" in seen, "SECOND" in seen) == (True, False)
-    report = diagnosis(agent)
+    report = agent.diagnosis()
     assert report["connected"]
     assert report["lastHeardAt"]
 
 
+@run_by(Codex, Gemini, Opencode)
 def test_an_interrupted_turn_rewinds(agent, root):
-    install(agent)
+    agent.install()
     partial = root / "partial.txt"
     # Some agents leave their shell running, so this one ends by itself once the file is taken back.
     slow = agent.shell("echo partial > partial.txt; while [ -e partial.txt ]; do sleep 0.1; done")
@@ -109,13 +84,9 @@ def test_an_interrupted_turn_rewinds(agent, root):
     assert turns(root)[0][:2] == ("SLOW", "interrupted")
 
 
-def until_turns(root, *states):
-    eventually(lambda: [state for _, state, _, _ in turns(root)] == list(states), SECONDS)
-
-
-@pytest.mark.parametrize("agent", [Codex, Opencode], indirect=True)
+@run_by(Codex, Opencode)
 def test_a_prompt_queued_during_a_command(agent, root, tmp_path):
-    install(agent)
+    agent.install()
     gate = tmp_path / "gate"
     slow = agent.shell(f"echo 1 > one.txt; until [ -e {gate} ]; do sleep 0.1; done; echo 2 > two.txt")
     agent.script(slow, agent.edit("a.txt", "one", "ONE"))
@@ -136,9 +107,9 @@ def test_a_prompt_queued_during_a_command(agent, root, tmp_path):
     assert contents(root) == {"a.txt": LINES}
 
 
-@pytest.mark.parametrize("agent", [Codex, Opencode], indirect=True)
+@run_by(Codex, Opencode)
 def test_what_i_write_while_a_dialog_waits_stays_mine(agent, root):
-    install(agent)
+    agent.install()
     with chatting(agent) as chat:
         for number, allow in enumerate([False, True], 1):
             agent.script(agent.shell(f"echo > {number}.txt"), chat.guarded("echo > allowed.txt; exit 3"))
@@ -158,9 +129,9 @@ def test_what_i_write_while_a_dialog_waits_stays_mine(agent, root):
     assert contents(root) == {"a.txt": LINES, "mine1.txt": "mine", "mine2.txt": "mine"}
 
 
-@pytest.mark.parametrize("agent", [Opencode], indirect=True)
+@run_by(Opencode)
 def test_an_aborted_command_is_certain(agent, root):
-    install(agent)
+    agent.install()
     agent.script(agent.shell("echo 1 > one.txt; sleep 100"))
     with chatting(agent) as chat:
         chat.prompt("SLOW")
@@ -170,15 +141,16 @@ def test_an_aborted_command_is_certain(agent, root):
     assert turns(root) == [("SLOW", "interrupted", "bash", "one.txt")]
 
 
+@run_by(Codex, Gemini, Opencode)
 def test_the_agent_finishes_with_the_hook_program_removed(agent, root, tmp_path):
     folder = tmp_path / "my tools"
     folder.mkdir()
     for name in ("hutch", "hutch-hook"):
         shutil.copy(Path(sys.executable).with_name(name), folder)
-    install(agent, folder / "hutch")
+    agent.install(program=folder / "hutch")
     agent.turn("CONNECTED")
     (folder / "hutch-hook").unlink()
     agent.turn("ALONE", agent.edit("a.txt", "one", "ONE"), agent.shell("echo 1 > first.txt"))
     assert contents(root) == {"a.txt": LINES.replace("one", "ONE"), "first.txt": "1\n"}
     assert turns(root) == [("CONNECTED", "done", "", "")]
-    assert "which is not there" in json.dumps(diagnosis(agent))
+    assert "which is not there" in json.dumps(agent.diagnosis())

@@ -40,8 +40,8 @@ def _shared_options(command: Callable[..., None]) -> Any:
 def install(targets: Sequence[str], mcp: bool, project: bool, dry_run: bool) -> None:
     """Connect an agent, or Neovim, to Hutch.
 
-    TARGET is claude, codex, gemini, opencode, cursor, copilot or nvim. With none, offers those it finds.
-    Every other setting stays as it is.
+    TARGET is claude, codex, gemini, opencode, cursor, copilot, qwen, pi or nvim. With none, offers those it
+    finds. Every other setting stays as it is.
     """
     if mcp:
         require_package()
@@ -62,7 +62,7 @@ def install(targets: Sequence[str], mcp: bool, project: bool, dry_run: bool) -> 
 def uninstall(targets: Sequence[str], project: bool, dry_run: bool) -> None:
     """Take out what `install` put in.
 
-    TARGET is claude, codex, gemini, opencode, cursor, copilot or nvim. History stays.
+    TARGET is claude, codex, gemini, opencode, cursor, copilot, qwen, pi or nvim. History stays.
     """
     root = _project_root() if project else None
     plans = [plan_uninstall(name, root) for name in dict.fromkeys(targets)]
