@@ -10,6 +10,8 @@ from hutch_ls.worktree.root import find_root
 
 # The folders that hold Hutch's programs, and the editors and agents under test.
 PATH = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
+# Programs on Windows do not start without these, and `scripts/wine` names the checkout in the last three.
+WINDOWS_NEEDS = ("SYSTEMROOT", "COMSPEC", "PATHEXT", "WINE", "PYTHONPATH", "PYTHONPYCACHEPREFIX")
 
 
 @pytest.fixture(autouse=True)
@@ -24,6 +26,10 @@ def env(tmp_path_factory, monkeypatch):
         "LANG": "C.UTF-8",
         "GIT_CONFIG_NOSYSTEM": "1",
     }
+    if sys.platform == "win32":
+        scratch |= {name: value for name, value in os.environ.items() if name.startswith(WINDOWS_NEEDS)}
+        scratch |= dict.fromkeys(("USERPROFILE", "APPDATA", "LOCALAPPDATA"), str(home))
+        scratch |= dict.fromkeys(("TEMP", "TMP"), str(tmp_path_factory.mktemp("temp")))
     for name in list(os.environ):
         if not name.startswith("PYTEST_"):
             monkeypatch.delenv(name)
