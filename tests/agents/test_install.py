@@ -101,7 +101,7 @@ def test_install_twice_then_uninstall(home, root):
     done = hutch(root, "install", *USER_FILES)["targets"]
     assert "/hooks" in done[1]["nextSteps"][0]
     installed = files(home)
-    assert installed.keys() == set(USER_FILES.values())
+    assert {path for path in installed if "/hutch-" not in path} == set(USER_FILES.values())
     assert not any(plan["changed"] for plan in hutch(root, "install", *USER_FILES)["targets"])
     hutch(root, "uninstall", *USER_FILES, "--dry-run")
     assert files(home) == installed
@@ -230,7 +230,8 @@ def test_where_settings_go(home, root, monkeypatch):
     )
     monkeypatch.setenv("CODEX_HOME", str(home / "else where"))
     hutch(root, "install", "codex")
-    assert list(files(home)) == ["else where/hooks.json"]
+    assert {"else where/hooks.json", "else where/skills/hutch-undo/SKILL.md"} < files(home).keys()
+    assert [folder.name for folder in home.iterdir()] == ["else where"]
     hutch(home, "install", "codex", "--project", status=2)
     hutch(root, "install", "nvim", "--project", status=2)
 

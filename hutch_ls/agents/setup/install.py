@@ -46,7 +46,7 @@ def plan_install(name: str, project: Path | None, *, with_mcp: bool = False) -> 
     steps = [target.next_step]
     if project and name == "codex":
         steps.append("Codex reads a project's hooks only once you trust that project.")
-    edits = [edit]
+    edits = [edit, *chat_commands.add_commands(target, project)]
     if with_mcp:
         edits = mcp_entries.with_server(edits, target, project, program)
     return _plan(name, edits, steps)
