@@ -1,4 +1,7 @@
-"""`hutch` with no command: the last turns, and anything wrong. It scans nothing and never waits."""
+"""`hutch` with no command: the last turns, what waits for review, and anything wrong.
+
+It scans nothing and never waits.
+"""
 
 from collections.abc import Iterator
 
@@ -10,6 +13,7 @@ from hutch_ls.cli.render.phrases import section
 from hutch_ls.model.as_json import to_json
 from hutch_ls.model.turns import Status
 from hutch_ls.present.paths import shown
+from hutch_ls.present.reviews import hunks_of
 from hutch_ls.present.words import count, some
 
 _TURNS = 5
@@ -18,18 +22,22 @@ _TURNS = 5
 def summarise() -> None:
     with current_workspace() as workspace:
         history, status = workspace.list(limit=_TURNS), workspace.status(scan=False)
+        waiting = workspace.waiting()
         lines = [paint(status.root, "strong"), *(list(turn_table(history)) or [paint(no_turns(workspace))])]
     if history.earlier:
         lines.append(paint(f"`hutch list` has {count(history.earlier, 'earlier turn')}.", "faint"))
     problems = list(_problems(status))
     lines += section("Needs attention", [f"  {paint(problem)}" for problem in problems], "warning")
     lines.append("")
+    if hunks := sum(waiting.values()):
+        lines.append(paint(f"`hutch review` has {hunks_of(hunks, list(waiting))} to keep or reject."))
     if history.turns:
         lines.append(paint("`hutch diff` shows the newest turn, and `hutch undo` takes it back.", "faint"))
     if status.redo:
         lines.append(paint(f"`hutch redo` reverses the last {status.redo[0].operation}.", "faint"))
     lines.append(paint("`hutch --help` lists the commands.", "faint"))
-    report({**to_json(history), "status": to_json(status), "problems": problems}, lines)
+    review = {"files": len(waiting), "hunks": hunks}
+    report({**to_json(history), "status": to_json(status), "review": review, "problems": problems}, lines)
 
 
 def _problems(status: Status) -> Iterator[str]:

@@ -52,7 +52,7 @@ def views(root, background):
     config = f"vim.o.background = '{background}' vim.o.number = true vim.o.termguicolors = true"
     editor = Editor("nvim", root, "fetch.py", config=config, size=SIZE)
     steps = [
-        ("lens", "3GOimport logging<Esc>", "Revert this hunk"),
+        ("lens", "3GOimport logging<Esc>", "Keep · Reject"),
         ("inline", ":Hutch inline<CR>", "TIMEOUT = 10"),
         ("picker", ":Hutch<CR>", "your edits stay"),
         ("blame", "q:Hutch inline<CR>:Hutch lens off<CR>:Hutch blame<CR>", "just now"),

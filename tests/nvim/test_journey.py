@@ -14,7 +14,7 @@ def test_turn_preview_rewind_with_typing_save_and_redo(root, start):
 
     terminal_turn(root, "Wait longer", {"net.py": text(AFTER), "notes.txt": "new\n"})
     editor.shows(AFTER)
-    editor.sees("Hutch: turn 1", "Wait longer", "Revert this hunk")
+    editor.sees("Hutch: turn 1", "Wait longer", "Keep · Reject")
 
     editor.run("Hutch inline")
     editor.sees("timeout = 10")

@@ -26,12 +26,16 @@ end
 
 function _G.click(title)
   local document = { uri = vim.uri_from_bufnr(0) }
-  for _, lens in ipairs(request("textDocument/codeLens", { textDocument = document })) do
+  local top = { line = 0, character = 0 }
+  local range = { start = top, ["end"] = top }
+  local asked = { textDocument = document, range = range, context = { diagnostics = {} } }
+  local lenses = request("textDocument/codeLens", { textDocument = document })
+  for _, lens in ipairs(vim.list_extend(lenses, request("textDocument/codeAction", asked))) do
     if lens.command.title == title then
       return request("workspace/executeCommand", lens.command)
     end
   end
-  error("no lens says " .. title)
+  error("no lens or code action says " .. title)
 end
 """
 
@@ -63,10 +67,13 @@ def test_an_unsaved_buffer_goes_through_turn_lens_rewind_and_redo(start, root, e
     )
     assert ((root / "a.txt").read_bytes(), buffer[:]) == (old, ["one", "two", "3 😀 mine"])
 
-    assert editor.lua('return click("Redo")')["skipped"] == []
+    assert editor.lua('return click("Redo (take back the rewind)")')["skipped"] == []
     assert ((root / "a.txt").read_bytes(), buffer[:]) == (agents, ["ONE", "more", "two", "3 😀 mine"])
     with open_workspace(root) as workspace:
         assert workspace.status().unsaved == ["a.txt"]
+
+    assert editor.lua('return click("Reject")')["outcome"] == "applied"
+    assert ((root / "a.txt").read_bytes(), buffer[:]) == (old, ["one", "two", "3 😀 mine"])
 
 
 def test_a_restore_keeps_the_first_typing_in_a_buffer_before_it_is_sent(start, root):

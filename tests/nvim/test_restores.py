@@ -103,13 +103,14 @@ def test_revert_a_hunk_then_a_file(root, start, two_turns):
 
 def test_actions_run_what_the_lenses_offer(root, start, two_turns):
     editor = start("a.txt", config=SELECT)
-    editor.sees("Revert this hunk")
-    answer(editor, "hunk")
+    editor.sees("Keep · Reject")
+    answer(editor, "Revert this hunk")
     editor.type("3G:Hutch actions<CR>")
     editor.sees("Revert hunk 1 of a.txt from turn 2, 'Second job'", "M a.txt  +1 −1")
     editor.type("<CR>")
     editor.shows(changed(one="ONE", six="SIX"))
 
+    editor.sees(":Hutch redo reverses it.")
     answer(editor, "Redo")
     editor.type("gra")
     editor.sees("<CR> redo")

@@ -123,7 +123,7 @@ def test_a_missing_server_gives_one_message_and_can_be_mended(root, start, tmp_p
     program.parent.mkdir()
     program.symlink_to(shutil.which("hutch-ls"))
     editor.run("Hutch restart")
-    editor.sees("Hutch: turn 1", "Revert this hunk")
+    editor.sees("Hutch: turn 1", "Keep · Reject")
     assert len(editor.notices()) == 1
 
 
@@ -131,7 +131,7 @@ def test_a_hung_then_crashed_server(root, start):
     write(root, {"a.txt": "a\nb\nc\n"})
     turn(root, "Work", {"a.txt": "A\nb\nc\n"})
     editor = start("a.txt")
-    editor.sees("Hutch: turn 1", "Revert this hunk")
+    editor.sees("Hutch: turn 1", "Keep · Reject")
     server = editor.server_pid()
     os.kill(server, signal.SIGSTOP)
     try:
@@ -141,7 +141,7 @@ def test_a_hung_then_crashed_server(root, start):
     finally:
         os.kill(server, signal.SIGKILL)
     editor.sees("Hutch: stopped")
-    editor.no_longer_sees("Revert this hunk")
+    editor.no_longer_sees("Keep · Reject")
     assert editor.lua("return heard") == "no-server"
     assert editor.notices() == ["Hutch: The server stopped (signal 9). Run :Hutch restart."]
 

@@ -36,7 +36,7 @@ def test_the_inline_diff_of_a_file_with_no_filetype(start, one_turn):
 
 def test_lenses_and_blame_follow_typing_and_have_switches(start, one_turn):
     editor = start("NOTES")
-    editor.sees("Revert this hunk")
+    editor.sees("Keep · Reject")
     editor.run("Hutch lens")
     editor.no_longer_sees("Tidy up")
     editor.type("Omine<Esc>:Hutch blame on<CR>")
@@ -45,7 +45,7 @@ def test_lenses_and_blame_follow_typing_and_have_switches(start, one_turn):
     editor.run("Hutch blame")
     editor.no_longer_sees("Tidy up")
     editor.run("Hutch lens on")
-    editor.sees("Revert this hunk")
+    editor.sees("Keep · Reject")
 
 
 def test_side_by_side_and_all_files(start, one_turn):

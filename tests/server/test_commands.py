@@ -182,7 +182,7 @@ def test_a_name_that_is_not_utf8_travels_both_ways(plain, root, turn):
     (listed,) = plain.command("list")["turns"]
     assert listed["files"][0]["path"] == "caf\uefe9 #1?;%41.txt"
     listed["prompt"].encode()
-    assert (0, "Rewind to before turn 1") in plain.lenses(root / name)
+    assert (0, "Reject") in plain.lenses(root / name)
     plain.command("revert", turn=1, path=listed["files"][0]["path"])
     assert os.listdir(root) == ["other"]
 

@@ -42,7 +42,7 @@ async def test_another_client_library_with_a_real_editors_capabilities(root, env
         await client.protocol.send_request_async("hutch/turnEnd", {"session": "s"})
         document = types.TextDocumentIdentifier(uri=(root / "a.txt").as_uri())
         lenses = await client.text_document_code_lens_async(types.CodeLensParams(text_document=document))
-        assert lenses[0].command.title == "Turn 1"
+        assert [lens.command.title for lens in lenses] == ["Keep", "Reject", "Turn 1"]
     finally:
         await client.shutdown_session()
         await client.stop()

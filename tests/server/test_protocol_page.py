@@ -10,6 +10,7 @@ from hutch_ls.model import checkpoints, diffs, plans, stores, turns
 from hutch_ls.server.features import commands, offers, turn_events, views
 from hutch_ls.server.rpc.params import ROUTING, synopsis
 from scripts import generate_types
+from tests.server.test_views import actions
 
 PAGE = (Path(__file__).parents[2] / "docs/protocol.md").read_text(encoding="utf-8")
 SOURCE = "".join(file.read_text(encoding="utf-8") for file in Path(server.__file__).parent.rglob("*.py"))
@@ -56,9 +57,9 @@ def test_every_name_in_one_is_in_the_other():
 
 def test_what_the_server_sends(plugin, root, turn):
     turn(plugin, {"a": "agent\n"})
-    lenses = list(plugin.lenses(root / "a").values())
+    lenses = [*plugin.lenses(root / "a").values(), *actions(plugin, root / "a", 0).values()]
     plugin.command("undo")
-    lenses += plugin.lenses(root / "a").values()
+    lenses += actions(plugin, root / "a", 0).values()
     for method, names in table("Requests to a plugin").items():
         assert plugin.wait_for(method).keys() == names
     (update,) = plugin.wait_for("hutch/updateBuffers")["updates"]

@@ -39,21 +39,45 @@ def test_lenses_follow_typing_and_do_what_they_say(plain, changed):
     file = changed(plain)
     plain.type(file, "above\n" + AGENTS)
     lenses = plain.lenses(file)
-    at_hunk = ["Preview turn 1", "Revert this hunk", "Rewind to before turn 1"]
     assert list(lenses) == [
-        *((0, title) for title in ("Turn 1 (bot): Shout", "Rewind to before turn 1", "Revert this file")),
-        *((line, title) for line in (2, 5) for title in at_hunk),
+        (2, "Keep"),
+        (2, "Reject"),
+        (2, "Turn 1 (bot): Shout"),
+        (5, "Keep"),
+        (5, "Reject"),
     ]
-    plain.choices = ["Revert", "Redo"]
-    plain.click(lenses[5, "Revert this hunk"])
+    plain.choices = ["Reject", "Redo"]
+    plain.click(lenses[5, "Reject"])
     assert plain.text(file) == "above\n" + AGENTS.replace("FIVE", "five")
-    assert (5, "Revert this hunk") not in plain.lenses(file)
-    plain.click(plain.lenses(file)[0, "Redo"])
+    assert (5, "Reject") not in plain.lenses(file)
+    plain.click(actions(plain, file, 0)["Redo (take back the reject)"])
     assert plain.text(file) == "above\n" + AGENTS
+    plain.click(lenses[2, "Keep"])
+    assert list(plain.lenses(file)) == [(5, "Keep"), (5, "Reject"), (5, "Turn 1 (bot): Shout")]
+
+
+@pytest.mark.parametrize("title", ["Keep", "Reject"])
+def test_a_stale_lens_says_so(plain, changed, turn, title):
+    file = changed(plain)
+    lens = plain.lenses(file)[1, title]
+    turn(plain, {"a.txt": AGENTS.replace("TWO", "other")})
+    assert plain.click(lens)["outcome"] == "stale"
+    assert "has changed since it was listed" in plain.wait_for("window/showMessage")["message"]
+
+
+def test_review_and_comments_in_a_plugins_text(plugin, changed):
+    file = changed(plugin)
+    plugin.command("commentAdd", path="a.txt", line=2, text="Why?")
+    plugin.type(file, "above\n" + AGENTS)
+    found = plugin.request("hutch/review", {"uri": file.as_uri()})
+    assert (found["files"][0]["keptText"], found["comments"][0]["line"]) == ("above\n" + OLD, 3)
+    assert found["files"][0]["hunks"] == plugin.command("review")["files"][0]["hunks"]
+    plugin.configure(review=False)
+    assert (plugin.lenses(file), plugin.command("review")["hidden"]) == ({}, True)
 
 
 def test_a_lens_opens_the_diff_outside_the_workspace(plain, changed, root):
-    plain.click(plain.lenses(changed(plain))[1, "Preview turn 1"])
+    plain.click(plain.lenses(changed(plain))[1, "Turn 1 (bot): Shout"])
     patch = path_of(plain.wait_for("window/showDocument")["uri"])
     assert "-two\n+TWO\n" in patch.read_text()
     assert not patch.is_relative_to(root)
@@ -61,7 +85,9 @@ def test_a_lens_opens_the_diff_outside_the_workspace(plain, changed, root):
 
 
 def test_a_plugins_lenses_lead_to_its_own_views(plugin, changed, root):
-    command = plugin.lenses(changed(plugin))[4, "Revert this hunk"]
+    file = changed(plugin)
+    assert plugin.lenses(file)[4, "Keep"]["arguments"][0]["command"] == "hutch.keep"
+    command = actions(plugin, file, 4)["Revert this hunk (turn 1, line 5)"]
     options = {"workspace": root.as_uri(), "turn": 1, "path": "a.txt", "hunk": 2}
     assert command["command"] == "hutch.present"
     assert command["arguments"] == [{"command": "hutch.revert", "options": options}]
@@ -70,7 +96,9 @@ def test_a_plugins_lenses_lead_to_its_own_views(plugin, changed, root):
 def test_code_actions(plain, changed):
     file = changed(plain)
     for_file = ["Preview turn 1", "Rewind to before turn 1", "Revert turn 1 in this file"]
-    assert list(actions(plain, file, 2)) == for_file
+    answers = ["Keep all 2 hunks of this file", "Reject all 2 hunks of this file"]
+    assert list(actions(plain, file, 2)) == answers + for_file
+    assert list(actions(plain, file, 1))[:2] == ["Keep this hunk (line 2)", "Reject this hunk (line 2)"]
     assert actions(plain, file, 2, triggerKind=2) == {}
     assert actions(plain, file, 1, only=["source.fixAll"]) == {}
     plain.choices = ["Revert"]
@@ -90,7 +118,7 @@ def test_hover_and_the_switches(plain, changed):
 
 
 def test_a_prompt_stays_text_in_a_title(plain, changed):
-    _, title = next(iter(plain.lenses(changed(plain, "$(zap) [a](command:b)\n\x1b[31m\u202e"))))
+    _, title = list(plain.lenses(changed(plain, "$(zap) [a](command:b)\n\x1b[31m\u202e")))[2]
     assert title == "Turn 1 (bot): $\u200a(zap) [a]\u200a(command:b) \\x1b[31m\\u202e"
 
 

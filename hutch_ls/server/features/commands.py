@@ -11,6 +11,7 @@ from hutch_ls.model.as_json import to_json
 from hutch_ls.model.diffs import Diff
 from hutch_ls.model.errors import HutchError
 from hutch_ls.model.plans import Restored, RestoreOptions
+from hutch_ls.model.review import Kept
 from hutch_ls.model.turns import Handoff, Session
 from hutch_ls.operations import Operation, Option, describe, table
 from hutch_ls.server.editor.previews import show_patch
@@ -41,6 +42,8 @@ def execute(roots: Roots, request: types.ExecuteCommandParams) -> Future[object]
             result = _WRAPPERS[command.name](root, **keywords(params))
         else:
             result = getattr(root.workspace, command.name)(**keywords(params))
+        if isinstance(result, Kept) and result.outcome == "stale" and params.get("confirm"):
+            root.editor.client.show(f"{result.summary}.", types.MessageType.Warning)
         return dialogue.announce(root, result) if isinstance(result, Restored) else to_json(result)
 
     return root.submit(run, params.get("buffers"))

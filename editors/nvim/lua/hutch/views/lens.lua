@@ -41,6 +41,11 @@ function M.present(command)
   local wanted = command.arguments[1] --[[@as { command: string, options: table }]]
   if wanted.command == "hutch.diff" then
     require("hutch.views.inline").show(wanted.options.turn)
+  elseif wanted.command == "hutch.keep" then
+    local function tell(kept)
+      text.notify(kept.summary .. ".")
+    end
+    client.execute(wanted.command, wanted.options, client.or_report(tell))
   else
     require("hutch.restore").review(wanted.command, wanted.options)
   end
