@@ -14,6 +14,7 @@ from hutch_ls.model.editors import Editors, NoEditors
 from hutch_ls.operations import event
 from hutch_ls.settings import Settings
 from hutch_ls.worktree.root import find_root
+from hutch_ls.worktree.watch import Watcher
 
 
 class Recorder:
@@ -55,6 +56,16 @@ class Recorder:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    # For the link. They are not part of the public API.
+
+    def borrow(self, watcher: Watcher) -> None:
+        """Ask this watcher where to look, in place of scanning."""
+        self._context.watcher = watcher
+
+    def lend_dirty_paths(self, conditions: object) -> set[str] | None:
+        """The watcher's answer, for another process that holds the workspace's lock. Never waits for that."""
+        return self._context.lend_dirty_paths(conditions)
 
     # Events. Each returns once its checkpoint is durable.
 

@@ -11,6 +11,7 @@ import click
 
 from hutch_ls.cli.here import absolute, here
 from hutch_ls.cli.render.output import wants_json
+from hutch_ls.link.borrowed import BorrowedWatcher
 from hutch_ls.link.connect import open_workspace
 from hutch_ls.present.paths import seen_from
 from hutch_ls.workspace import Workspace
@@ -29,6 +30,7 @@ def current_workspace() -> Iterator[Workspace]:
     From here to the command's end, `present.paths` words paths from the current folder, except in JSON.
     """
     with open_workspace(here(), progress=_BAR.advance if sys.stderr.isatty() else None) as workspace:
+        workspace.borrow(BorrowedWatcher(str(workspace.root)))
         if not wants_json():
             folder = relative_path(str(workspace.root), here()) or ""
             click.get_current_context().with_resource(seen_from(folder))

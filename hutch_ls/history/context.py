@@ -89,6 +89,11 @@ class Context:
     def is_watched(self) -> bool:
         return self.watcher is not None and self.watcher.active
 
+    def lend_dirty_paths(self, conditions: object) -> set[str] | None:
+        """The borrower may have given up waiting, so no capture here may begin or be under way."""
+        with self._finding, os_errors_translated():
+            return self.watcher.dirty_paths(conditions) if self.watcher and not self._holders else None
+
     @property
     def has_store(self) -> bool:
         """A store that cannot be reached is an error, and does not pass for an empty history."""

@@ -125,6 +125,11 @@ class Listener:
                 calls = check_calls(given)
                 worker = self._worker_for(root_for_events(folder))
                 return worker and worker.submit_events(calls, lambda: _is_open(connection)).result()
+            case {"method": "dirtyPaths", "root": str(root), "conditions": list(conditions)} if (
+                root in self.card["roots"]
+            ):
+                worker = self._worker_for(root)
+                return worker and worker.lend_dirty_paths(tuple(conditions))
             case {"root": str(root)} if self._editor_at and os.path.isabs(root) and "\0" not in root:
                 return _answer_as_editor(request, self._editor_at(root))
         raise _unknown_request()

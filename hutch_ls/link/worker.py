@@ -56,6 +56,12 @@ class Worker:
     def submit_events(self, calls: Sequence[Call], is_awaited: Callable[[], bool]) -> Future[list[Any]]:
         return self.submit(lambda: self._guard.make_calls(self.workspace, calls, is_awaited))
 
+    def lend_dirty_paths(self, conditions: object) -> list[str] | None:
+        """Not a job, since those before it may be waiting for the lock that the borrower holds."""
+        paths = self.workspace.lend_dirty_paths(conditions)
+        self.submit(lambda: None)  # It counts as work, so the watcher catches up at the next idle moment.
+        return None if paths is None else list(paths)
+
     def tidy(self) -> None:
         """Upkeep, once for each spell of work."""
         untidy, self._untidy = self._untidy, False
