@@ -196,10 +196,8 @@ class UnwatchedResident(Hook):
 
     def __init__(self, root: Path, state: Path) -> None:
         super().__init__(root, state, resident="0")  # The hook must not start a resident that watches.
-        program = (
-            "import sys; from hutch_ls.link import resident; from hutch_ls.worktree.watch import inotify;"
-            "inotify._LOCAL.clear(); resident.serve(sys.argv[1])"
-        )
+        self.env["HUTCH_WATCHER"] = "none"
+        program = "import sys; from hutch_ls.link import resident; resident.serve(sys.argv[1])"
         self.process = subprocess.Popen([sys.executable, "-P", "-c", program, root], env=self.env)
         while not self.hutch("status")["residents"]:
             require(self.process.poll() is None, "the resident stopped")

@@ -1,7 +1,6 @@
 """Run an agent's own program for a bounded time."""
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -10,17 +9,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
 from hutch_ls.model.errors import HutchError
+from hutch_ls.worktree.programs import find_program
 
 SECONDS = 60
-
-
-def find_program(name: str) -> str | None:
-    """Never one that the current folder supplies, which may be a stranger's repository."""
-    for folder in filter(os.path.isabs, os.get_exec_path()):
-        found = shutil.which(name, path=folder)
-        if found and os.path.isabs(found):
-            return found
-    return None
 
 
 @contextmanager

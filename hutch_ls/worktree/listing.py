@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 RULE_FILES = frozenset({".gitignore", ".hutchignore", ".git", "pyvenv.cfg"})
 """A change to one of these can change what is captured anywhere in its folder."""
+WATCHMAN_COOKIE = ".watchman-cookie-"
+"""How a file begins that Watchman keeps for a moment in a root with no `.git`."""
 
 
 class Listing(NamedTuple):

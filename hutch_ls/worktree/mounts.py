@@ -10,6 +10,7 @@ _NETWORK = re.compile(
     r"(fuse\.)?(nfs\d?|cifs|smb\w*|afs|afpfs|9p|ceph(-fuse)?|glusterfs|lustre|gpfs|beegfs|ocfs2|gfs2"
     r"|sshfs|rclone|s3fs|gcsfuse|juicefs|davfs|webdav|vboxsf|vmhgfs-fuse|prl_fs|virtiofs)"
 )
+_LOCAL = re.compile(r"ext[234]|xfs|btrfs|f2fs|zfs|bcachefs|tmpfs|ramfs|overlay|apfs|hfs")
 
 
 def network_kind(folder: str) -> str | None:
@@ -20,6 +21,18 @@ def network_kind(folder: str) -> str | None:
     kinds = mounted()
     holder = max((place for place in kinds if real.startswith(os.path.join(place, ""))), key=len, default="")
     return kinds[holder] if _NETWORK.fullmatch(kinds.get(holder, "")) else None
+
+
+def is_local(root: str) -> bool:
+    """Whether every write under a folder passes through this kernel, in what is mounted inside it too."""
+    if sys.platform == "win32":
+        return not network_kind(root)
+    inside = os.path.join(root, "")
+    kinds = {os.path.join(place, ""): kind for place, kind in mounted().items()}
+    holder = max(filter(inside.startswith, kinds), key=len, default=None)
+    return holder is not None and all(
+        _LOCAL.fullmatch(kind) for place, kind in kinds.items() if place == holder or place.startswith(inside)
+    )
 
 
 def mounted() -> dict[str, str]:

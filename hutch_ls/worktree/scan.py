@@ -8,6 +8,7 @@ import os
 import stat
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from enum import Enum
 from typing import NamedTuple, Protocol
 
@@ -32,7 +33,7 @@ from hutch_ls.worktree.data.budget import Admission, Budget
 from hutch_ls.worktree.data.derived import has_derived_name
 from hutch_ls.worktree.data.sorting import Sorter
 from hutch_ls.worktree.findings import Findings, Pending, uncaptured, unreadable
-from hutch_ls.worktree.listing import Listing, listing_of
+from hutch_ls.worktree.listing import WATCHMAN_COOKIE, Listing, listing_of
 from hutch_ls.worktree.read import is_settled, stamp_of
 from hutch_ls.worktree.root import within
 from hutch_ls.worktree.rules.ignore import (
@@ -109,9 +110,13 @@ class Scan:
         self._enter("", 0, False, self._last.get(""), *self._list("", Rules.above(self._settings.include)))
 
     def look(self, paths: Iterable[str]) -> None:
-        """Compare these paths, the folders that lead to them, and all that is in them."""
+        """Compare these paths, the folders that lead to them, and all that is in them.
+
+        A path that ends in a slash is passed over if it is a folder, as it was, with the same permissions.
+        """
         for path in sorted(paths):
-            self._look(path, pin=False)
+            if not (path.endswith("/") and self._is_folder_as_before(path[:-1])):
+                self._look(path.removesuffix("/"), pin=False)
 
     def pin(self, paths: Iterable[str]) -> None:
         """As `look`, and capture them even if ignored. Call it last."""
@@ -151,6 +156,12 @@ class Scan:
             self._file(path, status, last, pinned=True)
         elif path not in self._places or self._places[path].access is _Access.OPEN:
             self._compare(path, status, rules, last, pin)
+
+    def _is_folder_as_before(self, path: str) -> bool:
+        with suppress(OSError):
+            mode, last = os.lstat(self._prefix + path).st_mode, self._last.get(path)
+            return bool(stat.S_ISDIR(mode) and last and last.entry == Entry(Kind.FOLDER, stat.S_IMODE(mode)))
+        return False
 
     def _is_hidden(self, path: str) -> bool:
         """Its own folder may be missing, inside one that is not entered."""
@@ -329,6 +340,8 @@ class Scan:
         statuses = system.list_folder(absolute) if folder or os.path.lexists(absolute) else {}
         if self._own_folder and self._own_folder.rpartition("/")[0] == folder:
             statuses.pop(self._own_folder.rpartition("/")[2], None)
+        if not folder:
+            statuses = {name: each for name, each in statuses.items() if not name.startswith(WATCHMAN_COOKIE)}
         listing = listing_of(statuses)
         return listing, outer.entering(absolute, folder, listing.rule_files)
 

@@ -1,13 +1,20 @@
-"""Speed never costs a change: a snapshot made from the watcher's events equals a full scan's."""
+"""Speed never costs a change: a snapshot made from the watcher's events equals a full scan's.
+
+These run on the system's own back end. `tests/watchman/` runs them again on Watchman.
+"""
 
 import sys
+from functools import partial
 from itertools import count
+from unittest.mock import patch
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from hutch_ls import Workspace
+from hutch_ls.worktree.scan import Scan
+from tests.generators.backends import Inotify
 from tests.generators.budget import examples, scratch_root
 from tests.generators.snapshots import counting_scans, from_scratch, on_disk, snapshot
 from tests.generators.trees import Tree
@@ -17,13 +24,19 @@ from tests.support import git, write
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has a watcher.")
 
 checkpoints = st.sampled_from(["watcher", "watcher", "watcher", "other", "naming", "dry run", "rewind"])
+mishaps = st.sampled_from(["overflow", "restart", None])
+
+
+@pytest.fixture
+def backend():
+    return Inotify()
 
 
 class Pair:
     """A watching workspace, and another on the same store that has no watcher."""
 
-    def __init__(self, root):
-        self.root = root
+    def __init__(self, root, backend):
+        self.root, self.backend = root, backend
         self.watching, self.other = Workspace(root, watch=True), Workspace(root)
         self.names = map("saved {}".format, count())
 
@@ -34,28 +47,55 @@ class Pair:
         self.watching.close()
         self.other.close()
 
+    def reopen(self):
+        self.watching.close()
+        self.watching = Workspace(self.root, watch=True)
+
     def checkpoint(self):
         """Returns whether it did without a full scan."""
         with counting_scans() as scans:
             self.watching.save(next(self.names))
         return not scans.called
 
+    def needs_no_scan(self):
+        return self.checkpoint() or self.backend.has_just_lost_track()
+
 
 @examples(20)
 @given(st.lists(st.lists(plain, min_size=1, max_size=4), min_size=1, max_size=6))
-def test_the_watcher_alone_sees_every_change(rounds):
-    with scratch_root() as root, Pair(root) as pair:
+def test_the_watcher_alone_sees_every_change(backend, rounds):
+    with scratch_root() as root, Pair(root, backend) as pair:
         pair.checkpoint()
         for round in rounds:
             Tree(root).apply(round)
-            assert pair.checkpoint(), "it scanned"
+            assert pair.needs_no_scan()
             assert snapshot(pair.watching) == on_disk(root)
+
+
+@examples(8)
+@given(st.lists(st.tuples(st.lists(plain, min_size=1, max_size=4), mishaps), min_size=2, max_size=4))
+@example([([("fill", "a", b"1")], "overflow"), ([("put", "a/b/a", b"2")], None)])
+@example([([("fill", "a", b"1")], "restart"), ([("put", "a/b/a", b"2")], None)])
+def test_an_overflow_or_a_restart_costs_scans_and_no_change(backend, rounds):
+    with scratch_root() as root, Pair(root, backend) as pair:
+        pair.checkpoint()
+        for round, mishap in rounds:
+            change = partial(Tree(root).apply, round)
+            if mishap == "overflow":
+                backend.overflow(root, change)
+            elif mishap == "restart":
+                backend.restart(pair, change)
+            else:
+                change()
+            assert not pair.checkpoint() if mishap else pair.needs_no_scan()
+            assert snapshot(pair.watching) == on_disk(root)
+            assert any(pair.checkpoint() for _ in range(3)), "it has given up watching"
 
 
 @examples(25)
 @given(st.lists(st.tuples(st.lists(anything, max_size=4), checkpoints, paths), min_size=2, max_size=8))
-def test_it_agrees_with_a_scan_among_ignore_rules_pins_and_other_processes(rounds):
-    with scratch_root() as root, Pair(root) as pair:
+def test_it_agrees_with_a_scan_among_ignore_rules_pins_and_other_processes(backend, rounds):
+    with scratch_root() as root, Pair(root, backend) as pair:
         git(root, "init", "--template=")
         Tree(root).apply([("put", ".gitignore", b"hid"), ("fill", "a", b"1"), ("fill", "hid", b"1")])
         pair.watching.begin_turn()
@@ -78,11 +118,11 @@ def test_it_agrees_with_a_scan_among_ignore_rules_pins_and_other_processes(round
             pair.other.save(next(pair.names))
             assert snapshot(pair.other) == watched
         pair.checkpoint()
-        assert pair.checkpoint(), "it has given up watching"
+        assert pair.needs_no_scan(), "it has given up watching"
 
 
-def test_a_write_through_one_name_of_a_hard_link_changes_the_other(root):
-    with Pair(root) as pair:
+def test_a_write_through_one_name_of_a_hard_link_changes_the_other(root, backend):
+    with Pair(root, backend) as pair:
         write(root, {"a/one": "old"})
         pair.checkpoint()
         (root / "other").hardlink_to(root / "a/one")
@@ -92,8 +132,8 @@ def test_a_write_through_one_name_of_a_hard_link_changes_the_other(root):
             assert snapshot(pair.watching) == on_disk(root)
 
 
-def test_a_rule_that_only_another_process_saw_lifted_hides_no_change(root):
-    with Pair(root) as pair:
+def test_a_rule_that_only_another_process_saw_lifted_hides_no_change(root, backend):
+    with Pair(root, backend) as pair:
         git(root, "init")
         write(root, {".git/info/exclude": "hid", "hid/file": "old"})
         pair.checkpoint()
@@ -102,3 +142,33 @@ def test_a_rule_that_only_another_process_saw_lifted_hides_no_change(root):
         write(root, {".git/info/exclude": "hid", "hid/file": "new"})
         pair.checkpoint()
         assert snapshot(pair.watching)["hid/file"] == on_disk(root)["hid/file"]
+
+
+def test_a_folder_that_only_another_process_saw_changed_is_captured_as_it_is_again(root, backend):
+    with Pair(root, backend) as pair:
+        write(root, {"a/file": ""})
+        pair.checkpoint()
+        mode = (root / "a").stat().st_mode
+        (root / "a").chmod(0o500)
+        pair.other.save("closed")
+        (root / "a").chmod(mode)
+        assert pair.needs_no_scan()
+        assert snapshot(pair.watching) == on_disk(root)
+
+
+def test_a_new_file_costs_no_look_at_its_neighbours_nor_at_what_is_ignored(root, backend):
+    with Pair(root, backend) as pair:
+        write(root, {".git/HEAD": "", "a/b/old": "", "node_modules/x/old": ""})
+        pair.checkpoint()
+        write(root, {".git/new": "", "a/new": "", "node_modules/x/.gitignore": ""})
+        with patch.object(Scan, "_list", side_effect=AssertionError("it listed a folder")):
+            assert pair.needs_no_scan()
+        assert "a/new" in snapshot(pair.watching)
+
+
+def test_watchmans_own_files_are_not_captured(root, backend):
+    with Pair(root, backend) as pair:
+        for number in range(2):
+            write(root, {f".watchman-cookie-host-1-{number}": ""})
+            pair.checkpoint()
+            assert snapshot(pair.watching) == {}

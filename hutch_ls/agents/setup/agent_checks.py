@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hutch_ls.agents.codex_server import codex_server
-from hutch_ls.agents.programs import find_program
 from hutch_ls.agents.setup import files, hooks, plugins
 from hutch_ls.agents.setup.command import program_in
 from hutch_ls.agents.setup.targets import Target
 from hutch_ls.model.errors import HutchError
+from hutch_ls.worktree.programs import find_program
 
 
 @dataclass

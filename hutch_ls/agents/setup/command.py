@@ -10,8 +10,8 @@ import shutil
 import sys
 import sysconfig
 
-from hutch_ls.agents.programs import find_program
 from hutch_ls.model.errors import HutchError
+from hutch_ls.worktree.programs import find_program
 
 PROGRAM = "hutch-hook"
 _CALL = re.compile(

@@ -12,11 +12,11 @@ from hutch_ls import places
 from hutch_ls.agents import TITLES
 from hutch_ls.agents.contact import last_contacts
 from hutch_ls.agents.failures import log_file
-from hutch_ls.agents.programs import find_program
 from hutch_ls.agents.setup import plugins
 from hutch_ls.agents.setup.agent_checks import Advice, Problem, check_agent
 from hutch_ls.agents.setup.install import plan_install, present_targets
 from hutch_ls.agents.setup.targets import TARGETS
+from hutch_ls.agents.setup.watcher_check import check_watcher
 from hutch_ls.link.client import residents
 from hutch_ls.model.as_json import moment
 from hutch_ls.model.checkpoints import Failure
@@ -25,6 +25,7 @@ from hutch_ls.present.storage import on_network
 from hutch_ls.present.words import some
 from hutch_ls.workspace import Workspace
 from hutch_ls.worktree.mounts import network_kind
+from hutch_ls.worktree.programs import find_program
 from hutch_ls.worktree.root import find_root, is_forbidden_root
 from hutch_ls.worktree.rules.ignore import Rules
 
@@ -55,6 +56,10 @@ class Diagnosis:
     failures: list[Failure]
     log: str | None
     """Only if hooks have logged something."""
+    watcher: str | None = None
+    """The back end that a resident started from here would use."""
+    suggestions: list[Problem] = field(default_factory=list)
+    """Nothing is broken, but it could be faster."""
 
 
 def diagnose(folder: str) -> Diagnosis:
@@ -66,9 +71,11 @@ def diagnose(folder: str) -> Diagnosis:
     listening = residents(root) if root else []
     failures, problems = _workspace(root) if root else ([], [])
     problems += _stuck(listening)
+    watcher, watcher_problems, suggestions = check_watcher(root)
+    problems += watcher_problems
     ok = not (failures or problems or any(each.problems for each in agents + editors))
     log = log_file() if os.path.exists(log_file()) else None
-    return Diagnosis(ok, root, agents, editors, listening, problems, failures, log)
+    return Diagnosis(ok, root, agents, editors, listening, problems, failures, log, watcher, suggestions)
 
 
 def _agent(name: str, root: str | None, heard: datetime | None) -> Connection:

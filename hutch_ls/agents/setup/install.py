@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hutch_ls.agents import TITLES
-from hutch_ls.agents.programs import find_program
 from hutch_ls.agents.setup import chat_commands, files, hooks, mcp_entries, plugins
 from hutch_ls.agents.setup.command import own_program, shared_program
 from hutch_ls.agents.setup.files import Edit
 from hutch_ls.agents.setup.targets import TARGETS
 from hutch_ls.model.errors import HutchError
+from hutch_ls.worktree.programs import find_program
 
 NAMES = {**TITLES, "nvim": "Neovim"}
 

@@ -5,8 +5,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from hutch_ls.agents.programs import find_program
 from hutch_ls.agents.setup import command
+from hutch_ls.worktree.programs import find_program
 
 _SECONDS = 30
 _MAY_DENY = ("PreToolUse", "PermissionRequest", "SubagentStart")

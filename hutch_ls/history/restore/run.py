@@ -30,6 +30,7 @@ from hutch_ls.model.errors import HutchError
 from hutch_ls.model.plans import Restored
 from hutch_ls.present import titles
 from hutch_ls.store.tables.turns import TurnRow
+from hutch_ls.worktree import watch
 
 _AT_WORK_SECONDS = 120
 
@@ -92,7 +93,7 @@ def _run(context: Context, operation: str, options: Options, make: Callable[[Pla
         message = f"{operation} takes whole files, not hunks."
         raise HutchError("usage", message, "Use `hutch revert N --hunk H`.")
     with trying(context) if options.dry_run else writing(context) as work:
-        if operation == "restore" and context.watcher:
+        if context.watcher and (operation == "restore" or not watch.HAS_BARRIER):
             context.watcher.distrust()
             work.scanned = False
         plan = _plan_on_the_present(work, operation, options, make)

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from hutch_ls.model.errors import HutchError
-from hutch_ls.worktree.git.program import find_git
 from hutch_ls.worktree.git.queries import Blob
+from hutch_ls.worktree.programs import find_program
 
 NO_BLOB = Blob(0, "")
 _UNDER_WAY = {
@@ -29,7 +29,7 @@ class Git:
     """Its paths are from the top of the repository, which may lie above the workspace's root."""
 
     def __init__(self, root: str) -> None:
-        self._program, self.top = find_git(), root
+        self._program, self.top = find_program("git"), root
         where = self._try("rev-parse", "--show-toplevel", "--show-prefix", "--absolute-git-dir")
         if where.returncode:
             message = f"Git cannot commit in {root}: {_words(where)}"

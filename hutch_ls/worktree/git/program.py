@@ -1,20 +1,14 @@
 """Runs git so that it only reads, and runs no program that a repository names."""
 
 import os
-import shutil
 import subprocess
 from collections.abc import Iterable
+
+from hutch_ls.worktree.programs import find_program
 
 
 class NoAnswerError(Exception):
     """Git is missing, or could not do what was asked."""
-
-
-def find_git() -> str | None:
-    # A relative entry in PATH would find a `git` that the workspace brought.
-    search = os.pathsep.join(folder for folder in os.get_exec_path() if os.path.isabs(folder))
-    program = shutil.which("git", path=search)
-    return program if program and os.path.isabs(program) else None
 
 
 def ask(root: str, *arguments: str, stdin: Iterable[str] = ()) -> list[str]:
@@ -29,7 +23,7 @@ def run_git(
     root: str, *arguments: str, stdin: Iterable[str] = (), config: dict[str, str] | None = None
 ) -> bytes | None:
     """None if it fails."""
-    program = find_git()
+    program = find_program("git")
     if program is None:
         return None
     settings = {"core.fsmonitor": "false", "core.hooksPath": os.devnull, **(config or {})}

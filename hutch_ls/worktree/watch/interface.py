@@ -1,8 +1,15 @@
-"""What a file watcher does, on any system."""
+"""What a file watcher does, on any system, and what it needs of a back end."""
 
+import sys
 from typing import Protocol
 
 from hutch_ls.worktree.rules.ignore import Rules
+
+HAS_BARRIER = sys.platform == "linux"
+"""Whether a watcher is sure to have heard of every write that ended before it was asked.
+
+macOS may send events late and out of order, and Windows may hold one back until its file is closed.
+"""
 
 
 class Watcher(Protocol):
@@ -24,5 +31,17 @@ class Watcher(Protocol):
         """All that the last `dirty_paths` called for has been captured, durably."""
 
     def distrust(self) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class Backend(Protocol):
+    """Hears of changes under one root, from when it is made. It raises `OSError` once it cannot go on."""
+
+    def watch(self, folder: str) -> None:
+        """From now on, what happens directly in this folder matters."""
+
+    def changes(self) -> set[str] | None:
+        """The paths that changed since the last call, as `Scan.look` takes them. None if in doubt."""
 
     def close(self) -> None: ...

@@ -132,6 +132,8 @@ def _diagnosis_lines(diagnosis: Diagnosis) -> Iterator[str]:
     owners = [(each.title, each.problems) for each in diagnosis.agents + diagnosis.editors]
     problems = [(title, p) for title, each in [*owners, ("Workspace", diagnosis.problems)] for p in each]
     yield from section("To mend", [line for title, p in problems for line in _problem_lines(title, p)])
+    suggested = [line for each in diagnosis.suggestions for line in _problem_lines("Workspace", each)]
+    yield from section("To go faster", suggested)
     failures: list[list[Cell]] = [[(ago(f.at), "faint"), f.event, f.message] for f in diagnosis.failures[-5:]]
     yield from section("Failed checkpoints; their turns cannot be rewound", table((), failures, "  "), "bad")
     if diagnosis.ok:
