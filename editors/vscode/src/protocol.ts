@@ -5,6 +5,8 @@ import type {
   FileChange,
   FileHunks,
   HunksRequest,
+  RedoParams,
+  RejectParams,
   Requests as DeclaredRequests,
   RestoreCommand,
   RestoreParams,
@@ -31,7 +33,9 @@ export interface Requests extends DeclaredRequests {
   "hutch/hunks": [HunksRequest, Annotations];
 }
 
-export type RestoreOptions = InRoot<Omit<Partial<RevertParams & RestoreParams>, "resolutions">> & {
+export type RestoreOptions = InRoot<
+  Omit<Partial<RevertParams & RestoreParams & RedoParams & RejectParams>, "resolutions">
+> & {
   resolutions?: { path: string; choice: Resolution }[];
 };
 export type DiffOptions = InRoot<DiffParams>;
