@@ -76,6 +76,10 @@ def test_the_demo_plays_and_leaves_nothing_behind(hutch, root, env, monkeypatch)
     diff, rest = rest.split("$ hutch rewind 2")
     rewound, redone = (part.split("$ cat cart.py")[1] for part in rest.split("$ hutch redo"))
     assert "Simplify the code" in listed.split("$ hutch list")[1]
+    reviewed, answered = listed.split("$ hutch review --list")[1].split("$ hutch keep")
+    assert "USD" in reviewed and "TAX = " not in reviewed
+    assert all(part in answered for part in ('"EUR"', "item.quantity", "TAX = 0.19"))
+    assert "Prices are net" in rewound
     assert "hunk 1" in diff
     assert all("TAX = 0.19" in cart and "item.quantity" in cart for cart in (rewound, redone))
     assert "discount" not in rewound

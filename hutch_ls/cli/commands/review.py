@@ -1,5 +1,6 @@
 """`review`, and the three answers to it: `keep`, `reject` and `comment`."""
 
+import os
 import re
 import sys
 from collections.abc import Callable
@@ -11,7 +12,7 @@ import click
 from hutch_ls.cli.commands.undo import perform, restore_options
 from hutch_ls.cli.completing import turns
 from hutch_ls.cli.opening import PATH, check_paths, current_workspace
-from hutch_ls.cli.render.output import Exit, json_option, paged, paint, report, say, wants_json
+from hutch_ls.cli.render.output import Exit, can_ask, json_option, paged, paint, report, say, wants_json
 from hutch_ls.cli.render.pending import hunk_table, review_lines
 from hutch_ls.present.paths import shown
 from hutch_ls.present.words import count
@@ -36,10 +37,16 @@ def _choice_options(command: Callable[..., None]) -> Callable[..., None]:
 def review(paths: tuple[str, ...], listed: bool) -> None:
     """Go through what the agents changed, and keep or reject each hunk.
 
-    Your own edits are left out. Piped, the output is a patch from the text last kept to the text now.
+    Your own edits are left out. At a terminal it fills the screen, and ? lists the keys.
+    Piped, the output is a patch from the text last kept to the text now.
     """
     with current_workspace() as workspace:
         check_paths(workspace, paths)
+        if can_ask() and sys.stdout.isatty() and not listed and os.environ.get("TERM") != "dumb":
+            from hutch_ls.cli.review.app import run  # noqa: PLC0415
+
+            say(*map(paint, run(workspace.root, paths)))
+            return
         found = workspace.review(paths=paths)
     if wants_json() or listed or sys.stdout.isatty():
         report(found, () if wants_json() else paged(review_lines(found)))

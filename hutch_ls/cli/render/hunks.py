@@ -11,7 +11,7 @@ from hutch_ls.present.words import count
 from hutch_ls.text.diff import split_lines
 
 _CONTEXT = 3
-_LONGEST_LINE = 2000
+LONGEST_LINE = 2000
 
 
 def diff_lines(files: Sequence[FileDiff]) -> Iterator[str]:
@@ -92,7 +92,7 @@ def _hunk_lines(file: FileDiff) -> Iterator[str]:
 
 
 def _marked(text: str, words: list[Words], look: str) -> str:
-    kept = text[:_LONGEST_LINE]
+    kept = text[:LONGEST_LINE]
     pieces, position = [], 0
     for run in words:
         pieces += [

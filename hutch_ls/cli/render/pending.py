@@ -9,12 +9,13 @@ from hutch_ls.model.review import Review, ReviewHunk
 from hutch_ls.present.paths import shown
 from hutch_ls.present.reviews import hunks_of
 
-_NOTHING = "Nothing waits for review."
+NOTHING = "Nothing waits for review."
+HIDDEN = "Review is off here. Remove `review` from .hutch.toml or your config.toml."
 
 
 def review_lines(review: Review) -> Iterator[str]:
     if review.hidden:
-        yield "Review is off here. Remove `review` from .hutch.toml or your config.toml."
+        yield HIDDEN
         return
     prompts = {turn.turn: turn.prompt for turn in review.turns}
     for file in review.files:
@@ -30,7 +31,7 @@ def review_lines(review: Review) -> Iterator[str]:
     yield (
         paint(f"{hunks_of(hunks, paths)}. `hutch keep ID` or `hutch reject ID` answers one.")
         if hunks
-        else _NOTHING
+        else NOTHING
     )
 
 
@@ -41,7 +42,7 @@ def hunk_table(review: Review) -> list[str]:
         for file in review.files
         for hunk in file.hunks
     ]
-    return ["Pending now:", *table((), rows, "  ")] if rows else [_NOTHING]
+    return ["Pending now:", *table((), rows, "  ")] if rows else [NOTHING]
 
 
 def _where(hunk: ReviewHunk) -> str:
