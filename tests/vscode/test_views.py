@@ -140,7 +140,8 @@ def test_hostile_prompts_and_names_stay_text(window):
 
     expect_text_only(window.editor.locator(".codelens-decoration").first, "$(bug) **bold**")
     window.run("Show or Focus Hover")
-    expect_text_only(window.hover, "$(bug) **bold** [click](command:")
+    expect_text_only(window.hover.locator(".hover-row").first, "$(bug) **bold** [click](command:")
+    expect(window.hover.locator("a[data-href]")).to_have_text([re.compile("Show turn"), "In this file"])
     window.keyboard.press("Escape")
 
     window.show_timeline()

@@ -46,13 +46,20 @@ def test_each_root_has_its_own_history(untrusted):
 
     window.run("Hutch: Undo Last Turn")
     window.choose(re.compile("^api"))
+    expect(window.picker).to_contain_text("api: Rewind to before turn 1")
     window.choose("Apply")
+    expect(window.toast("api: Rewound to before turn 1")).to_be_visible()
     window.expect_disk("api/a.txt", "api\n")
     assert (window.read("web/a.txt"), window.read("web/b.txt")) == (b"WEB\n", b"page\n")
 
     window.open("web/a.txt")
     expect(window.status).to_have_text("Turn 2 (web)")
     expect(window.redo).to_be_hidden()
+    window.run("Hutch: Undo Last Turn")
+    expect(window.picker).to_contain_text("web: Rewind to before turn 2")
+    expect(window.preview).to_contain_text("b.txt")
+    expect(window.status).to_have_text("Turn 2 (web)")
+    window.dismiss()
     window.open("api/a.txt")
     expect(window.redo).to_be_visible()
 

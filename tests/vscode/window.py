@@ -80,8 +80,12 @@ class Window:
     def run(self, command):
         self._quick_open(f">{command}", command)
 
-    def open(self, path):
+    def find(self, path):
+        """Open a file in whichever kind of editor it has."""
         self._quick_open(str(self.root / path), path.rsplit("/")[-1])
+
+    def open(self, path):
+        self.find(path)
         expect(self.editor).to_have_attribute("data-uri", re.compile(f"/{re.escape(path)}$"))
         expect(self.editor).to_have_class(re.compile(r"\bfocused\b"))
 

@@ -30,6 +30,7 @@ local MAPPINGS = {
   merge = "Merge a turn into the unsaved text",
   save = "Save a checkpoint",
   restore = "Restore a checkpoint",
+  ["restore-file"] = "Restore this file from a checkpoint",
   inline = "Show or hide the inline diff",
   next = "Go to the next hunk",
   prev = "Go to the previous hunk",

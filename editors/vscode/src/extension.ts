@@ -28,12 +28,13 @@ export function activate(context: ExtensionContext): HutchApi {
   registerCommands(context, {
     server,
     roots,
+    buffers,
     preview,
     timeline: new Timeline(context, server, roots),
     inline: new InlineDiff(context, server, roots),
-    sideBySide: new SideBySide(context, server),
-    picker: new HistoryPicker(server, preview),
-    restores: new Restores(server, preview),
+    sideBySide: new SideBySide(context, server, roots),
+    picker: new HistoryPicker(server, roots, preview),
+    restores: new Restores(server, roots, preview),
   });
   inBackground(server.restart());
   return createApi(server, buffers);

@@ -16,6 +16,9 @@ export class Roots {
 
   private readonly changed = new EventEmitter<void>();
   readonly onDidChange = this.changed.event;
+  private readonly used = new EventEmitter<void>();
+  readonly onDidUse = this.used.event;
+  private lastUsed: string | undefined;
   readonly refresh = latestOnly(() => this.load());
 
   constructor(
@@ -36,10 +39,30 @@ export class Roots {
     );
   }
 
-  /** The root of the active file, or the only one. */
+  /** The root of the active file or of its diff, or the only one. */
   current(): Status | undefined {
-    const file = window.activeTextEditor?.document.uri;
+    const file = window.activeTextEditor?.document.uri.with({ scheme: "file", query: "" });
     return (file && this.around(file)) ?? (this.all.length === 1 ? this.all[0] : undefined);
+  }
+
+  /** The root that the status bar is about. Where no file decides, it stays with the person's last command. */
+  inView(): Status | undefined {
+    return (
+      this.current() ??
+      this.all.find((root) => root.workspace === this.lastUsed) ??
+      this.all.find((root) => root.openTurns.length) ??
+      this.all[0]
+    );
+  }
+
+  use(root: string): void {
+    this.lastUsed = root;
+    this.used.fire();
+  }
+
+  /** Among several roots, `text` gets the name of the one that it is about. */
+  named(text: string, root: string): string {
+    return this.all.length > 1 ? `${rootName(root)}: ${text}` : text;
   }
 
   /** The innermost root that holds a file. */

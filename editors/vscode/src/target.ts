@@ -1,3 +1,5 @@
+import { HutchError } from "./errors";
+
 /** What a command acts on. A row of the timeline is one; a command asks for whatever is missing. */
 export interface Target {
   workspace?: string;
@@ -5,4 +7,14 @@ export interface Target {
   turn?: number | string;
   checkpoint?: string;
   path?: string;
+}
+
+/** For a command in a row's menu. While its tree refreshes, VS Code passes an empty argument for the row. */
+export function ofRow<Row>(run: (row?: Row) => unknown): (...given: (Row | null | undefined)[]) => unknown {
+  return (...given) => {
+    const [row] = given;
+    if (given.length && !row)
+      throw new HutchError("The list was refreshing, so nothing was done.", "Click the row again.");
+    return run(row ?? undefined);
+  };
 }

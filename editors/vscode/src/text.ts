@@ -37,6 +37,11 @@ export function age(time: string): string {
   return `${count(Math.floor(minutes / (24 * 60)), "day")} ago`;
 }
 
+/** Such as `5m`, for rows with little room. */
+export function shortAge(time: string): string {
+  return age(time).replace(/^just |(?<=\d) (\w).*/g, "$1");
+}
+
 function oneLine(text: string, limit: number): string {
   const spaced = text.replace(/[ \t\r\n]+/g, " ").trim();
   const cut = spaced.length > limit ? `${spaced.slice(0, limit - 1).replace(/\p{Cs}$/u, "")}…` : spaced;

@@ -10,9 +10,10 @@ from hutch_ls.model.review import Review, ReviewHunk
 from hutch_ls.server.editor.client import inert
 from hutch_ls.server.editor.missed import missed_turn
 from hutch_ls.server.features import phrases
-from hutch_ls.server.features.views import OpenFile
+from hutch_ls.server.features.views import EVERY_TURN, OpenFile
 
 MAX_HUNKS = 200
+_TURNS_UNASKED = 5
 _WITHOUT_LINES = {"rename": " the new name", "mode": " the new mode", "whole": " the whole change"}
 
 
@@ -49,7 +50,9 @@ def code_actions(file: OpenFile, params: types.CodeActionParams) -> list[dict[st
     # An editor that asks for one kind, as on save, may run what it gets.
     if params.context.only:
         return []
-    annotations = file.root.workspace.annotate(file.path, file.text)
+    is_asked_for = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
+    limit = EVERY_TURN if is_asked_for else _TURNS_UNASKED
+    annotations = file.root.workspace.annotate(file.path, file.text, limit=limit)
     pending = _pending(file.root.workspace.review_file(file.path, file.text))
     first, last = params.range.start.line + 1, params.range.end.line + 1
     final = file.text.count("\n") + (not file.text.endswith("\n"))
@@ -65,7 +68,7 @@ def code_actions(file: OpenFile, params: types.CodeActionParams) -> list[dict[st
         offers += _for_hunk(file, placed) if is_in_range(placed.line, placed.lines) else ()
     del offers[MAX_HUNKS:]
     # Otherwise a light bulb would follow the cursor through the whole file.
-    if params.context.trigger_kind != types.CodeActionTriggerKind.Automatic:
+    if is_asked_for:
         offers += _answers(pending, f" all {len(pending)} hunks of this file") if len(pending) > 1 else ()
         offers += [*_merge(file), *_for_file(file, annotations)]
     distinct = {offer.title: offer for offer in offers}
@@ -94,8 +97,7 @@ def _for_file(file: OpenFile, annotations: Annotations) -> Iterator[_Offer]:
         options = {"turn": turn.turn, "path": file.path}
         yield _Offer(f"Revert turn {turn.turn} in this file", "hutch.revert", options)
     if redo := annotations.redo:
-        session: dict[str, object] = {"session": redo.session} if redo.session else {}
-        yield _Offer(f"Redo (take back the {redo.operation})", "hutch.redo", session)
+        yield _Offer(f"Redo (take back the {redo.operation})", "hutch.redo", {"restore": redo.checkpoint})
 
 
 def _for_hunk(file: OpenFile, hunk: PlacedHunk) -> Iterator[_Offer]:

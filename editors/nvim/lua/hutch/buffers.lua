@@ -29,6 +29,17 @@ function M.workspace()
     or vim.uri_from_fname(vim.fn.getcwd())
 end
 
+--- The file that the server calls `path`. A byte of a name that is not UTF-8 travels as U+EF80 to U+EFFF.
+---@param root string A URI.
+---@param path string
+---@return string
+function M.file_in(root, path)
+  local name = path:gsub("\238([\190\191])([\128-\191])", function(high, low)
+    return string.char((high:byte() - 188) * 64 + low:byte() - 128)
+  end)
+  return vim.fs.joinpath(vim.uri_to_fname(root), name)
+end
+
 local function lines_of(buf)
   return api.nvim_buf_get_lines(buf, 0, -1, true)
 end
@@ -210,7 +221,8 @@ end
 --- Show an agent's writes in the clean buffers, where 'autoread' allows it. `:checktime` could prompt.
 function M.follow_disk()
   for _, buf in ipairs(M.files()) do
-    local autoread = vim.F.if_nil(vim.bo[buf].autoread, vim.go.autoread)
+    local own = vim.bo[buf].autoread
+    local autoread = own or (own == nil and vim.go.autoread)
     local now = autoread and not vim.bo[buf].modified and stamp(buf)
     if now and now ~= vim.b[buf].hutch_stamp then
       -- Where Neovim allows no reload just now, the next change of history tries again.

@@ -39,40 +39,60 @@ local function with_checkpoint(call, prompt, on_name)
   end
 end
 
+local function announce(verb, checkpoint)
+  text.notify(('%s "%s".'):format(verb, text.fit(checkpoint.name, 45)))
+end
+
+--- A name that is refused is offered again, with the reason.
+local function ask_and_save(workspace, refused, reason)
+  local prompt = (reason and text.printable(reason) .. " " or "") .. "Checkpoint name: "
+  vim.ui.input({ prompt = prompt, default = refused }, function(name)
+    if name and name ~= "" then
+      client.execute("hutch.save", { workspace = workspace, name = name }, function(failure, checkpoint)
+        if failure and (failure.kind == "name-taken" or failure.kind == "usage") then
+          return ask_and_save(workspace, name, failure.message)
+        end
+        client.or_report(function()
+          announce("Saved", checkpoint)
+        end)(failure)
+      end)
+    end
+  end)
+end
+
 local function name_checkpoint(command, verb, name, workspace)
   local function done(checkpoint)
-    text.notify(('%s "%s".'):format(verb, text.fit(checkpoint.name, 45)))
+    announce(verb, checkpoint)
   end
   client.execute(command, { workspace = workspace, name = name }, client.or_report(done))
 end
 
 local function save(call)
-  local workspace = buffers.workspace()
-  local function named(name)
-    if name and name ~= "" then
-      name_checkpoint("hutch.save", "Saved", name, workspace)
-    end
-  end
   if call.argument then
-    named(call.argument)
+    name_checkpoint("hutch.save", "Saved", call.argument, buffers.workspace())
   else
-    vim.ui.input({ prompt = "Checkpoint name: " }, named)
+    ask_and_save(buffers.workspace())
   end
 end
 
+--- The hunk of the turn shown inline, else that of the newest turn there.
 local function revert_hunk()
-  local cursor, uri = vim.fn.line("."), vim.uri_from_bufnr(0)
-  inline.hunks(nil, function(hunks)
-    for _, hunk in ipairs(hunks) do
+  local cursor, uri, shown = vim.fn.line("."), vim.uri_from_bufnr(0), vim.b.hutch_inline
+  inline.hunks(false, function(hunks)
+    local under = vim.tbl_filter(function(hunk)
       local first, last = inline.rows(hunk)
-      if first <= cursor and cursor <= last then
-        return restore.apply(
-          "hutch.revert",
-          { workspace = uri, path = uri, turn = hunk.turn, hunk = hunk.hunk }
-        )
-      end
+      return first <= cursor and cursor <= last
+    end, hunks)
+    local own = vim.tbl_filter(function(hunk)
+      return not vim.list_contains(hunk.otherLines, cursor)
+    end, under)
+    local hunk = vim.iter(own):find(function(each)
+      return each.turn == shown
+    end) or own[1] or under[1]
+    if not hunk then
+      return text.notify("No hunk under the cursor. :Hutch next finds one.")
     end
-    text.notify("No hunk under the cursor. :Hutch next finds one.")
+    restore.apply("hutch.revert", { workspace = uri, path = uri, turn = hunk.turn, hunk = hunk.hunk })
   end)
 end
 
@@ -138,6 +158,15 @@ local COMMANDS = {
     run = function(call)
       with_checkpoint(call, "Restore", function(name, workspace)
         call.restore("hutch.restore", { workspace = workspace, checkpoint = name })
+      end)
+    end,
+  },
+  ["restore-file"] = {
+    takes = "checkpoint",
+    in_file = true,
+    run = function(call)
+      with_checkpoint(call, "Restore this file from", function(name, uri)
+        call.restore("hutch.restore", { workspace = uri, path = uri, checkpoint = name })
       end)
     end,
   },

@@ -1,6 +1,7 @@
 --- The last state heard of each workspace. Reading it asks nobody.
 local buffers = require("hutch.buffers")
 local client = require("hutch.client")
+local text = require("hutch.ui.text")
 local M = {}
 
 --- By the root's path.
@@ -39,14 +40,30 @@ function M.add(uri)
   client.request("hutch/state", { workspace = uri }, M.refresh)
 end
 
---- The state of the innermost workspace that holds the current buffer, or else the current folder.
+--- The state of the innermost workspace that holds `uri`.
+---@param uri string
 ---@return hutch.Status?
-function M.current()
-  local path = path_of(buffers.workspace())
+function M.around(uri)
+  local path = path_of(uri)
   while path and not states[path] do
     path = path:match("^(.*)/")
   end
   return path and states[path]
+end
+
+--- That of the current buffer, or else of the current folder.
+---@return hutch.Status?
+function M.current()
+  return M.around(buffers.workspace())
+end
+
+--- Among several workspaces, `title` gets the name of the one that holds `uri`.
+---@param title string
+---@param uri string
+---@return string
+function M.named(title, uri)
+  local state = vim.tbl_count(states) > 1 and M.around(uri)
+  return state and ("%s: %s"):format(text.fit(vim.fs.basename(state.root), 30), title) or title
 end
 
 --- Numbers and fixed words only, so it is safe in any kind of 'statusline' item.
@@ -64,7 +81,8 @@ function M.line()
       table.insert(parts, part)
     end
   end
-  add(state.turn, ("turn %d"):format(state.turn or 0))
+  local taken_back = text.taken_back(state.takenBack, "code taken back")
+  add(state.turn, ("turn %d"):format(state.turn or 0) .. (taken_back and (" (%s)"):format(taken_back) or ""))
   add(#state.openTurns > 0, "● working")
   add(#state.redo > 0, "↷ redo")
   add(state.pendingRestore, "! needs :Hutch recover")

@@ -29,6 +29,13 @@ export class Buffers {
     });
   }
 
+  /** A notebook's cells are not the text of its file, so their unsaved changes cannot be recorded. */
+  unrecordable(): Uri[] {
+    return workspace.notebookDocuments
+      .filter(({ uri, isDirty }) => isDirty && uri.scheme === "file")
+      .map(({ uri }) => uri);
+  }
+
   /** One at a time, also across roots, since a reload has to borrow the active editor. */
   update(updates: BufferUpdate[]): Promise<(UpdateResult & { uri: string })[]> {
     const deadline = Date.now() + TYPING_LIMIT_MS;

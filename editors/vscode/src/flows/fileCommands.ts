@@ -1,40 +1,40 @@
 import { type TextEditor, type Uri, window, workspace } from "vscode";
 
 import { HutchError } from "../errors";
-import type { Annotations, PlacedHunk } from "../protocol";
+import type { PlacedHunk } from "../protocol";
 import { fileIn } from "../roots";
-import type { Target } from "../target";
+import { ofRow, type Target } from "../target";
 import { age } from "../text";
 import { goTo, rangeOf } from "../views/hunkMarks";
 import { promptOf, replyOf } from "../views/labels";
 import { shownIn } from "../views/sideBySide";
 import type { Command, Hutch } from "./hutch";
+import { type PeekedChange, peekedHunks } from "./peek";
 import { pick } from "./pick";
 
-type FileTarget = Required<Omit<Target, "checkpoint">>;
-
-/** A change in the gutter's peek. One that only removes lines ends at 0, and starts at the line above. */
-interface PeekedChange {
-  modifiedStartLineNumber: number;
-  modifiedEndLineNumber: number;
-}
+/** A file in a turn, or since a checkpoint. */
+type FileTarget = { workspace: string; path: string } & (
+  { turn: number | string; checkpoint?: undefined } | { checkpoint: string }
+);
 
 /** The commands that act on one file: by default the active one. */
-export function fileCommands({ server, inline, restores, sideBySide }: Hutch): Record<string, Command> {
-  /** The turn in the inline diff if it changed this file, else the file's newest turns. */
-  const annotate = async ({ document }: Pick<TextEditor, "document">): Promise<Annotations> => {
-    const uri = document.uri.toString();
-    const turn = (await inline.hunksIn(document))[0]?.turn;
-    return server.request("hutch/hunks", { uri, turn });
-  };
+export function fileCommands({
+  server,
+  roots,
+  inline,
+  picker,
+  restores,
+  sideBySide,
+}: Hutch): Record<string, Command> {
+  const annotate = ({ document }: TextEditor, turn?: number) =>
+    server.request("hutch/hunks", { uri: document.uri.toString(), turn, all: true });
 
+  /** The given file, else that of the active diff, else the active file with a turn that changed it. */
   const chooseTurn = async (given: Target | undefined, title: string): Promise<FileTarget | undefined> => {
-    const target = given?.workspace ? given : shownIn(window.activeTextEditor?.document.uri);
-    if (target?.workspace && target.turn && target.path) {
-      return { workspace: target.workspace, turn: target.turn, path: target.path };
-    }
+    const named = namedFile(given);
+    if (named) return named;
     const editor = activeFile();
-    const { workspace, turns } = await annotate(editor);
+    const { workspace, turns } = await annotate(editor, (await inline.hunksIn(editor.document))[0]?.turn);
     if (!turns.length) return inform("No turn has changes in this file.");
     const items = turns.map((turn) => ({
       label: `${turn.turn}. ${promptOf(turn)}`,
@@ -67,17 +67,13 @@ export function fileCommands({ server, inline, restores, sideBySide }: Hutch): R
       if (hunk) goTo(editor, hunk);
     };
 
-  const revertAt = async (editor: Pick<TextEditor, "document">, row: number) => {
-    const { workspace, hunks } = await annotate(editor);
-    const under = hunks.filter((hunk) => {
-      const { start, end } = rangeOf(hunk, editor.document);
-      return start.line <= row && row <= end.line;
+  const revertHunks = (workspace: string, file: Uri, hunks: PlacedHunk[]) =>
+    restores.applyAtOnce("hutch.revert", {
+      workspace,
+      turn: hunks[0]?.turn,
+      path: file.toString(),
+      hunks: hunks.map(({ hunk }) => hunk),
     });
-    const [hunk] = under.sort((one, other) => other.turn - one.turn);
-    if (!hunk) return inform("No turn's hunk is under the cursor.");
-    const path = editor.document.uri.toString();
-    await restores.applyAtOnce("hutch.revert", { workspace, turn: hunk.turn, path, hunk: hunk.hunk });
-  };
 
   return {
     nextHunk: step((hunks, offset) => hunks.find((hunk) => offset(hunk) > 0) ?? hunks[0]),
@@ -90,7 +86,8 @@ export function fileCommands({ server, inline, restores, sideBySide }: Hutch): R
       else await showNewest(editor);
     },
 
-    openFile: async ({ workspace, turn, path }: FileTarget) => {
+    openFile: ofRow(async ({ workspace, turn, path }: Target = {}) => {
+      if (!workspace || !turn || !path) return;
       inline.show(workspace, parseInt(`${turn}`));
       const editor = await window.showTextDocument(fileIn(workspace, path)).then(undefined, () => undefined);
       const hunks = editor ? await inline.hunksIn(editor.document) : [];
@@ -102,30 +99,67 @@ export function fileCommands({ server, inline, restores, sideBySide }: Hutch): R
       const inView = (hunk: PlacedHunk) =>
         editor.visibleRanges.some((range) => range.intersection(rangeOf(hunk, editor.document)));
       if (!hunks.some(inView)) goTo(editor, hunks[0]);
-    },
+    }),
 
-    diffFile: async (given?: Target) => {
+    diffFile: ofRow(async (given?: Target) => {
       const target = await chooseTurn(given, "Show Which Turn?");
-      if (target) await sideBySide.showFile(target);
-    },
+      if (!target) return;
+      const { workspace, path, checkpoint } = target;
+      await sideBySide.showFile(
+        checkpoint === undefined ? target : { workspace, path, turn: checkpoint, to: "now" },
+      );
+    }),
 
-    revertFile: async (given?: Target) => {
+    revertFile: ofRow(async (given?: Target) => {
       const target = await chooseTurn(given, "Revert Which Turn in This File?");
-      if (target) await restores.review("hutch.revert", target);
-    },
+      if (target)
+        await restores.review(target.checkpoint === undefined ? "hutch.revert" : "hutch.restore", target);
+    }),
 
-    revertHunk: () => {
+    restoreFile: ofRow(async (given?: Target) => {
+      const named = namedFile(given);
+      const path = named?.path ?? activeFile().document.uri.toString();
+      const workspace = named?.workspace ?? (await roots.choose());
+      if (!workspace) return;
+      const checkpoint =
+        named?.checkpoint ?? (await picker.checkpoint(workspace, "Restore This File from Which Checkpoint?"));
+      if (checkpoint) await restores.review("hutch.restore", { workspace, checkpoint, path });
+    }),
+
+    /** The hunk of the turn in the inline diff, else that of the newest turn there. */
+    revertHunk: async () => {
       const editor = activeFile();
-      return revertAt(editor, editor.selection.active.line);
+      const row = editor.selection.active.line;
+      const { workspace, hunks } = await annotate(editor);
+      const under = hunks
+        .filter((hunk) => {
+          const { start, end } = rangeOf(hunk, editor.document);
+          return start.line <= row && row <= end.line;
+        })
+        .sort((one, other) => other.turn - one.turn);
+      const own = under.filter(({ otherLines }) => !otherLines.includes(row + 1));
+      const shown = inline.shown?.workspace === workspace ? inline.shown.turn : undefined;
+      const hunk = own.find(({ turn }) => turn === shown) ?? own[0] ?? under[0];
+      if (hunk) await revertHunks(workspace, editor.document.uri, [hunk]);
+      else inform("No turn's hunk is under the cursor.");
     },
 
-    revertPeeked: async (uri: Uri, changes: PeekedChange[], index: number) => {
-      const change = changes[index];
-      if (!change) return;
-      const row = change.modifiedStartLineNumber - (change.modifiedEndLineNumber ? 1 : 0);
-      await revertAt({ document: await workspace.openTextDocument(uri) }, row);
+    revertPeeked: async (file: Uri, changes: PeekedChange[], index: number) => {
+      const shown = inline.shown;
+      const hunks = peekedHunks(await inline.hunksIn(await workspace.openTextDocument(file)), changes, index);
+      if (shown && hunks.length) await revertHunks(shown.workspace, file, hunks);
+      else inform("That change is no longer in the file.");
     },
   };
+}
+
+/** The file of a row or a link, else that of the active diff. */
+function namedFile(given: Target | undefined): FileTarget | undefined {
+  const shown = shownIn(window.activeTextEditor?.document.uri);
+  const ofDiff = shown?.to ? { ...shown, checkpoint: `${shown.turn}` } : shown;
+  const { workspace, path, turn, checkpoint }: Target = (given?.workspace ? given : ofDiff) ?? {};
+  if (!workspace || !path) return undefined;
+  return checkpoint ? { workspace, path, checkpoint } : turn ? { workspace, path, turn } : undefined;
 }
 
 function activeFile(): TextEditor {

@@ -1,13 +1,18 @@
-import { window } from "vscode";
+import { Uri, window, workspace as editor } from "vscode";
 
-import type { Target } from "../target";
+import { contains } from "../roots";
+import { ofRow, type Target } from "../target";
 import { plain } from "../text";
 import type { Command, Hutch } from "./hutch";
+import { askUntilAccepted } from "./pick";
+
+const DOUBLE_CLICK_MS = 500;
 
 /** The commands that act on a root's history. */
 export function historyCommands({
   server,
   roots,
+  buffers,
   picker,
   preview,
   restores,
@@ -19,45 +24,53 @@ export function historyCommands({
       if (workspace) await run(workspace, target ?? {});
     };
 
+  const onRow = (run: Parameters<typeof inRoot>[0]) => ofRow(inRoot(run));
+
   const save = async (workspace: string) => {
-    const name = await window.showInputBox({
-      title: "Save Checkpoint",
-      prompt: "A name for the present state, unsaved text included",
-    });
-    if (!name) return;
-    const saved = await server.execute("hutch.save", { workspace, name });
-    window.setStatusBarMessage(`Saved checkpoint "${plain(saved.name, 40)}"`, 5000);
+    const saved = await askUntilAccepted(
+      roots.named("Save Checkpoint", workspace),
+      "A name for the present state, unsaved text included",
+      (name) => server.execute("hutch.save", { workspace, name }),
+    );
+    if (!saved) return;
+    const message = `Saved checkpoint "${plain(saved.name, 40)}"`;
+    window.setStatusBarMessage(message, 5000);
+    const notebooks = buffers.unrecordable().filter((file) => contains(Uri.parse(workspace), file));
+    const names = plain(notebooks.map((file) => editor.asRelativePath(file)).join(", "));
+    if (names) void window.showWarningMessage(`${message}, without the unsaved cells of ${names}.`);
   };
+
+  let redoneAt = -Infinity;
 
   return {
     save: inRoot(save),
     undo: inRoot((workspace) => restores.review("hutch.undo", { workspace })),
     recover: inRoot((workspace) => restores.recover(workspace)),
 
-    redo: inRoot(async (workspace, { turn }) => {
-      // An old notification's button means its own restore, which may no longer be the next to redo.
-      const [status] = (await server.request("hutch/state", { workspace })).workspaces;
-      if (turn && status?.redo[0]?.checkpoint !== turn)
-        await restores.review("hutch.revert", { workspace, turn });
-      else await restores.applyAtOnce("hutch.redo", { workspace });
-    }),
+    redo: async (button?: Target & { restore?: string }) => {
+      // By a double click's second half, the status bar's button may already name the next restore.
+      if (performance.now() - redoneAt < DOUBLE_CLICK_MS) return;
+      redoneAt = performance.now();
+      const workspace = button?.workspace ?? (await roots.choose());
+      if (workspace) await restores.applyAtOnce("hutch.redo", { workspace, restore: button?.restore });
+    },
 
-    rewind: inRoot(async (workspace, target) => {
+    rewind: onRow(async (workspace, target) => {
       const turn = target.turn ?? (await picker.turn(workspace, "Rewind to Before Which Turn?"));
       if (turn) await restores.review("hutch.rewind", { workspace, turn });
     }),
 
-    revert: inRoot(async (workspace, target) => {
+    revert: onRow(async (workspace, target) => {
       const turn = target.turn ?? (await picker.turn(workspace, "Revert Which Turn? Later Turns Stay"));
       if (turn) await restores.review("hutch.revert", { workspace, turn });
     }),
 
-    reapply: inRoot(async (workspace, target) => {
+    reapply: onRow(async (workspace, target) => {
       const turn = target.turn ?? (await picker.turn(workspace, "Reapply Which Turn?", { all: true }));
-      if (turn) await restores.review("hutch.reapply", { workspace, turn });
+      if (turn) await restores.review("hutch.reapply", { workspace, turn, path: target.path });
     }),
 
-    restore: inRoot(async (workspace, target) => {
+    restore: onRow(async (workspace, target) => {
       const checkpoint =
         target.checkpoint ?? (await picker.checkpoint(workspace, "Restore Which Checkpoint?"));
       if (checkpoint) await restores.review("hutch.restore", { workspace, checkpoint });
@@ -71,7 +84,7 @@ export function historyCommands({
       else if (chosen) await save(workspace);
     }),
 
-    forget: inRoot(async (workspace, target) => {
+    forget: onRow(async (workspace, target) => {
       const name = target.checkpoint ?? (await picker.saved(workspace, "Forget Which Checkpoint?"));
       if (!name) return;
       const question = `Forget the checkpoint "${plain(name)}"? This cannot be undone.`;
@@ -80,7 +93,7 @@ export function historyCommands({
       }
     }),
 
-    diffTurn: inRoot(async (workspace, { turn, checkpoint }) => {
+    diffTurn: onRow(async (workspace, { turn, checkpoint }) => {
       if (!turn && checkpoint) return sideBySide.showAll({ workspace, turn: checkpoint, to: "now" });
       const chosen = turn ?? (await picker.turn(workspace, "Show Which Turn?"));
       await preview.close();

@@ -2,10 +2,11 @@ import { window } from "vscode";
 
 import { explain } from "../errors";
 import { latestOnly } from "../latestOnly";
-import type { DiffOptions, History, Turn } from "../protocol";
+import type { DiffOptions, History } from "../protocol";
+import type { Roots } from "../roots";
 import type { Server } from "../server/server";
 import type { Target } from "../target";
-import { age, plain } from "../text";
+import { age, dotted, plain } from "../text";
 import { promptOf, replyOf, restoreName, turnFacts, turnIcon } from "../views/labels";
 import type { Preview } from "../views/preview";
 import { type Choice, type PagedChoice, pick, section } from "./pick";
@@ -19,6 +20,7 @@ type Previewer = (title: string, options: Omit<DiffOptions, "workspace">) => (co
 export class HistoryPicker {
   constructor(
     private readonly server: Server,
+    private readonly roots: Roots,
     private readonly preview: Preview,
   ) {}
 
@@ -27,8 +29,7 @@ export class HistoryPicker {
       workspace,
       title,
       "turns",
-      ({ turns }, previewer) =>
-        turns.toReversed().map((turn) => ({ ...turnItem(turn, previewer), value: turn.turn })),
+      (history, previewer) => turnItems(history, previewer, (turn) => turn),
       which,
     );
   }
@@ -38,10 +39,7 @@ export class HistoryPicker {
     const itemsOf = (history: History, previewer: Previewer) => [
       ...section("Saved", savedItems(history, previewer)),
       ...section("Before a restore", restoreItems(history, previewer)),
-      ...section(
-        "Before a turn",
-        history.turns.toReversed().map((turn) => ({ ...turnItem(turn, previewer), value: `${turn.turn}` })),
-      ),
+      ...section("Before a turn", turnItems(history, previewer, String)),
     ];
     return this.choose(workspace, title, "checkpoints", itemsOf, { all: true });
   }
@@ -55,9 +53,7 @@ export class HistoryPicker {
     return this.choose<Target>(workspace, title, "checkpoints", (history, previewer) => [
       ...section(
         "Rewind to before",
-        history.turns
-          .toReversed()
-          .map((turn) => ({ ...turnItem(turn, previewer), value: { turn: turn.turn } })),
+        turnItems(history, previewer, (turn) => ({ turn })),
       ),
       ...section(
         "Restore",
@@ -107,17 +103,26 @@ export class HistoryPicker {
       void window.showInformationMessage(`Hutch has no ${what} here yet.`);
       return undefined;
     }
-    return pick(title, `Search ${what}`, items).finally(() => (wanted = undefined));
+    this.roots.use(workspace);
+    return pick(this.roots.named(title, workspace), `Search ${what}`, items).finally(
+      () => (wanted = undefined),
+    );
   }
 }
 
-function turnItem(turn: Turn, previewer: Previewer): Choice<never> {
-  return {
+function turnItems<Value>(
+  { turns }: History,
+  previewer: Previewer,
+  valueOf: (turn: number) => Value,
+): Choice<Value>[] {
+  const hasSessions = turns.some(({ session }) => session !== turns[0]?.session);
+  return turns.toReversed().map((turn) => ({
     label: `$(${turnIcon(turn)}) ${turn.turn}. ${promptOf(turn)}`,
     description: replyOf(turn),
-    detail: turnFacts(turn),
+    detail: dotted(hasSessions && `session ${plain(turn.session, 16)}`, turnFacts(turn)),
+    value: valueOf(turn.turn),
     onHighlight: previewer(`What turn ${turn.turn} did`, { turn: turn.turn }),
-  };
+  }));
 }
 
 function savedItems({ checkpoints }: History, previewer: Previewer): Choice<string>[] {

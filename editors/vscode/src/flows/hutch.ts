@@ -1,3 +1,4 @@
+import type { Buffers } from "../buffers/buffers";
 import type { Roots } from "../roots";
 import type { Server } from "../server/server";
 import type { InlineDiff } from "../views/inline";
@@ -11,6 +12,7 @@ import type { Restores } from "./restores";
 export interface Hutch {
   server: Server;
   roots: Roots;
+  buffers: Buffers;
   timeline: Timeline;
   inline: InlineDiff;
   preview: Preview;

@@ -1,5 +1,8 @@
 import { type QuickPick, type QuickPickItem, QuickPickItemKind, window } from "vscode";
 
+import { explain } from "../errors";
+import { plain } from "../text";
+
 const LINES_PER_ROW = 1.2;
 
 /** An item with no `value` is there to be read or previewed, and cannot be chosen. */
@@ -39,6 +42,30 @@ export function pick<Value>(
     picker.items = items;
     picker.show();
   }).finally(() => picker.dispose());
+}
+
+/** Asks for a text and gives it to `use`. If that fails, the box stays open with the text and the reason. */
+export function askUntilAccepted<Result>(
+  title: string,
+  prompt: string,
+  use: (text: string) => Promise<Result>,
+): Promise<Result | undefined> {
+  const box = Object.assign(window.createInputBox(), { title, prompt });
+  return new Promise<Result | undefined>((resolve) => {
+    let attempt: Promise<Result> | undefined;
+    box.onDidChangeValue(() => (box.validationMessage = undefined));
+    box.onDidAccept(() => {
+      if (box.busy || !box.value) return;
+      box.busy = true;
+      attempt = use(box.value);
+      attempt.then(resolve, (error: unknown) => {
+        attempt = undefined;
+        Object.assign(box, { busy: false, validationMessage: plain(explain(error), 500) });
+      });
+    });
+    box.onDidHide(() => resolve(attempt));
+    box.show();
+  }).finally(() => box.dispose());
 }
 
 export function section<Value>(label: string, items: Choice<Value>[]): Choice<Value>[] {

@@ -1,4 +1,6 @@
 // A plan as the rows of a picker: what the person can do, then what will happen to each file.
+import { window } from "vscode";
+
 import type { Question, RestoreOptions, Restored, Scope, Turn } from "../protocol";
 import { count, dotted, plain } from "../text";
 import { CHANGE_ICONS, promptOf, replyOf } from "../views/labels";
@@ -36,8 +38,7 @@ export function planItems(
     })),
     ...(entries.length > MAX_ROWS ? [{ label: `$(ellipsis) and ${entries.length - MAX_ROWS} more` }] : []),
   ];
-  const kept = new Set(plan.kept);
-  const contested = new Set(plan.conflicts.map(({ path }) => path));
+  const kept = new Map(plan.keptNotes.map(({ path, text }) => [path, text]));
   return [
     ...nextSteps(plan, options).map((item) => ({ ...item, onHighlight: show })),
     ...section<Step>(
@@ -61,7 +62,8 @@ export function planItems(
         label: `$(${CHANGE_ICONS[change]}) ${plain(path)}`,
         description: dotted(
           renameOf({ path, renamedFrom }) ?? FATES[change],
-          kept.has(path) && `your ${contested.has(path) ? "other " : ""}edits stay`,
+          plan.marked.includes(path) && "gets conflict markers",
+          kept.get(path),
         ),
       })),
     ),
@@ -88,9 +90,7 @@ function nextSteps(plan: Restored, options: RestoreOptions): Choice<Step>[] {
   if (plan.outcome === "nothing") {
     steps.push({ label: "$(info) Nothing would change" });
   } else if (plan.outcome === "planned") {
-    const kept =
-      plan.kept.length > 0 &&
-      `${plan.conflicts.length ? "other" : "your"} edits stay in ${count(plan.kept.length, "file")}`;
+    const kept = plan.kept.length > 0 && `${plan.keptSummary} in ${count(plan.kept.length, "file")}`;
     const files = plan.files.length
       ? `${count(plan.files.length, "file")} will change`
       : "no file will change";
@@ -98,7 +98,7 @@ function nextSteps(plan: Restored, options: RestoreOptions): Choice<Step>[] {
   } else {
     steps.push(...unblockingItems(plan.questions, options));
   }
-  if (!options.path && !["revert", "reapply"].includes(plan.operation)) {
+  if (!options.path && ["rewind", "undo", "restore", "redo"].includes(plan.operation)) {
     const scopes = Object.entries(SCOPES).map(([value, label]) => ({ label, value: value as Scope }));
     steps.push({
       label: "$(settings) Scope…",
@@ -109,7 +109,31 @@ function nextSteps(plan: Restored, options: RestoreOptions): Choice<Step>[] {
       },
     });
   }
-  return steps;
+  return [...steps, ...leavingOutItems(plan, options.exclude ?? [])];
+}
+
+/** A list of the plan's files, each with a tick while it takes part. A rename's two names go together. */
+function leavingOutItems(plan: Restored, excluded: string[]): Choice<Step>[] {
+  const names = new Map<string, string[]>();
+  for (const path of [...excluded, ...plan.conflicts.map(({ path }) => path)]) names.set(path, [path]);
+  for (const { path, renamedFrom } of withoutOldNames(plan.files))
+    names.set(path, renamedFrom ? [path, renamedFrom] : [path]);
+  if (names.size < 2 && !excluded.length) return [];
+  const items = [...names]
+    .sort(([one], [other]) => one.localeCompare(other))
+    .map(([path, paths]) => ({ label: plain(path), picked: !excluded.includes(path), paths }));
+  const value = async () => {
+    const staying = await window.showQuickPick(items, {
+      title: "Leave Files Out",
+      placeHolder: "Untick the files that should stay as they are",
+      canPickMany: true,
+      ignoreFocusOut: true,
+    });
+    const ticked = new Set(staying);
+    return staying && { exclude: items.filter((item) => !ticked.has(item)).flatMap(({ paths }) => paths) };
+  };
+  const description = excluded.length ? `${count(excluded.length, "file")} left out` : undefined;
+  return [{ label: "$(checklist) Leave Files Out…", description, value }];
 }
 
 /** Shows the answer that holds now, if any. Choosing it lists the question's choices. */

@@ -1,9 +1,11 @@
-import { commands, env, ProgressLocation, window } from "vscode";
+import { commands, env, ProgressLocation, type Uri, window } from "vscode";
 
 import { HutchError, inBackground, log } from "../errors";
 import type { RestoreCommand, RestoreOptions, Restored, Turn } from "../protocol";
+import { fileIn, type Roots } from "../roots";
 import type { Server } from "../server/server";
 import { count, dotted, plain } from "../text";
+import { goTo } from "../views/hunkMarks";
 import { promptOf, replyOf } from "../views/labels";
 import type { Preview } from "../views/preview";
 import { pick } from "./pick";
@@ -15,6 +17,7 @@ const RECENT_TURNS = 200;
 export class Restores {
   constructor(
     private readonly server: Server,
+    private readonly roots: Roots,
     private readonly preview: Preview,
   ) {}
 
@@ -70,10 +73,16 @@ export class Restores {
     options: RestoreOptions,
     extra: Partial<RestoreOptions> = {},
   ): Promise<Restored | undefined> {
+    this.roots.use(options.workspace);
     try {
-      return await window.withProgress({ location: ProgressLocation.Window, title: "Hutch" }, () =>
+      const result = await window.withProgress({ location: ProgressLocation.Window, title: "Hutch" }, () =>
         this.server.execute(command, { ...options, ...extra }),
       );
+      if (result.refusal) throw new HutchError(result.refusal);
+      const [marked] = result.outcome === "applied" ? result.marked : [];
+      if (marked) inBackground(showMarkers(fileIn(options.workspace, marked)));
+      const named = (text: string) => this.roots.named(text, options.workspace);
+      return { ...result, title: named(result.title), summary: named(result.summary) };
     } catch (error) {
       if (!(error instanceof HutchError) || error.kind !== "ambiguous-session" || options.session)
         throw error;
@@ -115,19 +124,23 @@ export class Restores {
   }
 }
 
+async function showMarkers(file: Uri): Promise<void> {
+  const editor = await window.showTextDocument(file);
+  const start = editor.document.getText().search(/^<{7} /m);
+  if (start >= 0) goTo(editor, { line: editor.document.positionAt(start).line + 1, lines: 1 });
+}
+
 function report(result: Restored, workspace: string): void {
-  const { files, kept, skipped, warnings, resume } = result;
+  const { files, marked, skipped, warnings, resume } = result;
   const applied = result.outcome === "applied";
   const leftOut = skipped.map(({ path, reason }) => `${path} (${reason})`);
   for (const line of [...leftOut.map((entry) => `Left out: ${entry}`), ...warnings])
     log.warn(plain(line, 1000));
 
-  const changed = dotted(
-    `${count(files.length, "file")} changed`,
-    kept.length > 0 && `${result.conflicts.length ? "other" : "your"} edits kept`,
-  );
+  const changed = dotted(`${count(files.length, "file")} changed`, result.keptSummary);
   const sentences = [
     `${plain(result.summary)}${applied ? `: ${changed}` : ""}.`,
+    applied && marked.length && `Conflict markers were written in ${plain(marked.join(", "), 400)}.`,
     leftOut.length &&
       `Left out: ${plain(leftOut.slice(0, 3).join(", "), 400)}${leftOut.length > 3 ? ", …" : "."}`,
     ...warnings.map((warning) => plain(warning, 400)),
@@ -135,7 +148,7 @@ function report(result: Restored, workspace: string): void {
   ];
   const buttons: { title: string; run: () => Thenable<unknown> }[] = [];
   if (applied && !["redo", "recover"].includes(result.operation)) {
-    const target = { workspace, turn: result.checkpoint };
+    const target = { workspace, restore: result.checkpoint };
     buttons.push({ title: "Redo", run: () => commands.executeCommand("hutch.ui.redo", target) });
   }
   if (resume) buttons.push({ title: "Copy Resume Command", run: () => env.clipboard.writeText(resume) });

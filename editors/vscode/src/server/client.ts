@@ -11,6 +11,8 @@ import {
 } from "vscode-languageclient/node";
 
 import { log } from "../errors";
+import type { FileBlame } from "../protocol";
+import { withTurnLinks } from "../views/blameHover";
 
 /** One run of the server. Its failures go to the log, so that the person gets one message for a crash. */
 export class Client extends LanguageClient {
@@ -24,6 +26,14 @@ export class Client extends LanguageClient {
         documentSelector: [{ scheme: "file" }],
         initializationOptions: { ...serverSettings(), plugin: true },
         initializationFailedHandler: () => false,
+        middleware: {
+          provideHover: async (document, position, token, next) => {
+            const hover = await next(document, position, token);
+            if (!hover) return hover;
+            const blame = await this.sendRequest<FileBlame>("hutch/blame", { uri: document.uri.toString() });
+            return withTurnLinks(hover, blame, document, position);
+          },
+        },
         outputChannel: log,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
         errorHandler: {

@@ -151,7 +151,10 @@ export class Server {
     const client = new Client(program, () =>
       fail(this.state === "running" ? "has stopped" : "could not start"),
     );
-    client.onRequest("hutch/buffers", () => ({ buffers: this.buffers.unsaved() }));
+    client.onRequest("hutch/buffers", () => ({
+      buffers: this.buffers.unsaved(),
+      unrecordable: this.buffers.unrecordable().map((uri) => uri.toString()),
+    }));
     client.onRequest("hutch/updateBuffers", async ({ updates }: { updates: BufferUpdate[] }) => ({
       results: await this.buffers.update(updates),
     }));

@@ -18,7 +18,7 @@ import { tint, wordRange } from "./highlights";
 const MAX_HOVER_LINES = 40;
 
 type Place = Pick<PlacedHunk, "line" | "lines">;
-type Marked = Place & Pick<PlacedHunk, "oldLines" | "words">;
+type Marked = Place & Pick<PlacedHunk, "oldLines" | "words"> & Partial<Pick<PlacedHunk, "otherLines">>;
 
 /** Hunks drawn in a file: new lines and words tinted, and the old text beside them and on hover. */
 export class HunkMarks {
@@ -47,7 +47,7 @@ export class HunkMarks {
     const words = hunks.flatMap((hunk) => (hunk.oldLines.length ? hunk.words : []));
     editor.setDecorations(
       this.added,
-      hunks.filter((hunk) => hunk.lines).map((hunk) => rangeOf(hunk, document)),
+      hunks.filter((hunk) => hunk.lines).flatMap((hunk) => ownRanges(hunk, document)),
     );
     editor.setDecorations(
       this.words,
@@ -59,10 +59,10 @@ export class HunkMarks {
     );
     editor.setDecorations(
       this.hovers,
-      hunks.map((hunk) => ({
-        range: rangeOf(hunk, document),
-        hoverMessage: [heading(hunk), ...oldText(hunk, document)],
-      })),
+      hunks.flatMap((hunk) => {
+        const hoverMessage = [heading(hunk), ...oldText(hunk, document)];
+        return ownRanges(hunk, document).map((range) => ({ range, hoverMessage }));
+      }),
     );
   }
 
@@ -93,6 +93,15 @@ export function commandLink(title: string, command: string, argument: object): s
   return `[${title}](command:${command}?${query})`;
 }
 
+/** The hunk's range, cut where someone else has written lines since. */
+function ownRanges(hunk: Marked, document: TextDocument): Range[] {
+  const stops = [...(hunk.otherLines ?? []), hunk.line + Math.max(hunk.lines, 1)];
+  return stops.flatMap((stop, index) => {
+    const line = (stops[index - 1] ?? hunk.line - 1) + 1;
+    return line < stop ? [rangeOf({ line, lines: stop - line }, document)] : [];
+  });
+}
+
 function oldText({ oldLines }: Marked, document: TextDocument): MarkdownString[] {
   const lines = oldLines.slice(0, MAX_HOVER_LINES).map((line) => line.slice(0, 500));
   if (oldLines.length > lines.length) lines.push("…");
@@ -101,13 +110,14 @@ function oldText({ oldLines }: Marked, document: TextDocument): MarkdownString[]
 
 /** VS Code has no virtual lines, so each old line stands after the line that took its place. */
 function removedText(hunk: Marked, document: TextDocument): DecorationOptions[] {
-  const room = Math.max(hunk.lines, 1);
-  const first = rangeOf(hunk, document).start.line;
-  return hunk.oldLines.slice(0, room).map((line, index) => {
-    const rest = index === room - 1 ? hunk.oldLines.slice(index) : [line];
+  const rows = ownRanges(hunk, document).flatMap(({ start, end }) =>
+    Array.from({ length: end.line - start.line + 1 }, (_, offset) => start.line + offset),
+  );
+  return rows.slice(0, hunk.oldLines.length).map((row, index) => {
+    const rest = hunk.oldLines.slice(index, index === rows.length - 1 ? undefined : index + 1);
     const text = plain(rest.find((old) => old.trim()) ?? "", 80) || "(blank)";
     const more = rest.length > 1 ? ` … ${rest.length} lines` : "";
-    const { end } = document.lineAt(Math.min(first + index, document.lineCount - 1)).range;
+    const { end } = document.lineAt(row).range;
     const contentText = `\u00a0${hunk.lines ? "−" : "↑ −"} ${text}${more}\u00a0`;
     return { range: new Range(end, end), renderOptions: { after: { contentText } } };
   });

@@ -3,6 +3,7 @@ import { Range } from "vscode";
 import type { FileDiff, Words } from "../protocol";
 import { count, dotted, plain } from "../text";
 import { wordRange } from "./highlights";
+import { takenBackOf } from "./labels";
 import { renameOf, withoutOldNames } from "./renames";
 
 const CONTEXT = 2;
@@ -35,12 +36,12 @@ export class Patch {
   }
 
   private addFile(file: FileDiff): void {
-    const mode = file.oldMode && file.newMode && file.oldMode !== file.newMode;
     const facts = dotted(
       renameOf(file) ?? (file.change !== "modified" && file.change),
       file.binary && "binary",
       file.unsaved && "unsaved",
-      mode && `mode ${file.oldMode} → ${file.newMode}`,
+      file.note,
+      takenBackOf(file),
     );
     this.add(plain(file.path, 500) + (facts && `  (${facts})`), "heading");
 
@@ -57,6 +58,7 @@ export class Patch {
         this.add(`⋯ line ${next}`, "quiet");
       }
       addContext(hunk.newStart);
+      if (hunk.takenBack && file.takenBack === "part") this.add("⋯ this hunk was taken back", "quiet");
       this.addSide("removed", hunk.oldStart, hunk.oldLines, hunk.oldWords);
       this.addSide("added", hunk.newStart, hunk.newLines, hunk.newWords);
       next = hunk.newStart + hunk.newLines.length;

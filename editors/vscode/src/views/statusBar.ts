@@ -4,7 +4,7 @@ import type { Status } from "../protocol";
 import { rootName, type Roots } from "../roots";
 import type { Server } from "../server/server";
 import { age, plain } from "../text";
-import { restoreName } from "./labels";
+import { codeTakenBackOf, restoreName } from "./labels";
 
 interface Look {
   text: string;
@@ -42,7 +42,7 @@ export function showStatusBar(context: ExtensionContext, server: Server, roots: 
 
   const draw = () => {
     const wanted = workspace.getConfiguration("hutch").get<boolean>("statusBar") && server.state !== "idle";
-    const root = roots.current() ?? roots.all.find((other) => other.openTurns.length) ?? roots.all[0];
+    const root = roots.inView();
     const look = SERVER_LOOKS[server.state] ?? lookOf(root);
     const args = root ? [{ workspace: root.workspace }] : [];
     turn.text = look.text + (root && roots.all.length > 1 ? ` (${rootName(root.workspace)})` : "");
@@ -53,13 +53,18 @@ export function showStatusBar(context: ExtensionContext, server: Server, roots: 
 
     const next = root?.redo[0];
     redo.tooltip = next && `Hutch: take back "${restoreName(next)}"`;
-    redo.command = { title: "Redo", command: "hutch.ui.redo", arguments: args };
+    redo.command = {
+      title: "Redo",
+      command: "hutch.ui.redo",
+      arguments: [{ workspace: root?.workspace, restore: next?.checkpoint }],
+    };
     redo[wanted && next ? "show" : "hide"]();
   };
   context.subscriptions.push(
     turn,
     redo,
     roots.onDidChange(draw),
+    roots.onDidUse(draw),
     window.onDidChangeActiveTextEditor(draw),
     workspace.onDidChangeConfiguration(draw),
   );
@@ -80,7 +85,8 @@ function lookOf(root: Status | undefined): Look {
 
   const open = root?.openTurns ?? [];
   const name = open.length ? `Turn ${open.join(", ")}` : root?.turn ? `Turn ${root.turn}` : "Hutch";
-  const text = open.length ? `$(loading~spin) ${name}: working` : `$(history) ${name}`;
+  const state = open.length ? "working" : root && codeTakenBackOf(root);
+  const text = `$(${open.length ? "loading~spin" : "history"}) ${name}${state ? `: ${state}` : ""}`;
   const failure = root?.failures.toSorted((one, other) => one.at.localeCompare(other.at)).at(-1);
   if (failure) {
     const tooltip = `A checkpoint failed ${age(failure.at)}: ${plain(failure.message, 500)}`;

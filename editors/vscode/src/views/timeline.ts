@@ -11,30 +11,36 @@ import {
   EventEmitter,
   Uri,
   window,
+  workspace,
 } from "vscode";
 
 import { explain } from "../errors";
-import type { FileChange, History, Turn } from "../protocol";
+import { latestOnly } from "../latestOnly";
+import type { Action, Checkpoint, FileChange, History, Turn } from "../protocol";
 import { rootName, type Roots } from "../roots";
 import type { Server } from "../server/server";
 import type { Target } from "../target";
-import { age, count, dotted, markdown, plain } from "../text";
-import { promptOf, replyOf, restoreName, turnCard, turnIcon, turnState } from "./labels";
+import { age, count, dotted, markdown, plain, shortAge } from "../text";
+import { promptOf, replyOf, restoreName, stands, takenBackOf, turnCard, turnIcon, turnState } from "./labels";
 
 const PAGE = 100;
 const MAX_FILES = 500;
+const WRITING_PAUSE_MS = 2000;
 const { Collapsed, Expanded } = TreeItemCollapsibleState;
 
 interface Row extends Target {
   item: TreeItem;
   children?: () => Row[] | Promise<Row[]>;
+  followsDisk?: boolean;
 }
 
 /** Roots, sessions, turns, actions and files, newest first. */
 export class Timeline implements TreeDataProvider<Row> {
-  private readonly changed = new EventEmitter<void>();
+  private readonly changed = new EventEmitter<Row[] | undefined>();
   readonly onDidChangeTreeData = this.changed.event;
   private limit = PAGE;
+  /** The rows whose files follow the disk: a running turn's and a saved checkpoint's, once opened. */
+  private readonly live = new Set<Row>();
 
   constructor(
     context: ExtensionContext,
@@ -42,15 +48,23 @@ export class Timeline implements TreeDataProvider<Row> {
     private readonly roots: Roots,
   ) {
     const view = window.createTreeView("hutch.timeline", { treeDataProvider: this, showCollapseAll: true });
+    const followDisk = latestOnly(() => {
+      if (view.visible && this.live.size) this.changed.fire([...this.live]);
+      return Promise.resolve();
+    }, WRITING_PAUSE_MS);
+    const disk = workspace.createFileSystemWatcher("**");
     context.subscriptions.push(
       view,
-      roots.onDidChange(() => this.changed.fire()),
+      disk,
+      roots.onDidChange(() => this.refresh()),
+      ...[disk.onDidCreate, disk.onDidChange, disk.onDidDelete].map((event) => event(followDisk)),
+      view.onDidChangeVisibility(followDisk),
     );
   }
 
   showEarlier(): void {
     this.limit += PAGE;
-    this.changed.fire();
+    this.refresh();
   }
 
   getTreeItem(row: Row): TreeItem {
@@ -58,11 +72,17 @@ export class Timeline implements TreeDataProvider<Row> {
   }
 
   async getChildren(row?: Row): Promise<Row[]> {
+    if (row?.followsDisk) this.live.add(row);
     try {
       return await (row ? (row.children?.() ?? []) : this.top());
     } catch (error) {
       return this.server.state === "running" ? [note(plain(explain(error), 500), "error")] : [];
     }
+  }
+
+  private refresh(): void {
+    this.live.clear();
+    this.changed.fire(undefined);
   }
 
   private top(): Row[] | Promise<Row[]> {
@@ -110,74 +130,120 @@ export class Timeline implements TreeDataProvider<Row> {
       more.item.command = { title: "Show Earlier Turns", command: "hutch.ui.showEarlier" };
       rows.push(more);
     }
-    return [...rows, ...checkpointGroups(workspace, history)];
+    const saved = history.checkpoints.map((checkpoint) => this.savedRow(workspace, checkpoint));
+    return [
+      ...rows,
+      ...group(workspace, "Saved checkpoints", "archive", Expanded, saved),
+      ...group(workspace, "Restores", "history", Collapsed, restoreRows(workspace, history)),
+    ];
   }
 
   private turnRow(workspace: string, turn: Turn): Row {
-    const colour = turn.failure ? "errorForeground" : turn.active ? undefined : "disabledForeground";
+    const colour = turn.failure ? "errorForeground" : stands(turn) ? undefined : "disabledForeground";
+    const isRunning = turn.state === "open";
     return {
       workspace,
       turn: turn.turn,
       checkpoint: turn.active ? `${turn.turn}` : `${turn.turn}.end`,
       item: {
         id: `${workspace} ${turn.turn}`,
-        label: `${turn.turn}. ${promptOf(turn, 60)}`,
-        description: dotted(turnState(turn), replyOf(turn, 60), age(turn.startedAt)),
+        // The prompt comes last, since a narrow sidebar cuts a row's end.
+        label: dotted(shortAge(turn.startedAt), turnState(turn), `${turn.turn}. ${promptOf(turn, 60)}`),
+        description: replyOf(turn, 60),
         tooltip: turnCard(turn),
         iconPath: new ThemeIcon(turnIcon(turn), colour ? new ThemeColor(colour) : undefined),
-        contextValue: turn.active ? "turn" : "undoneTurn",
+        contextValue: stands(turn) ? "turn" : turn.active ? "revertedTurn" : "undoneTurn",
         collapsibleState: Collapsed,
       },
+      followsDisk: isRunning,
       children: async () => {
-        const { files, actions } = await this.server.execute("hutch.show", { workspace, turn: turn.turn });
-        const actionRows = (actions ?? []).map((action): Row => {
-          const name = `${turn.turn}.${action.action}`;
-          return {
-            workspace,
-            turn: name,
-            item: {
-              id: `${workspace} ${name}`,
-              label: `${name} ${plain(action.tool, 60)}`,
-              description: dotted(
-                action.failed && "failed",
-                action.command && plain(action.command, 80),
-                action.open ? "working" : count(action.files.length, "file"),
-              ),
-              tooltip: action.command ? new MarkdownString(markdown(action.command, 1000)) : undefined,
-              iconPath: action.failed
-                ? new ThemeIcon("error", new ThemeColor("errorForeground"))
-                : new ThemeIcon(action.open ? "loading~spin" : "tools"),
-              contextValue: turn.active ? "action" : undefined,
-              collapsibleState: action.files.length ? Collapsed : undefined,
-            },
-            children: () => fileRows(workspace, name, action.files, turn.active),
-          };
-        });
-        const rows = [...fileRows(workspace, turn.turn, files, turn.active), ...actionRows];
-        return rows.length ? rows : [note("No files changed", "info")];
+        const asked = { workspace, turn: turn.turn };
+        const { files, actions } = await this.server.execute("hutch.show", { ...asked, scan: true });
+        const rows = [
+          ...fileRows(asked, files, turn.active ? "file" : "undoneFile"),
+          ...(actions ?? []).map((action) => actionRow(workspace, turn, action)),
+        ];
+        return rows.length ? rows : [note(isRunning ? "No files changed yet" : "No files changed", "info")];
+      },
+    };
+  }
+
+  private savedRow(workspace: string, { name, createdAt }: Checkpoint): Row {
+    return {
+      workspace,
+      checkpoint: name,
+      item: {
+        id: `${workspace} saved ${name}`,
+        label: plain(name),
+        description: age(createdAt),
+        iconPath: new ThemeIcon("bookmark"),
+        contextValue: "checkpoint",
+        collapsibleState: Collapsed,
+      },
+      followsDisk: true,
+      children: async () => {
+        const { files } = await this.server.execute("hutch.diff", { workspace, turn: name, to: "now" });
+        const rows = fileRows({ workspace, checkpoint: name }, files, "savedFile");
+        return rows.length ? rows : [note("Nothing has changed since", "info")];
       },
     };
   }
 }
 
-function fileRows(workspace: string, turn: number | string, files: FileChange[], active: boolean): Row[] {
-  const rows = files.slice(0, MAX_FILES).map(({ path, change, uncertain }): Row => {
+function actionRow(workspace: string, turn: Turn, action: Action): Row {
+  const name = `${turn.turn}.${action.action}`;
+  const { files, command, failed, open } = action;
+  const isGone = files.length > 0 && files.every(({ takenBack }) => takenBack === "all");
+  const takenBack = isGone ? "all" : files.some((file) => file.takenBack) ? "part" : undefined;
+  return {
+    workspace,
+    turn: name,
+    item: {
+      id: `${workspace} ${name}`,
+      label: `${name} ${plain(action.tool, 60)}`,
+      description: dotted(
+        turn.active && takenBackOf({ takenBack }),
+        failed && "failed",
+        command && plain(command, 80),
+        open ? "working" : count(files.length, "file"),
+      ),
+      tooltip: command ? new MarkdownString(markdown(command, 1000)) : undefined,
+      iconPath: failed
+        ? new ThemeIcon("error", new ThemeColor("errorForeground"))
+        : new ThemeIcon(open ? "loading~spin" : "tools"),
+      contextValue: turn.active ? (isGone ? "revertedAction" : "action") : undefined,
+      collapsibleState: files.length ? Collapsed : undefined,
+    },
+    children: () => fileRows({ workspace, turn: name }, files, turn.active ? "file" : "undoneFile"),
+  };
+}
+
+/** `kind` decides the rows' menus. A file that was taken back is an `undoneFile` in any turn. */
+function fileRows(
+  parent: Target,
+  files: (Omit<FileChange, "uncertain"> & { uncertain?: boolean })[],
+  kind: "file" | "undoneFile" | "savedFile",
+): Row[] {
+  const rows = files.slice(0, MAX_FILES).map((file): Row => {
+    const { path, change, uncertain } = file;
     const folder = posix.dirname(path);
-    const target = { workspace, turn, path };
+    const target = { ...parent, path };
     return {
       ...target,
       item: {
+        id: JSON.stringify(target),
         label: plain(posix.basename(path)),
         description: dotted(
+          kind === "file" && takenBackOf(file),
           folder !== "." && plain(folder),
           change !== "modified" && change,
           uncertain && "uncertain",
         ),
-        tooltip: `${plain(path, 1000)} (${change})`,
+        tooltip: `${plain(path, 1000)} (${dotted(change, takenBackOf(file))})`,
         // Not the file's own URI, which would bring the present file's git colours and error counts.
         resourceUri: Uri.from({ scheme: "hutch", path: `/${path}` }),
         iconPath: ThemeIcon.File,
-        contextValue: active ? "file" : "undoneFile",
+        contextValue: file.takenBack === "all" ? "undoneFile" : kind,
         command: { title: "Show Side by Side", command: "hutch.ui.diffFile", arguments: [target] },
       },
     };
@@ -187,36 +253,30 @@ function fileRows(workspace: string, turn: number | string, files: FileChange[],
     : rows;
 }
 
-function checkpointGroups(workspace: string, { checkpoints, restores }: History): Row[] {
-  const saved = checkpoints.map(({ name, createdAt }) => ({
-    workspace,
-    checkpoint: name,
-    item: {
-      label: plain(name),
-      description: age(createdAt),
-      iconPath: new ThemeIcon("bookmark"),
-      contextValue: "checkpoint",
-    },
-  }));
-  const past = restores.map((restore) => ({
+function restoreRows(workspace: string, { restores }: History): Row[] {
+  return restores.map((restore) => ({
     workspace,
     turn: restore.checkpoint,
     checkpoint: restore.checkpoint,
     item: {
-      label: `${restore.checkpoint}. ${restoreName(restore)}`,
-      description: age(restore.createdAt),
+      id: `${workspace} ${restore.checkpoint}`,
+      label: dotted(shortAge(restore.createdAt), `${restore.checkpoint}. ${restoreName(restore)}`),
       iconPath: new ThemeIcon("discard"),
       contextValue: "restore",
     },
   }));
-  const group = (label: string, icon: string, collapsibleState: TreeItemCollapsibleState, rows: Row[]) => {
-    const item = { id: `${workspace} ${label}`, label, iconPath: new ThemeIcon(icon), collapsibleState };
-    return rows.length ? [{ item, children: () => rows.toReversed() }] : [];
-  };
-  return [
-    ...group("Saved checkpoints", "archive", Expanded, saved),
-    ...group("Restores", "history", Collapsed, past),
-  ];
+}
+
+/** Nothing if there are no rows. They come oldest first. */
+function group(
+  workspace: string,
+  label: string,
+  icon: string,
+  collapsibleState: TreeItemCollapsibleState,
+  rows: Row[],
+): Row[] {
+  const item = { id: `${workspace} ${label}`, label, iconPath: new ThemeIcon(icon), collapsibleState };
+  return rows.length ? [{ item, children: () => rows.toReversed() }] : [];
 }
 
 function note(label: string, icon: string): Row {

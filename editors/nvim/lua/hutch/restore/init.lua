@@ -5,6 +5,7 @@ local buffers = require("hutch.buffers")
 local client = require("hutch.client")
 local config = require("hutch.config")
 local plan = require("hutch.restore.plan")
+local status = require("hutch.status")
 local text = require("hutch.ui.text")
 local M = {}
 
@@ -26,8 +27,23 @@ local function execute(command, options, on_result)
   end)
 end
 
+--- List the files that got conflict markers in the quickfix list, and go to the first marker.
+local function go_to_markers(paths, workspace)
+  local state, items = status.around(workspace), {}
+  for index, path in ipairs(state and paths or {}) do
+    items[index] =
+      { filename = buffers.file_in(state.workspace, path), pattern = "^<<<<<<< ", text = "conflict" }
+  end
+  if #items > 0 then
+    vim.fn.setqflist({}, " ", { title = "Hutch: conflict markers", items = items })
+    -- With 'nohidden', unsaved text keeps Neovim in its buffer. The list is there all the same.
+    vim.cmd.cfirst({ mods = { emsg_silent = true, silent = true } })
+  end
+end
+
 ---@param result hutch.Restored
 local function report(result, workspace)
+  go_to_markers(result.outcome == "applied" and result.marked or {}, workspace)
   local lines, outcome = plan.aftermath(result), plan.outcome(result)
   if #lines == 0 then
     -- A longer message would end in a hit-enter prompt.
@@ -65,7 +81,9 @@ end
 function M.review(command, options, notice)
   local asked = vim.tbl_extend("force", options, { dryRun = true, diffs = true })
   execute(command, asked, function(result)
-    if result.outcome == "nothing" and not notice then
+    if result.refusal then
+      return text.notify(result.refusal, vim.log.levels.ERROR)
+    elseif result.outcome == "nothing" and not notice then
       return report(result, options.workspace)
     end
     options.session = asked.session
@@ -74,11 +92,14 @@ function M.review(command, options, notice)
 end
 
 local function select_turn(command, workspace, title, turns)
-  local function row(turn)
-    local chunks = plan.turn_row(turn, math.min(vim.o.columns - 8, 90))
-    return vim.iter(chunks):fold("", function(line, chunk)
+  local labels = {}
+  for index, chunks in ipairs(plan.turn_rows(turns, math.min(vim.o.columns - 8, 90))) do
+    labels[turns[index].turn] = vim.iter(chunks):fold("", function(line, chunk)
       return line .. chunk[1]
     end)
+  end
+  local function row(turn)
+    return labels[turn.turn]
   end
   vim.ui.select(turns, { prompt = title, kind = "hutch.turn", format_item = row }, function(turn)
     if turn then
@@ -88,9 +109,7 @@ local function select_turn(command, workspace, title, turns)
 end
 
 local function browse_turns(command, workspace, title, turns)
-  local lines = vim.tbl_map(function(turn)
-    return plan.turn_row(turn, Dialog.width())
-  end, turns)
+  local lines = plan.turn_rows(turns, Dialog.width())
   local dialog = Dialog.open(workspace, { title = title, lines = lines })
   local review = Review.new(dialog, command, M.apply)
   local function aim()
@@ -115,7 +134,7 @@ function M.pick_turn(command, title)
     end
     local pick = config.options.picker == "select" and select_turn or browse_turns
     local rest = history.earlier > 0 and (" (%d older ones go by number)"):format(history.earlier) or ""
-    pick(command, workspace, title .. rest, vim.iter(history.turns):rev():totable())
+    pick(command, workspace, status.named(title .. rest, workspace), vim.iter(history.turns):rev():totable())
   end
   client.execute(
     "hutch.list",

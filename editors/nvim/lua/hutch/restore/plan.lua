@@ -41,29 +41,77 @@ function M.choice(choice)
   return text.printable(choice.label .. ": " .. choice.effect)
 end
 
+--- What can be left out of a plan or put back into it, by name. A rename's two names go together.
+---@param plan hutch.Restored
+---@param excluded string[]
+---@return { paths: string[], excluded: boolean? }[]
+function M.parts(plan, excluded)
+  local parts = {}
+  for _, conflict in ipairs(plan.conflicts) do
+    parts[conflict.path] = { paths = { conflict.path } }
+  end
+  for _, file in ipairs(patch.without_old_names(plan.files)) do
+    parts[file.path] = { paths = { file.path, file.renamedFrom } }
+  end
+  for _, path in ipairs(excluded) do
+    parts[path] = { paths = { path }, excluded = true }
+  end
+  return vim.tbl_map(function(path)
+    return parts[path]
+  end, vim.fn.sort(vim.tbl_keys(parts)))
+end
+
+---@param turn hutch.Turn
+---@return string?
+local function state_of(turn)
+  return not turn.active and "undone"
+    or turn.failure and "failed"
+    or turn.state == "open" and "working"
+    or text.taken_back(turn.takenBack, "code taken back")
+    or turn.state == "interrupted" and "interrupted"
+    or nil
+end
+
 --- One row of a list of turns, `width` cells wide.
 ---@param turn hutch.Turn
 ---@param width integer
+---@param who string
 ---@return hutch.Line
-function M.turn_row(turn, width)
-  local state = turn.failure and "[failed] "
-    or ({ open = "[working] ", interrupted = "[interrupted] " })[turn.state]
-  state = not turn.active and "[undone] " or state
+local function turn_row(turn, width, who)
+  local state = state_of(turn) and ("[%s] "):format(state_of(turn)) or ""
   local added, removed = "+" .. (turn.addedLines or 0), "−" .. (turn.removedLines or 0)
-  local room = math.max(width - 51 - #(state or ""), 10)
+  local files = text.count(#turn.files, "file")
+  if turn.state == "open" then
+    files, added, removed = "", "", "" -- They would be out of date.
+  end
+  local room = math.max(width - 42 - vim.api.nvim_strwidth(who) - #state, 10)
   -- A long prompt speaks for itself. After a short one, such as "yes", the reply tells turns apart.
   local prompt = text.fit(text.prompt(turn), room)
   room = room - vim.api.nvim_strwidth(prompt)
   return {
     { ("%4d  "):format(turn.turn), "HutchTurn" },
-    { state or "", "HutchWarning" },
+    { state, "HutchWarning" },
     { prompt },
     { text.column(turn.reply and room >= 8 and " ↳ " .. turn.reply or "", room), "HutchDim" },
-    { "  " .. text.column(turn.agent or turn.session, 9), "HutchDim" },
-    { ("%11s %9s"):format(text.age(turn.startedAt), text.count(#turn.files, "file")), "HutchDim" },
+    { "  " .. who, "HutchDim" },
+    { ("%11s %9s"):format(text.age(turn.startedAt), files), "HutchDim" },
     { ("%7s "):format(added), "HutchAdded" },
     { text.column(removed, 5), "HutchRemoved" },
   }
+end
+
+--- A row for each turn. Where there are several sessions, each names its own.
+---@param turns hutch.Turn[]
+---@param width integer
+---@return hutch.Line[]
+function M.turn_rows(turns, width)
+  local has_sessions = vim.iter(turns):any(function(turn)
+    return turn.session ~= turns[1].session
+  end)
+  return vim.tbl_map(function(turn)
+    local who = has_sessions and text.column(turn.agent or "", 9) .. " " .. text.column(turn.session, 12)
+    return turn_row(turn, width, who or text.column(turn.agent or turn.session, 9))
+  end, turns)
 end
 
 local function section(lines, heading, group, items, describe)
@@ -136,8 +184,8 @@ function M.preview(plan)
   for _, file in ipairs(plan.diffs or {}) do
     diffs[file.path] = file
   end
-  for _, path in ipairs(plan.kept) do
-    kept[path] = true
+  for _, note in ipairs(plan.keptNotes) do
+    kept[note.path] = "  " .. note.text
   end
   local blocked = plan.outcome == "conflict"
   local heading = blocked and "Questions: nothing is written until you choose" or "Questions"
@@ -158,7 +206,7 @@ function M.preview(plan)
   section(lines, "Files that will change", "HutchTitle", patch.without_old_names(plan.files), function(file)
     local line = vim.list_extend(patch.name(file), { { "  " } })
     vim.list_extend(line, diffs[file.path] and patch.summary(diffs[file.path]) or {})
-    return vim.list_extend(line, { { kept[file.path] and "  your edits stay" or "", "HutchKept" } })
+    return vim.list_extend(line, { { kept[file.path] or "", "HutchKept" } })
   end)
   add_caveats(lines, plan)
   return vim.list_extend(lines, patch.lines(plan.diffs or {}, MAX_DIFF_LINES))
@@ -188,6 +236,15 @@ function M.aftermath(result)
   section(lines, label, "HutchTitle", { result.resume }, function(command)
     return { { text.printable(command) } }
   end)
+  section(
+    lines,
+    "Conflict markers were written in",
+    "HutchConflict",
+    result.outcome == "applied" and result.marked or {},
+    function(path)
+      return { { text.printable(path) } }
+    end
+  )
   add_caveats(lines, result)
   return lines
 end

@@ -1,6 +1,7 @@
 --- A restore under review: plan it, show the plan, take the person's choices, plan again.
 local client = require("hutch.client")
 local plan = require("hutch.restore.plan")
+local status = require("hutch.status")
 local text = require("hutch.ui.text")
 
 local NEXT_SCOPE = { both = "code", code = "conversation", conversation = "both" }
@@ -53,6 +54,9 @@ function Review:listen(apply)
     self.answers.uncertain = self:request({}).uncertain == "keep" and "undo" or "keep"
     self:replan()
   end)
+  dialog:map("x", "Leave a file out, or put it back", function()
+    self:leave_out()
+  end)
   vim.api.nvim_create_autocmd("User", {
     group = dialog.group,
     pattern = "HutchHistory",
@@ -97,13 +101,10 @@ function Review:refresh()
       return
     elseif self.outdated then
       self:refresh()
-    elseif failure then
+    elseif failure or result.refusal then
       self.shown = nil
-      self.dialog:show(
-        "Hutch",
-        { { { text.printable(text.explain(failure)), "HutchConflict" } } },
-        { { "q", "close" } }
-      )
+      local why = text.printable(failure and text.explain(failure) or result.refusal)
+      self.dialog:show("Hutch", { { { why, "HutchConflict" } } }, { { "q", "close" } })
     elseif not vim.deep_equal(result, self.shown) then
       self:show(result)
     end
@@ -133,13 +134,34 @@ function Review:show(result)
   offer(#result.questions > 0, "c", "choose")
   offer(#result.uncertain > 0, "u", self:request({}).uncertain == "keep" and "undo them" or "keep yours")
   offer(vim.list_contains(SCOPED, self.command), "s", "scope")
+  offer(#plan.parts(result, {}) > 1 or self:request({}).exclude, "x", "leave out")
   offer(self.dialog.list, "<C-d> <C-u>", "scroll")
   offer(true, "q", "cancel")
   local lines = plan.preview(result)
   if self.notice then
     table.insert(lines, 1, { { self.notice, "HutchConflict" } })
   end
-  self.dialog:show(text.fit(result.title, self.dialog.width() - 2), lines, keys)
+  local title = status.named(result.title, self.options.workspace)
+  self.dialog:show(text.fit(title, self.dialog.width() - 2), lines, keys)
+end
+
+---@private
+function Review:leave_out()
+  local excluded = self:request({}).exclude or {}
+  local function label(part)
+    return (part.excluded and "Put back " or "Leave out ") .. text.printable(part.paths[1])
+  end
+  local parts = self.shown and plan.parts(self.shown, excluded) or {}
+  if #parts == 0 then
+    return
+  end
+  self.dialog:select(parts, { prompt = "Files", kind = "hutch.exclude", format_item = label }, function(part)
+    local others = vim.tbl_filter(function(path)
+      return not vim.list_contains(part.paths, path)
+    end, excluded)
+    self.answers.exclude = vim.list_extend(others, part.excluded and {} or part.paths)
+    self:replan()
+  end)
 end
 
 --- Files are answered by name, so an answer never covers a conflict that turns up later.

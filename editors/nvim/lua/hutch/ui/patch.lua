@@ -42,7 +42,10 @@ end
 function M.name(file, group)
   local name = text.printable(file.path)
   if file.renamedFrom then
-    return { { "R", "HutchChanged" }, { (" %s → %s"):format(text.printable(file.renamedFrom), name), group } }
+    return {
+      { "R", "HutchChanged" },
+      { (" %s → %s"):format(text.printable(file.renamedFrom), name), group },
+    }
   end
   return { M.letter(file.change), { " " .. name, group } }
 end
@@ -71,16 +74,16 @@ end
 ---@param file hutch.FileDiff
 ---@return hutch.Chunk[]
 function M.summary(file)
-  if file.binary then
-    return { { "binary", "HutchDim" } }
-  end
   local added, removed = 0, 0
   for _, hunk in ipairs(file.hunks) do
     added, removed = added + #hunk.newLines, removed + #hunk.oldLines
   end
-  local chunks = M.counts(added, removed)
-  if file.oldMode and file.newMode and file.oldMode ~= file.newMode then
-    table.insert(chunks, { ("  mode %s → %s"):format(file.oldMode, file.newMode), "HutchDim" })
+  local chunks = file.binary and { { "binary", "HutchDim" } } or M.counts(added, removed)
+  if file.note then
+    table.insert(chunks, { "  " .. file.note, "HutchDim" })
+  end
+  if file.takenBack then
+    table.insert(chunks, { ("  [%s]"):format(text.taken_back(file.takenBack)), "HutchWarning" })
   end
   return chunks
 end
@@ -114,6 +117,17 @@ local function side(contents, first, words, sign, group)
   return lines
 end
 
+--- A line of a hunk that was taken back: dim, where one that stands is red or green.
+---@param line hutch.Line
+---@return hutch.Line
+local function faded(line)
+  local chunks = { line[1] }
+  for index = 2, #line do
+    chunks[index] = { line[index][1], "HutchDim" }
+  end
+  return chunks
+end
+
 ---@param file hutch.FileDiff
 ---@return hutch.Line[]
 local function file_lines(file)
@@ -135,11 +149,14 @@ local function file_lines(file)
       add({ gutter("    ⋮", " ") }, hunk.newStart)
     end
     context(hunk.newStart - CONTEXT, hunk.newStart - 1)
+    if hunk.takenBack and file.takenBack == "part" then
+      add({ gutter("", " "), { "[this hunk was taken back]", "HutchWarning" } }, hunk.newStart)
+    end
     for _, line in ipairs(side(hunk.oldLines, hunk.oldStart, hunk.oldWords, "-", "HutchDelete")) do
-      add(line, hunk.newStart)
+      add(hunk.takenBack and faded(line) or line, hunk.newStart)
     end
     for offset, line in ipairs(side(hunk.newLines, hunk.newStart, hunk.newWords, "+", "HutchAdd")) do
-      add(line, hunk.newStart + offset - 1)
+      add(hunk.takenBack and faded(line) or line, hunk.newStart + offset - 1)
     end
     shown = hunk.newStart + #hunk.newLines - 1
     local following = file.hunks[index + 1]

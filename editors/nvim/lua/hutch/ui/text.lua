@@ -82,6 +82,14 @@ function M.prompt(turn)
   return turn.prompt ~= "" and turn.prompt or "(no prompt)"
 end
 
+--- How much of a file, a hunk or a turn's code has been taken back, if any.
+---@param amount? string A `takenBack`.
+---@param whole? string The words for all of it.
+---@return string?
+function M.taken_back(amount, whole)
+  return ({ all = whole or "taken back", part = "partly taken back" })[amount]
+end
+
 --- Keep routine messages under 60 characters: in 80 columns a longer one ends in a hit-enter prompt.
 ---@param message string
 ---@param level? integer

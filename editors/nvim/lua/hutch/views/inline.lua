@@ -38,8 +38,12 @@ local function draw(buf, annotations)
     if #hunk.oldLines > 0 then
       draw_removed(buf, hunk)
     end
-    if hunk.lines > 0 then
-      panel.fill(buf, namespace, hunk.line - 1, hunk.lines, "HutchAdd")
+    local first = hunk.line
+    for _, stop in ipairs(vim.list_extend(vim.list_slice(hunk.otherLines), { hunk.line + hunk.lines })) do
+      if first < stop then
+        panel.fill(buf, namespace, first - 1, stop - first, "HutchAdd")
+      end
+      first = stop + 1
     end
     for _, words in ipairs(hunk.words) do
       local line = api.nvim_buf_get_lines(buf, words.line - 1, words.line, false)[1] or ""
@@ -61,13 +65,13 @@ M.layer = {
   draw = draw,
 }
 
---- Ask for the current file's hunks: of `turn`, else of the one shown, else of its recent turns.
+--- Ask for the current file's hunks: of `turn`, else of the one shown, else of all its turns.
 --- `on_hunks` gets at least one, the newest turn's first, and only if the person is still at that text.
----@param turn? integer
+---@param turn? integer|false False for all its turns, whichever is shown.
 ---@param on_hunks fun(hunks: hutch.PlacedHunk[])
 function M.hunks(turn, on_hunks)
   local buf, tick = api.nvim_get_current_buf(), vim.b.changedtick
-  turn = turn or vim.b.hutch_inline
+  turn = turn or (turn == nil and vim.b.hutch_inline) or nil
   local function answer(annotations)
     if buf ~= api.nvim_get_current_buf() or tick ~= vim.b.changedtick then
       return text.notify("The buffer changed meanwhile. Try again.", vim.log.levels.WARN)
@@ -81,7 +85,11 @@ function M.hunks(turn, on_hunks)
     end)
     on_hunks(annotations.hunks)
   end
-  client.request("hutch/hunks", { uri = vim.uri_from_bufnr(buf), turn = turn }, client.or_report(answer))
+  client.request(
+    "hutch/hunks",
+    { uri = vim.uri_from_bufnr(buf), turn = turn, all = true },
+    client.or_report(answer)
+  )
 end
 
 --- The first and last line on which the cursor counts as being on a hunk.
