@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from hutch_ls import places
@@ -63,15 +64,22 @@ def _start_resident(root: str) -> None:
     if not os.path.isdir(root):
         return
     moved_home = {"HUTCH_HOME": places.data_folder()} if os.environ.get("HUTCH_HOME") else {}
-    # It forks at once. Neither the workspace nor the current folder may be a place to import from.
+    # Neither the workspace nor the current folder may be a place to import from.
+    start = partial(
+        subprocess.Popen,
+        [sys.executable, "-P", "-m", "hutch_ls.link", root],
+        cwd="/",
+        env={**os.environ, **moved_home},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
     with suppress(OSError, subprocess.TimeoutExpired):
-        subprocess.run(
-            [sys.executable, "-P", "-m", "hutch_ls.link", root],
-            cwd="/",
-            env={**os.environ, **moved_home},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-            timeout=2,
-        )
+        if sys.platform == "win32":
+            apart = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+            try:  # An agent may end its hook's whole job, and may not let a process leave that.
+                start(creationflags=apart | subprocess.CREATE_BREAKAWAY_FROM_JOB)
+            except PermissionError:
+                start(creationflags=apart)
+        else:
+            start(start_new_session=True).wait(2)  # It forks at once.

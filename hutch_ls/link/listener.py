@@ -2,7 +2,6 @@
 
 import json
 import os
-import socket
 import threading
 import time
 from collections.abc import Callable, Iterable
@@ -41,65 +40,54 @@ class Listener:
             "roots": [],
             "folders": [],
         }
-        self._socket: socket.socket | None = None
+        self._entrance: transport.Entrance | None = None
         self._connections = 0
         self._changed = threading.Condition()
 
     def start(self, editor: str | None = None) -> None:
-        """Raises `OSError` if there can be no socket."""
+        """Raises `OSError` if there can be no socket or pipe."""
         self.card["editor"] = editor
-        listening = socket.socket(transport.family())
-        try:
-            make_run_folder()
-            file = registry.socket_file(self.card["name"])
-            transport.with_address(file, listening.bind)
-            os.chmod(file, 0o600)
-            listening.listen(128)
-        except OSError:
-            listening.close()
-            raise
-        self._socket = listening
-        threading.Thread(target=self._accept, args=(listening,), daemon=True).start()
+        make_run_folder()
+        self._entrance = transport.Entrance(registry.socket_file(self.card["name"]))
+        threading.Thread(target=self._accept, args=(self._entrance,), daemon=True).start()
 
     def advertise(self, roots: Iterable[str], folders: Iterable[str] = ()) -> None:
         with self._changed:
             card = self.card.copy()
             card["roots"], card["folders"] = sorted(set(roots)), sorted(set(folders))
-            if self._socket is None or card == self.card:
+            if self._entrance is None or card == self.card:
                 return
             file = registry.card_file(card["name"])
             with open(os.open(file + ".new", os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as stream:
                 json.dump(card, stream)
-            os.replace(file + ".new", file)
+            _replace(file + ".new", file)
             self.card = card
 
     def close(self) -> None:
         """Greet nobody else, and let those already greeted finish."""
         with self._changed:
-            listening, self._socket = self._socket, None
-            if listening is not None:
+            entrance, self._entrance = self._entrance, None
+            if entrance is not None:
                 registry.remove(self.card["name"])
-                with suppress(OSError):
-                    listening.shutdown(socket.SHUT_RDWR)
-                listening.close()
+                entrance.close()
                 self._changed.wait_for(lambda: not self._connections, _TRANSFER_SECONDS)
 
-    def _accept(self, listening: socket.socket) -> None:
-        while self._socket is not None:
+    def _accept(self, entrance: transport.Entrance) -> None:
+        while self._entrance is not None:
             try:
-                connection, _ = listening.accept()
+                connection = entrance.accept()
             except OSError:
                 time.sleep(0.1)  # Closed, or out of descriptors for now.
                 continue
             with self._changed:
                 self._changed.wait_for(lambda: self._connections < _MAX_CONNECTIONS)
-                if self._socket is None:
+                if self._entrance is None:
                     connection.close()
                     return
                 self._connections += 1
             threading.Thread(target=self._serve, args=(connection,), daemon=True).start()
 
-    def _serve(self, connection: socket.socket) -> None:
+    def _serve(self, connection: transport.Call) -> None:
         try:
             with connection, suppress(OSError):
                 deadline = time.monotonic() + _TRANSFER_SECONDS
@@ -119,12 +107,12 @@ class Listener:
                 self._connections -= 1
                 self._changed.notify_all()
 
-    def _answer(self, request: dict[str, Any], connection: socket.socket) -> object:
+    def _answer(self, request: dict[str, Any], connection: transport.Call) -> object:
         match request:
             case {"method": "events", "folder": str(folder), "calls": given}:
                 calls = check_calls(given)
                 worker = self._worker_for(root_for_events(folder))
-                return worker and worker.submit_events(calls, lambda: _is_open(connection)).result()
+                return worker and worker.submit_events(calls, lambda: transport.is_open(connection)).result()
             case {"method": "dirtyPaths", "root": str(root), "conditions": list(conditions)} if (
                 root in self.card["roots"]
             ):
@@ -138,6 +126,15 @@ class Listener:
 def make_run_folder() -> None:
     places.make_private_folder(registry.run_folder())
     os.chmod(registry.run_folder(), 0o700)
+
+
+def _replace(new: str, file: str) -> None:
+    """Windows refuses while a caller is reading the file."""
+    for _ in range(100):
+        with suppress(PermissionError):
+            return os.replace(new, file)
+        time.sleep(0.01)
+    return os.replace(new, file)
 
 
 def _answer_as_editor(request: dict[str, Any], editor: Editors) -> object:
@@ -165,15 +162,6 @@ def _buffer_update(update: object) -> BufferUpdate:
                     return BufferUpdate(path, expected, text, base)
             return BufferUpdate(path, expected, text)
     raise _unknown_request()
-
-
-def _is_open(connection: socket.socket) -> bool:
-    """A caller sends nothing after its request, so all there can be to read is the end."""
-    try:
-        connection.setblocking(False)
-        return bool(connection.recv(1, socket.MSG_PEEK))
-    except OSError as error:
-        return isinstance(error, BlockingIOError)
 
 
 def _unknown_request() -> HutchError:

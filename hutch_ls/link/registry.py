@@ -1,6 +1,6 @@
 """Who is listening, and how to reach them.
 
-Each listener has a socket and a card beside it, in a folder that only its user can enter. The card says what
+Each listener has a socket or a pipe, and a card in a folder that only its user can enter. The card says what
 it is there for, so that one which is stopped holds up no other workspace.
 
 A listener speaks first, and a caller makes its request only once greeted. So a caller that was not greeted in
@@ -11,7 +11,7 @@ import os
 import sys
 
 from hutch_ls import places, quick_json
-from hutch_ls.link.transport import Call, available, family, with_address
+from hutch_ls.link.transport import Call, available, connect
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,7 +59,8 @@ def cards(without: str | None = None) -> "list[Card]":
     """Dead listeners' cards too, until `dial` finds them out."""
     folder = run_folder()
     try:
-        if sys.platform == "win32" or not available() or os.stat(folder).st_uid != os.geteuid():
+        # On Windows the owner of each pipe is checked instead.
+        if not available() or (sys.platform != "win32" and os.stat(folder).st_uid != os.geteuid()):
             return []
         names = sorted(name for name in os.listdir(folder) if name.endswith(".json") and name[:-5] != without)
     except OSError:
@@ -68,23 +69,16 @@ def cards(without: str | None = None) -> "list[Card]":
 
 
 def dial(card: "Card") -> Call | None:
-    """None if the listener is dead. Never waits; raises `OSError` if it is there but takes no more calls."""
-    connection = Call(family())
+    """None if the listener is dead. Raises `OSError` if it is there but takes no more calls."""
     try:
-        connection.setblocking(False)
-        with_address(socket_file(card["name"]), connection.connect)
+        return connect(socket_file(card["name"]))
     except (FileNotFoundError, ConnectionRefusedError):
-        connection.close()
         from hutch_ls.worktree.system import is_running
 
         # macOS also refuses when a stopped listener's queue is full.
         if not is_running(card["pid"]):
             remove(card["name"])
         return None
-    except OSError:
-        connection.close()
-        raise
-    return connection
 
 
 def remove(name: str) -> None:

@@ -41,7 +41,7 @@ def _serve_until_idle(root: str) -> None:
             try:
                 if not identity or homes.identity_of(root) != identity:
                     return
-                os.stat(registry.socket_file(listener.card["name"]))
+                os.stat(registry.card_file(listener.card["name"]))
                 limit = 60 * worker.workspace.settings.resident_idle_minutes
             except OSError:
                 return

@@ -1,6 +1,5 @@
-"""Messages on a socket: a four-byte length, then a JSON object. Also the limits on JSON from outside."""
+"""Messages on the link: a four-byte length, then a JSON object. Also the limits on JSON from outside."""
 
-import _socket
 import time
 
 from hutch_ls import quick_json
@@ -9,6 +8,8 @@ from hutch_ls.model.errors import HutchError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from hutch_ls.link.transport import Call
 
 MAX_BYTES = 128 << 20
 MAX_DEPTH = 200
@@ -62,12 +63,12 @@ def pack(message: "dict[str, Any]") -> bytes:
     return len(body).to_bytes(4) + body
 
 
-def send(connection: _socket.socket, packed: bytes, deadline: float) -> None:
+def send(connection: "Call", packed: bytes, deadline: float) -> None:
     _wait_until(connection, deadline)
     connection.sendall(packed)
 
 
-def receive(connection: _socket.socket, deadline: float) -> "dict[str, Any]":
+def receive(connection: "Call", deadline: float) -> "dict[str, Any]":
     """Raises `OSError` if the other end goes or the deadline passes, and `HutchError` for a bad message."""
     size = int.from_bytes(_read(connection, 4, deadline))
     check_size(size)
@@ -83,7 +84,7 @@ def result_of(reply: "dict[str, Any]") -> "Any":
     return reply.get("result")
 
 
-def _read(connection: _socket.socket, size: int, deadline: float) -> bytearray:
+def _read(connection: "Call", size: int, deadline: float) -> bytearray:
     data = bytearray()
     while len(data) < size:
         _wait_until(connection, deadline)
@@ -94,7 +95,7 @@ def _read(connection: _socket.socket, size: int, deadline: float) -> bytearray:
     return data
 
 
-def _wait_until(connection: _socket.socket, deadline: float) -> None:
+def _wait_until(connection: "Call", deadline: float) -> None:
     # What has already arrived is still read after the deadline.
     connection.settimeout(max(deadline - time.monotonic(), 0.001))
 

@@ -12,11 +12,11 @@ import pytest
 import pywatchman
 
 from hutch_ls.worktree.watch import watchman
-from tests.generators.backends import Inotify
+from tests.generators.backends import Backend, Inotify
 from tests.support import eventually, stopped
 
 
-class Server:
+class Server(Backend):
     def __init__(self, folder, env):
         self.folder, self.socket, self._env = folder, str(folder / "sock"), env
         self._lapses = 0

@@ -34,6 +34,7 @@ class Late:
 
 @pytest.fixture
 def late(root, monkeypatch):
+    monkeypatch.setenv("HUTCH_WATCHER", "late")
     monkeypatch.setattr(watch, "why_unusable", lambda name: None)
     monkeypatch.setattr(watch, "_open", Late)
     for module in (watch, tracker):

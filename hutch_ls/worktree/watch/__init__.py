@@ -1,5 +1,6 @@
 """File watchers, which only hint at where a scan should look. Each back end has a module."""
 
+import ctypes
 import errno
 import os
 import sys
@@ -32,8 +33,12 @@ def watcher_for(root: str) -> Watcher | None:
 
 def possible_backends() -> list[str]:
     """On this system, the default first."""
-    by_system = {"linux": ["inotify", "watchman"], "win32": ["windows"]}
-    return [*by_system.get(sys.platform, ["watchman"]), "none"]
+    if sys.platform == "win32":
+        # Wine hears nothing from a folder that was there before the watch.
+        return (
+            ["none", "windows"] if hasattr(ctypes.windll.ntdll, "wine_get_version") else ["windows", "none"]
+        )
+    return ["inotify", "watchman", "none"] if sys.platform == "linux" else ["watchman", "none"]
 
 
 def chosen_backend() -> str:
@@ -55,6 +60,10 @@ def why_unusable(name: str) -> tuple[str, str] | None:
 def _open(name: str, root: str) -> Backend:
     if not is_local(root):
         raise OSError(errno.ENOTSUP, "another machine may write here", root)
+    if sys.platform == "win32":
+        from hutch_ls.worktree.watch.windows import DirectoryChanges
+
+        return DirectoryChanges(root)
     if name == "inotify":
         from hutch_ls.worktree.watch.inotify import Inotify
 
