@@ -41,7 +41,9 @@ class Window:
         self.lenses = self.editor.locator(".codelens-decoration a")
         self.hover = page.locator(".monaco-hover:not(.workbench-hover):visible")
         self.preview = page.locator('.monaco-editor[data-uri^="hutch-preview"] .view-lines')
-        self.timeline = page.locator(".sidebar .customview-tree .monaco-list-row")
+        self.timeline = page.locator('.sidebar .monaco-list[aria-label="Timeline"] .monaco-list-row')
+        self.review = page.locator('.sidebar .monaco-list[aria-label="Review"] .monaco-list-row')
+        self.to_review = page.locator('[id="hutch.hutch.review"]')
 
     # In a terminal.
 
@@ -96,6 +98,18 @@ class Window:
             has=self.page.locator(".label-name", has_text=re.compile(f"^{re.escape(label)}$"))
         ).first.click()
 
+    def key(self, key):
+        """One of Hutch's own, after their prefix."""
+        self.keyboard.press("Control+Alt+h")
+        self.keyboard.press(key)
+
+    def code_action(self, title):
+        self.run("Quick Fix...")
+        action = self.page.locator(".action-widget .monaco-list-row", has_text=title)
+        # The menu ignores the pointer until that has moved.
+        action.hover(force=True)
+        action.click()
+
     def row(self, text):
         return self.rows.filter(has_text=text).first
 
@@ -147,7 +161,7 @@ class Window:
 
     def show_timeline(self):
         if not self.page.locator(".sidebar .title-label", has_text="Hutch").is_visible():
-            self.page.locator('.activitybar a[aria-label="Hutch"]').click()
+            self.page.locator('.activitybar li:has(a[aria-label^="Hutch"])').click()
 
     def tidy(self):
         """Back to no picker, no tabs and no notifications."""

@@ -58,4 +58,5 @@ export type UnsavedBehind = InRoot<{ path: string; turn: number; message: string
 /** The argument of `hutch.present`, which lenses and code actions run. */
 export type Presented =
   | { command: "hutch.diff"; options: InRoot<{ turn: number; path: string }> }
+  | { command: "hutch.keep"; options: InRoot<{ ids: string[] }> }
   | { command: RestoreCommand; options: RestoreOptions };

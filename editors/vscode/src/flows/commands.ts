@@ -11,6 +11,7 @@ import {
 
 import { log, showError } from "../errors";
 import type { Presented } from "../protocol";
+import { startReview } from "../review/review";
 import { findCommandLine } from "../server/find";
 import type { Server } from "../server/server";
 import { askCommands, provideVersions } from "./askCommands";
@@ -25,6 +26,7 @@ export function registerCommands(context: ExtensionContext, hutch: Hutch): void 
     ...historyCommands(hutch),
     ...fileCommands(hutch),
     ...askCommands(hutch),
+    ...startReview(context, hutch),
     toggleCodeLens: () => toggle("codeLens"),
     toggleBlame: () => toggle("blame"),
     refresh: roots.refresh,
@@ -36,6 +38,8 @@ export function registerCommands(context: ExtensionContext, hutch: Hutch): void 
   };
   const present = ({ command, options }: Presented) => {
     if (command === "hutch.diff") return commands.executeCommand("hutch.ui.openFile", options);
+    if (command === "hutch.keep") return commands.executeCommand("hutch.ui.keep", options);
+    if (command === "hutch.reject") return commands.executeCommand("hutch.ui.reject", options);
     const small = command === "hutch.redo" || options.hunk !== undefined;
     return small ? restores.applyAtOnce(command, options) : restores.review(command, options);
   };

@@ -67,7 +67,7 @@ export class Client extends LanguageClient {
 function serverSettings(): Record<string, unknown> {
   const configuration = workspace.getConfiguration("hutch");
   const settings = { ...configuration.get<Record<string, unknown>>("settings") };
-  for (const name of ["codeLens", "blameHover"]) {
+  for (const name of ["review", "codeLens", "blameHover"]) {
     const values = configuration.inspect(name);
     if ((values?.workspaceValue ?? values?.globalValue) !== undefined)
       settings[name] = configuration.get(name);
