@@ -3,6 +3,8 @@
 import os
 import sys
 
+from hutch_ls.spelling import real_path
+
 DATABASE = "history.db"
 _real_folders: dict[str, str] = {}  # Importing `functools.cache` would add a tenth to every hook.
 
@@ -60,7 +62,7 @@ def real_folder(folder: str) -> str:
     """For the few that every checkpoint asks about, and that do not move while a process runs."""
     folder = os.path.expanduser(folder)
     if not os.path.isabs(folder):
-        return os.path.realpath(folder)
+        return real_path(folder)
     if folder not in _real_folders:
-        _real_folders[folder] = os.path.realpath(folder)
+        _real_folders[folder] = real_path(folder)
     return _real_folders[folder]

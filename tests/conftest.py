@@ -2,16 +2,31 @@
 
 import os
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
 
 from hutch_ls.worktree.root import find_root
+from tests.systems import folds_case, skip_on_use
 
 # The folders that hold Hutch's programs, and the editors and agents under test.
 PATH = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
 # Programs on Windows do not start without these, and `scripts/wine` names the checkout in the last three.
 WINDOWS_NEEDS = ("SYSTEMROOT", "COMSPEC", "PATHEXT", "WINE", "PYTHONPATH", "PYTHONPYCACHEPREFIX")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--folding-disk", help="Put the projects in this folder, whose file system folds case.")
+
+
+@pytest.fixture
+def tmp_path(tmp_path, pytestconfig):
+    disk = pytestconfig.getoption("folding_disk")
+    if disk:
+        tmp_path = Path(tempfile.mkdtemp(dir=disk))
+        assert folds_case(tmp_path)
+    return tmp_path
 
 
 @pytest.fixture(autouse=True)
@@ -35,6 +50,7 @@ def env(tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     for name, value in scratch.items():
         monkeypatch.setenv(name, value)
+    skip_on_use(monkeypatch)
     return scratch
 
 

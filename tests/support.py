@@ -7,7 +7,10 @@ import subprocess
 import time
 from contextlib import contextmanager
 
+import pytest
+
 from hutch_ls.worktree.read import is_settled
+from tests.systems import WINDOWS
 
 
 def write(root, files):
@@ -57,6 +60,8 @@ def eventually(probe, seconds=20):
 
 @contextmanager
 def stopped(pid):
+    if WINDOWS:
+        pytest.skip("Windows has no signal that suspends a process")
     os.kill(pid, signal.SIGSTOP)
     try:
         yield

@@ -8,6 +8,7 @@ import os
 from hutch_ls.agents.event import ACTION_BEGIN, ACTION_END, TURN_BEGIN, Event
 from hutch_ls.agents.memory import Memory
 from hutch_ls.agents.paths import is_path
+from hutch_ls.spelling import real_path
 
 
 class Whereabouts:
@@ -47,11 +48,11 @@ def _paths_by_folder(event: Event, known: list[str], last_resort: str) -> dict[s
     current = _folder_for(event.folders[0], known) or [*known, last_resort][0]
     known = list(dict.fromkeys([*known, current]))
     if not event.paths:
-        runs_in = is_path(event.workdir) and _folder_for(os.path.realpath(event.workdir), known)
+        runs_in = is_path(event.workdir) and _folder_for(real_path(event.workdir), known)
         return {folder: [] for folder in [runs_in or current, *known]}
     found: dict[str, list[str]] = {}
     for path in event.paths:
-        folder = _folder_for(os.path.realpath(os.path.dirname(path)), known) or current
+        folder = _folder_for(real_path(os.path.dirname(path)), known) or current
         found.setdefault(folder, []).append(path)
     return found
 
@@ -78,7 +79,7 @@ def _top_level(path: str) -> str:
         if os.path.dirname(path) == path:
             return ""
         path = os.path.dirname(path)
-    return "" if path == os.path.realpath(os.path.expanduser("~")) else path
+    return "" if path == real_path(os.path.expanduser("~")) else path
 
 
 def _is_within(path: str, folder: str) -> bool:

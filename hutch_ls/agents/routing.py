@@ -25,8 +25,6 @@ without touching anything, and that is written. The memory holds:
 | told | the agent has had its notes | the next prompt |
 """
 
-import os
-
 from hutch_ls.agents import event as kinds
 from hutch_ls.agents.event import Event, checksum
 from hutch_ls.agents.folders import Whereabouts
@@ -35,6 +33,7 @@ from hutch_ls.agents.paths import is_path
 from hutch_ls.agents.payload import Payload
 from hutch_ls.agents.process import agent_pid, has_ended
 from hutch_ls.model.errors import HutchError
+from hutch_ls.spelling import real_path
 
 Calls = dict[str, list[tuple[str, Payload]]]
 """By folder: methods of `Workspace`, with their arguments."""
@@ -125,7 +124,7 @@ def _check(event: Event) -> None:
         raise HutchError("bad-payload", f"An id is unprintable or over {MAX_NAME_LENGTH} characters.")
     if not all(map(is_path, event.folders)):
         raise HutchError("bad-payload", "The payload's working folder is not a path.")
-    event.folders = [os.path.realpath(folder) for folder in event.folders[:MAX_FOLDERS]]
+    event.folders = [real_path(folder) for folder in event.folders[:MAX_FOLDERS]]
     event.prompt = event.prompt[:MAX_PROMPT_LENGTH]
     event.command, event.reply = event.command[:MAX_DETAIL_LENGTH], event.reply[:MAX_DETAIL_LENGTH]
     event.tool, event.call, event.replaces = event.tool[:100], event.call[-100:], event.replaces[-100:]

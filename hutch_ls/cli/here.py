@@ -5,6 +5,7 @@ import os
 import click
 
 from hutch_ls.model.errors import HutchError
+from hutch_ls.spelling import real_path
 from hutch_ls.worktree.root import find_root, within
 
 _GONE = "hutch.gone"
@@ -15,7 +16,7 @@ def enter(folder: str) -> None:
         os.chdir(folder)
         os.environ["PWD"] = os.getcwd()
         return
-    gone = os.path.realpath(absolute(folder)) if folder else ""
+    gone = real_path(absolute(folder)) if folder else ""
     try:
         root = find_root(gone) if gone else None
     except HutchError:

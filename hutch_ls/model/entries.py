@@ -42,6 +42,8 @@ class Note(StrEnum):
     UNSTEADY = "unsteady"
     UNREADABLE = "unreadable"
     """With the system's own message."""
+    LOCKED = "locked"
+    RESERVED_NAME = "reserved-name"
     MOVED_IN = "moved-in"
     MOVED_FROM_IGNORED = "moved-from"
     """With the path that it had."""

@@ -19,6 +19,8 @@ _REASONS: dict[str, str] = {
     Note.VANISHED: "it vanished while it was being read",
     Note.UNSTEADY: "it kept changing while it was being read",
     Note.UNREADABLE: "it could not be read: {}",
+    Note.LOCKED: "another program has it locked, or you have no right to read it",
+    Note.RESERVED_NAME: "Windows reserves its name, so that most programs cannot open it",
     Note.MOVED_IN: "it was moved here from a place that Hutch does not record",
     Note.MOVED_FROM_IGNORED: "it was moved here from {}, which is ignored",
 }

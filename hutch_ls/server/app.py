@@ -27,6 +27,7 @@ from hutch_ls.server.rpc.connection import Connection
 from hutch_ls.server.rpc.streams import Outbox, read_frames
 from hutch_ls.server.rpc.uris import path_of
 from hutch_ls.settings import DEFAULTS, load_settings
+from hutch_ls.spelling import real_path
 from hutch_ls.worktree.homes import upward_from
 
 _CAPABILITIES = types.ServerCapabilities(
@@ -174,7 +175,7 @@ class Server:
         if (path := path_of(uri)) is None:
             return
         is_unsynced = self.client.has_plugin and not self.documents.get(uri)
-        save = save_unsynced(os.path.realpath(path)) if is_unsynced else self.documents.save(uri)
+        save = save_unsynced(real_path(path)) if is_unsynced else self.documents.save(uri)
         if save is None:
             return
         # A store's folder is there from the start of its first snapshot, which a save can overtake.

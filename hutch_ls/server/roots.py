@@ -22,6 +22,7 @@ from hutch_ls.server.editor.news import News
 from hutch_ls.server.editor.own_editor import AllEditors, Arrival, OwnEditor
 from hutch_ls.server.editor.progress import Progress
 from hutch_ls.server.rpc.uris import given_path, uri_of
+from hutch_ls.spelling import real_path
 from hutch_ls.worktree import homes
 from hutch_ls.worktree.git.gitfiles import repository_at
 from hutch_ls.worktree.homes import upward_from
@@ -96,7 +97,7 @@ class Roots:
     def advertise(self) -> None:
         with self._lock:  # Or one thread's older list could replace another's newer one.
             folders = [os.path.dirname(document.file) for document in self.documents.all()]
-            folders += [*map(os.path.realpath, self._folders), *self._open]
+            folders += [*map(real_path, self._folders), *self._open]
             with suppress(OSError):  # A full disk; the earlier card stays.
                 self._listener.advertise(
                     [root for root in self._folder_roots() if not is_forbidden_root(root)], folders
@@ -127,10 +128,8 @@ class Roots:
         """The root that a message means."""
         if workspace is not None:
             place = given_path(workspace)
-            is_file = os.path.isdir(os.path.dirname(place)) and self.documents.of_file(
-                os.path.realpath(place)
-            )
-            if os.path.isabs(place) and self._is_deleted_root(real := os.path.realpath(place)):
+            is_file = os.path.isdir(os.path.dirname(place)) and self.documents.of_file(real_path(place))
+            if os.path.isabs(place) and self._is_deleted_root(real := real_path(place)):
                 return self.at(real)
             if not os.path.isabs(place) or not (
                 os.path.exists(place) or is_file or self._folder_around(place)
@@ -157,7 +156,7 @@ class Roots:
 
     def any(self) -> Root:
         """For a command that concerns no workspace in particular."""
-        return self.at(next(iter(self._folder_roots()), os.path.realpath(os.path.expanduser("~"))))
+        return self.at(next(iter(self._folder_roots()), real_path(os.path.expanduser("~"))))
 
     def with_history_of(self, file: str) -> Root | None:
         path = self._root_around(file)
@@ -175,15 +174,13 @@ class Roots:
         """Through the same links as the client's folder, so that the client knows its files again."""
         for folder in self._folders:
             for spelt in (Path(folder), *Path(folder).parents):
-                if is_under(root, real := os.path.realpath(spelt)) and (
-                    root == real or spelt == Path(folder)
-                ):
+                if is_under(root, real := real_path(spelt)) and (root == real or spelt == Path(folder)):
                     return uri_of(os.path.normpath(os.path.join(spelt, os.path.relpath(root, real))))
         return uri_of(root)
 
     def _folder_roots(self) -> list[str]:
         """Found anew each time, as a new store or repository can move a root."""
-        folders = (f for f in self._folders if os.path.isdir(f) or self._is_deleted_root(os.path.realpath(f)))
+        folders = (f for f in self._folders if os.path.isdir(f) or self._is_deleted_root(real_path(f)))
         return list(dict.fromkeys(map(find_root, folders)))
 
     @staticmethod
@@ -191,13 +188,11 @@ class Roots:
         return not os.path.lexists(folder) and homes.has_store(folder)
 
     def _folder_around(self, place: str) -> str | None:
-        folders = [os.path.realpath(folder) for folder in self._folders if os.path.isdir(folder)]
-        return max(
-            (each for each in folders if is_under(os.path.realpath(place), each)), key=len, default=None
-        )
+        folders = [real_path(folder) for folder in self._folders if os.path.isdir(folder)]
+        return max((each for each in folders if is_under(real_path(place), each)), key=len, default=None)
 
     def _root_around(self, place: str) -> str:
-        real = os.path.realpath(place)
+        real = real_path(place)
         root = find_root(next(filter(os.path.isdir, upward_from(real)), real))
         if homes.has_store(root):
             return root

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hutch_ls.model.entries import Entry, Kind, Note, Seen
+from hutch_ls.worktree import system
 from hutch_ls.worktree.read import stamp_of
 
 
@@ -20,11 +21,18 @@ class Pending(NamedTuple):
     def last_content(self) -> bytes | None:
         return self.last.entry.content if self.last else None
 
+    @property
+    def is_as_when_locked(self) -> bool:
+        last = self.last
+        return last is not None and last.entry.note == Note.LOCKED and last.stamp == stamp_of(self.status)
+
     def as_seen(self, entry: Entry, stamp: bytes | None) -> Seen:
         return Seen(entry, stamp, None, self.pinned, self.data)
 
     def as_uncaptured(self, note: str) -> Seen:
-        return uncaptured(note, self.status, self.pinned, self.data)
+        # No watcher hears of a lock's end, so such a file is checked by name.
+        pinned = self.pinned or (note == Note.LOCKED and not self.data)
+        return uncaptured(note, self.status, pinned, self.data)
 
 
 @dataclass
@@ -45,4 +53,6 @@ def uncaptured(
 
 
 def unreadable(error: OSError) -> str:
+    if system.is_lock_error(error):
+        return Note.LOCKED
     return Note.UNREADABLE.about(error.strerror)

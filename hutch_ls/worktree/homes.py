@@ -8,6 +8,7 @@ one step that moves a history. A store with no home, as in format 1, belongs to 
 import json
 import os
 import stat
+import sys
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
@@ -38,7 +39,8 @@ def identity_of(folder: str) -> str:
     """
     with suppress(OSError):
         if stat.S_ISDIR((status := os.lstat(folder)).st_mode):
-            return f"{system.identity(folder, status)}:{system.birth_ns(folder, status)}"
+            born = 0 if sys.platform == "win32" else system.birth_ns(folder, status)  # Programs set it there.
+            return f"{system.identity(folder, status)}:{born}"
     return ""
 
 
@@ -206,7 +208,7 @@ def _replace(file: str, text: str) -> None:
     with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as stream:
         stream.write(text.encode())
         stream.flush()
-        os.fsync(stream.fileno())
+        system.sync_file(stream.fileno())
     os.replace(draft, file)
     system.sync_folder(folder)
     system.sync_folder(os.path.dirname(folder))

@@ -38,7 +38,7 @@ class Patterns:
     """Most paths hold no pattern's clue, and most patterns are never compiled."""
 
     def __init__(self, text: str, ignores_case: bool = False) -> None:
-        self._ignores_case = ignores_case
+        self.ignores_case = ignores_case
         self._patterns: list[_Pattern] = []
         wholes, starts, ends, middles = (set[str]() for _ in range(4))
         for line in _bytewise(text.removeprefix("\ufeff")).split("\n"):
@@ -65,7 +65,7 @@ class Patterns:
         """Whether the last pattern to match this very path ignores it; None if none matches."""
         if not path.isascii():
             path, name = _bytewise(path), _bytewise(name)
-        if self._ignores_case:
+        if self.ignores_case:
             path, name = path.translate(_LOWER), name.translate(_LOWER)
         if not (
             name in self._wholes
@@ -80,7 +80,7 @@ class Patterns:
             subject = path if anchored else name
             if clue in subject and (is_folder or not folders_only):
                 if glob not in self._compiled:
-                    self._compiled[glob] = re.compile(_translate(glob, self._ignores_case), re.DOTALL)
+                    self._compiled[glob] = re.compile(_translate(glob, self.ignores_case), re.DOTALL)
                 if self._compiled[glob].fullmatch(subject):
                     return ignores
         return None

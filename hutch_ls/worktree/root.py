@@ -1,10 +1,12 @@
 """Which workspace a folder belongs to, and which path in it a name means."""
 
 import os
+import sys
 from itertools import takewhile
 
 from hutch_ls import places
 from hutch_ls.model.errors import HutchError
+from hutch_ls.spelling import Spellings, real_path
 from hutch_ls.worktree import homes
 from hutch_ls.worktree.git import gitfiles
 from hutch_ls.worktree.homes import upward_from
@@ -18,10 +20,10 @@ def find_root(folder: str) -> str:
     only if a workspace went with it.
     """
     if "\0" in folder or not os.path.isdir(folder):
-        if "\0" not in folder and (root := _vanished_root(os.path.realpath(folder))):
+        if "\0" not in folder and (root := _vanished_root(real_path(folder))):
             return root
         raise HutchError("no-folder", f"{folder} is not a folder.", "Name the project's folder.")
-    start = os.path.realpath(folder)
+    start = real_path(folder)
     if homes.has_store(start) and not is_forbidden_root(start):
         return start
     candidates = _enclosing(start)
@@ -81,22 +83,42 @@ def _nearest_root(start: str, candidates: list[str]) -> str:
 
 def is_forbidden_root(folder: str) -> bool:
     """Folders that hold many people's or many projects' files."""
-    shared = map(places.real_folder, ("~", "/tmp", "/var/tmp"))
-    return os.path.dirname(folder) == folder or folder in shared
+    if os.path.dirname(folder) == folder or folder in map(places.real_folder, _shared_folders()):
+        return True
+    named = filter(os.path.isabs, (os.environ.get(name, "") for name in ("TMPDIR", "TEMP", "TMP")))
+    # Some builds point these at the project itself.
+    return folder in map(places.real_folder, named) and not gitfiles.repository_at(folder)
+
+
+def _shared_folders() -> list[str]:
+    folders = ["~", "/tmp", "/var/tmp", "/home", "/Users", "/Users/Shared"]
+    if sys.platform == "win32":
+        windows = os.environ.get("SYSTEMROOT", "C:/Windows")
+        folders = ["~", "~/AppData/Local/Temp", f"{windows}/Temp", f"{windows[:2]}/Users"]
+    around_home = os.path.dirname(places.real_folder("~"))
+    return folders + [around_home] * (os.path.basename(around_home).lower() in ("home", "users"))
 
 
 def relative_path(root: str, path: str) -> str | None:
-    """None if it lies outside the root. Links are followed up to the last name, which stays as it is."""
-    folder, name = os.path.split(os.path.join(root, path).rstrip(os.sep) or os.sep)
+    """None if it lies outside the root. Links are followed up to the last name, which stays a link."""
+    folder, name = os.path.split(os.path.join(root, path).rstrip(os.sep + "/") or os.sep)
     if name in (".", ".."):
-        return within(root, os.path.realpath(os.path.join(folder, name)))
-    found = within(root, os.path.join(os.path.realpath(folder), name))
-    return "" if found is None and os.path.realpath(os.path.join(folder, name)) == root else found
+        return within(root, real_path(os.path.join(folder, name)))
+    found = _listed(root, os.path.join(os.path.realpath(folder), name))
+    return "" if found is None and real_path(os.path.join(folder, name)) == root else found
 
 
 def link_target(root: str, path: str) -> str | None:
     """Where a write to the path would land, if inside the root."""
-    return within(root, os.path.realpath(os.path.join(root, path)))
+    return relative_path(root, os.path.realpath(os.path.join(root, path)))
+
+
+def _listed(root: str, real: str) -> str | None:
+    """As `within`, in the spelling on disk. The root's own names are looked up only if they differ."""
+    path = within(root, real)
+    if path is None:
+        path = within(root, os.path.join(real_path(os.path.dirname(real)), os.path.basename(real)))
+    return path and Spellings().path(root, path)
 
 
 def within(root: str, real: str) -> str | None:

@@ -28,6 +28,7 @@ from hutch_ls.model.entries import (
     parent_of,
 )
 from hutch_ls.settings import Settings
+from hutch_ls.spelling import Spellings, with_listed
 from hutch_ls.worktree import system
 from hutch_ls.worktree.data.budget import Admission, Budget
 from hutch_ls.worktree.data.derived import has_derived_name
@@ -97,6 +98,7 @@ class Scan:
         self._admission = Admission(self._prefix, self._budget, last.data_totals, self._leads_on)
         self._were_data: set[str] = set()
         self._reconsiders = False
+        self._spellings = Spellings()
 
     def everything(self, *, new_budget: bool = False) -> None:
         """Data that is past the budget is weighed again only when it changes, or with a `new_budget`."""
@@ -121,7 +123,7 @@ class Scan:
     def pin(self, paths: Iterable[str]) -> None:
         """As `look`, and capture them even if ignored. Call it last."""
         settled, pending = self.findings.settled, self.findings.pending
-        for path in sorted(paths):
+        for path in with_listed(self._root, paths):
             listed = settled.get(path), pending.get(path)
             self._look(path, pin=True)
             above = settled.get(parent_of(path))
@@ -215,6 +217,10 @@ class Scan:
     ) -> bool:
         """Returns whether the same stat would always give the same result."""
         is_folder = stat.S_ISDIR(status.st_mode)
+        if system.has_reserved_name(path):
+            is_shown = rules.verdict(path, path.rpartition("/")[2], is_folder) is Verdict.VISIBLE
+            self._hide(path, uncaptured(Note.RESERVED_NAME, status) if is_shown else Seen(BUILT_IN), last)
+            return True
         sort = self._sorter.sort(rules, path, status, is_folder)
         if is_folder and sort.is_captured:
             if system.is_junction(status):
@@ -361,8 +367,10 @@ class Scan:
         return system.identity(self._prefix + path, status)
 
     def _status(self, path: str) -> os.stat_result | None:
+        """What is there only by another spelling is not there."""
         try:
-            return os.lstat(self._prefix + path)
+            status = system.status_at(self._prefix + path)
+            return status if self._spellings.path(self._root, path) == path else None
         except (FileNotFoundError, NotADirectoryError):
             return None
 

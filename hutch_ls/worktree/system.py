@@ -1,17 +1,20 @@
 """What differs between Linux, macOS and Windows, for files and processes."""
 
 import ctypes
+import errno
 import os
 import struct
 import sys
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from operator import methodcaller
 
-if sys.platform == "linux":
+if sys.platform != "win32":
     import fcntl
     import resource
+
+    _FULL_SYNC = getattr(fcntl, "F_FULLFSYNC", None)
 
 _BINARY = getattr(os, "O_BINARY", 0)
 # A pipe swapped in for a file must not hang the read, nor a link be followed.
@@ -27,7 +30,7 @@ _AT_FDCWD, _AT_SYMLINK_NOFOLLOW, _STATX_BTIME = -100, 0x100, 0x800
 def list_folder(folder: str) -> dict[str, os.stat_result]:
     """The `lstat` of each entry, leaving out those that vanish meanwhile."""
     if sys.platform == "win32":
-        return _list(folder, lambda entry: os.lstat(entry.path))  # Listings there lack inodes.
+        return _list(folder, lambda entry: status_at(entry.path))  # Listings there lack inodes.
     # Through a descriptor, each `lstat` resolves one name instead of a whole path.
     descriptor = os.open(folder, READ_FLAGS | os.O_DIRECTORY)
     try:
@@ -47,6 +50,27 @@ def _list(
             except FileNotFoundError:
                 continue
     return listing
+
+
+def has_reserved_name(file: str) -> bool:
+    """Whether Windows opens something else when given this path: a device for `nul`, or `a` for `a.`."""
+    if sys.platform == "win32":
+        plain = "C:\\" + os.path.basename(file)
+        return os.path.abspath(plain) != plain
+    return False
+
+
+def status_at(file: str) -> os.stat_result:
+    """The `lstat` of the entry itself, even if its name is reserved."""
+    if has_reserved_name(file):
+        file = file.replace("/", "\\")
+        file = "\\\\?\\" + ("UNC" + file[1:] if file.startswith("\\\\") else file)
+    return os.lstat(file)
+
+
+def is_lock_error(error: OSError) -> bool:
+    """Whether another program's lock may be the cause. Windows gives the same error for a lack of rights."""
+    return sys.platform == "win32" and error.errno == errno.EACCES
 
 
 def usable_cores() -> int:
@@ -75,7 +99,8 @@ def read_ahead(files: Iterable[str]) -> None:
 
 def identity(file: str, status: os.stat_result) -> str:
     """Stays the same when a file is moved. File systems reuse inode numbers, hence the second part."""
-    birth = getattr(status, "st_birthtime", 0)
+    # NTFS counts the reuses of a file's number in its top bits.
+    birth = status.st_ino >> 48 if sys.platform == "win32" else getattr(status, "st_birthtime", 0)
     if sys.platform == "linux":
         with suppress(OSError):
             descriptor = os.open(file, READ_FLAGS)
@@ -94,7 +119,14 @@ def birth_ns(file: str, status: os.stat_result) -> int:
         if statx and statx(_AT_FDCWD, os.fsencode(file), _AT_SYMLINK_NOFOLLOW, _STATX_BTIME, found) == 0:
             mask, seconds, nanoseconds = struct.unpack_from("I76xqI", found)
             return int(seconds * 10**9 + nanoseconds) if mask & _STATX_BTIME else 0
+    if sys.platform == "win32":
+        return getattr(status, "st_birthtime_ns", status.st_ctime_ns)  # Python 3.11 has only the second.
     return int(getattr(status, "st_birthtime", 0) * 10**9)
+
+
+def changed_ns(status: os.stat_result) -> int:
+    """When the entry last changed, as far as the system says. On Windows the ctime is its birth."""
+    return max(status.st_ctime_ns, status.st_mtime_ns) if sys.platform == "win32" else status.st_ctime_ns
 
 
 @cache
@@ -107,12 +139,24 @@ def is_junction(status: os.stat_result) -> bool:
     return getattr(status, "st_reparse_tag", 0) == 0xA0000003
 
 
+def sync_file(descriptor: int) -> None:
+    """On macOS a plain `fsync` leaves the data in the drive's cache."""
+    if sys.platform != "win32" and _FULL_SYNC:
+        try:
+            fcntl.fcntl(descriptor, _FULL_SYNC)
+            return
+        except OSError as error:
+            if error.errno not in (errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOTTY, errno.EINVAL):
+                raise
+    os.fsync(descriptor)
+
+
 def sync_folder(folder: str) -> None:
     """Make the folder's entries durable. Windows has no such call."""
     if sys.platform != "win32":
         descriptor = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            sync_file(descriptor)
         finally:
             os.close(descriptor)
 
@@ -141,7 +185,16 @@ def is_running(pid: int) -> bool:
     return True
 
 
-def allow_removal(file: str) -> None:
-    """Windows neither deletes nor replaces a read-only file."""
-    if sys.platform == "win32" and os.path.isfile(file) and not os.path.islink(file):
-        os.chmod(file, 0o600)
+@contextmanager
+def removable(file: str) -> Iterator[None]:
+    """Windows neither deletes nor replaces a read-only file. If the block fails, it is read-only again."""
+    is_in_the_way = sys.platform == "win32" and os.path.isfile(file) and not os.access(file, os.W_OK)
+    if not is_in_the_way or os.path.islink(file):
+        yield
+        return
+    os.chmod(file, 0o600)
+    try:
+        yield
+    except OSError:
+        os.chmod(file, 0o400)
+        raise

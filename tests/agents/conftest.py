@@ -15,4 +15,4 @@ def resident(root, monkeypatch):
     yield lambda: eventually(lambda: residents(root))[0]["pid"]
     for found in residents(root):
         with suppress(ProcessLookupError):
-            os.kill(found["pid"], signal.SIGKILL)
+            os.kill(found["pid"], getattr(signal, "SIGKILL", signal.SIGTERM))

@@ -167,7 +167,7 @@ class Gemini(Player):
     shell = "run_shell_command"
     writer = ("write_file", "file_path")
     has_call_ids = False
-    pid = os.getpgrp()
+    pid = os.getpid() if os.name == "nt" else os.getpgrp()
 
     def send(self, event, **fields):
         names = {"UserPromptSubmit": "BeforeAgent", "PreToolUse": "BeforeTool", "PostToolUse": "AfterTool"}

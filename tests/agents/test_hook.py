@@ -221,7 +221,7 @@ def test_the_hook_imports_next_to_nothing(root, resident):
     hook = "from hutch_ls.agents.hook import main; main()"
     floor = imported("-c", "import __future__, _json, _socket, zlib")
     link = r"link(\.(client|registry|transport|wire))?"
-    modules = rf"model(\.errors)?|places|quick_json|{link}|agents(\.\w+|\.adapters\.claude)?"
+    modules = rf"model(\.errors)?|places|quick_json|spelling|{link}|agents(\.\w+|\.adapters\.claude)?"
     allowed = rf"hutch_ls(\.({modules}))?"
     for payload in (
         claude.payload("PreToolUse", tool_name="Write", tool_input={"file_path": "a"}, tool_use_id="t"),

@@ -2,7 +2,6 @@
 
 import json
 import os
-import resource
 import signal
 import subprocess
 import threading
@@ -16,6 +15,10 @@ from hutch_ls import Workspace, places
 from hutch_ls.model.editors import NoEditors
 from tests.agents.hooks import AGENTS_WAIT, Claude, call, hutch, turns
 from tests.support import write
+from tests.systems import WINDOWS
+
+if not WINDOWS:
+    import resource
 
 SECRET = "the contents of a file"
 

@@ -5,8 +5,9 @@ import re
 import select
 import subprocess
 import sys
-import termios
 from contextlib import suppress
+
+import pytest
 
 from tests.support import eventually
 
@@ -16,6 +17,7 @@ _LOGIN = "import os, sys; os.login_tty(0); os.execvp(sys.argv[1], sys.argv[1:])"
 
 class Terminal:
     def __init__(self, command, folder, rows=50, columns=100, **variables):
+        termios = pytest.importorskip("termios", reason="Windows has no pseudo-terminals of this kind")
         self._master, slave = os.openpty()
         termios.tcsetwinsize(slave, (rows, columns))
         environment = {**os.environ, "TERM": "xterm-256color", **variables}

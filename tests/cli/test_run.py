@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import pytest
 
 from tests.support import eventually, write
+from tests.systems import not_on_windows
 
 REPORTS_SIGNALS = """
 import os, signal, sys
@@ -61,8 +62,10 @@ def test_the_commands_options_folder_and_descriptors_are_its_own(hutch, root, tm
     assert hutch.json("show", 1)["prompt"] == "p"
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_a_signal_ends_the_command_the_turn_and_hutch(hutch, root, sleeper, number):
+@not_on_windows("it has no such signals")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_signal_ends_the_command_the_turn_and_hutch(hutch, root, sleeper, name):
+    number = signal.Signals[name]
     sleeper.send_signal(number)
     assert sleeper.wait(30) == -number
     assert hutch.json("show", 1)["state"] == "interrupted"

@@ -8,6 +8,7 @@ import pytest
 from hutch_ls import HutchError
 from tests.history.conftest import Project
 from tests.support import eventually, git, tree
+from tests.systems import not_on_windows
 
 CHECK = ["sh", "-c", "grep -q skip f && exit 125; ! grep -q bug f"]
 
@@ -82,8 +83,10 @@ def test_the_bytecode_cache_does_not_mislead(project, hutch):
     assert hutch.bisect([sys.executable, "-Sc", "import m; assert m.x == 1"]).turn == 1
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_in_place_comes_back(project, hutch, root, tmp_path, number):
+@not_on_windows("it has no such signals")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_in_place_comes_back(project, hutch, root, tmp_path, name):
+    number = signal.Signals[name]
     project.turn({"f": "bug", "d/new": "new"})
     script = 'grep -q bug f && exit 1; touch "$0"; exec sleep 60'
     command = ["hutch", "bisect", "--in-place", "--", "sh", "-c", script, tmp_path / "away"]

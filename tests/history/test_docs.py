@@ -12,7 +12,9 @@ CHECKOUT = Path(__file__).parents[2]
 
 
 def test_every_setting_is_documented_with_its_default(root):
-    rows = re.findall(r"^\| `(\w+)` \| `(.*?)` \|", (CHECKOUT / "docs/settings.md").read_text(), re.M)
+    rows = re.findall(
+        r"^\| `(\w+)` \| `(.*?)` \|", (CHECKOUT / "docs/settings.md").read_text(encoding="utf-8"), re.M
+    )
     documented = tomllib.loads("\n".join(f"{name} = {default}" for name, default in rows))
     assert list(documented) == list(DEFAULTS)
     assert Workspace(root, settings=documented).settings == Settings()
@@ -20,7 +22,9 @@ def test_every_setting_is_documented_with_its_default(root):
 
 def test_the_python_example_runs(root, monkeypatch):
     monkeypatch.chdir(root)
-    [example] = re.findall(r"```python\n(.*?)```", (CHECKOUT / "docs/python.md").read_text(), re.S)
+    [example] = re.findall(
+        r"```python\n(.*?)```", (CHECKOUT / "docs/python.md").read_text(encoding="utf-8"), re.S
+    )
     exec(example)
     assert [turn.active for turn in Workspace(root).list(all=True).turns] == [False]
 
@@ -28,7 +32,9 @@ def test_the_python_example_runs(root, monkeypatch):
 def test_links_between_pages_lead_somewhere():
     pages = [*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/*.md")]
     links = [
-        (page, link) for page in pages for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
+        (page, link)
+        for page in pages
+        for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
     ]
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
 

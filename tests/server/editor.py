@@ -13,6 +13,7 @@ from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
 from tests.support import eventually
+from tests.systems import WINDOWS
 
 CAPABILITIES = {
     "workspace": {
@@ -41,7 +42,7 @@ class Buffer:
 
 
 def path_of(uri):
-    return Path(os.fsdecode(unquote_to_bytes(uri.removeprefix("file://"))))
+    return Path(os.fsdecode(unquote_to_bytes(uri.removeprefix("file:///" if WINDOWS else "file://"))))
 
 
 class Editor:

@@ -78,13 +78,21 @@ class _Arrivals:
             return False
         began = self._began
         # An arrival dates the file or a folder above it. If that was before the turn, the clocks disagree.
-        arrived = max(os.lstat(os.path.join(root, up)).st_ctime_ns for up in ("", path, *ancestors(path)))
+        arrived = max(
+            system.changed_ns(os.lstat(os.path.join(root, up))) for up in ("", path, *ancestors(path))
+        )
         if arrived < began:
             began = arrived - _OTHER_CLOCK_NS
         # With a captured file's inode unknown, an edited arrival may be that file under a new name.
-        if status.st_mtime_ns >= began and (None in self._captured or system.BIRTH_IS_INHERITED):
+        if status.st_mtime_ns >= began and (None in self._captured or self._may_have_inherited(path, last)):
             return False
         return bool(born < began)
+
+    def _may_have_inherited(self, path: str, last: Seen | None) -> bool:
+        """Its birth, from a file that had its name: one that it replaced, or that was deleted just before."""
+        if not system.BIRTH_IS_INHERITED:
+            return False
+        return last is not None or self._work.store.changes.newest_on_disk(path) is not None
 
     @cached_property
     def _began(self) -> int:

@@ -2,9 +2,10 @@
 
 1. Written by a restore: that restore's (see `apply`).
 2. Typed or saved in an editor: the person's, unless an open turn's agent edits buffers (see `typed`).
-3. Brought by a checkout, pull or rebase: git's.
-4. Something of an agent's could have written it: claimed by each such thing (see `claims`).
-5. Otherwise: the person's.
+3. The text of a file that was locked, and has not changed since: whoever's the locked version was.
+4. Brought by a checkout, pull or rebase: git's.
+5. Something of an agent's could have written it: claimed by each such thing (see `claims`).
+6. Otherwise: the person's.
 
 One difference on disk can have several authors, and is then recorded as several changes in a row.
 """
@@ -14,6 +15,7 @@ from functools import cached_property
 from hutch_ls.history.capture.claims import Claimants
 from hutch_ls.history.capture.typed import Buffers
 from hutch_ls.history.capture.upstream import Upstreams
+from hutch_ls.history.versions import standing
 from hutch_ls.history.versions.draft import Draft
 from hutch_ls.history.versions.merging import take_back
 from hutch_ls.history.work import Work
@@ -34,7 +36,7 @@ class Authors:
 
     @cached_property
     def _claimants(self) -> Claimants:
-        return Claimants(self._store)
+        return Claimants(self._store, self._root)
 
     def record_on_disk(self, step: Step) -> None:
         if _is_change_of_view(step):
@@ -58,6 +60,14 @@ class Authors:
                 if step.before == step.after:
                     return
         self._add(step, Author.AGENT if claims else Author.PERSON, claims, saves)
+
+    def record_unlocked(self, step: Step) -> None:
+        """It completes the change at which the file could not be read."""
+        earlier = self._store.changes.newest_on_disk(step.path)
+        if earlier and earlier.after == step.before and standing.not_undone(self._store, [earlier]):
+            self._add(step, earlier.author, self._store.changes.claims([earlier]).get(earlier.id))
+        else:
+            self._add(step, Author.NOBODY)
 
     def record_buffers(self, changed_on_disk: set[str]) -> None:
         for step, by_editing, settles in self._buffers.advance(self._draft):

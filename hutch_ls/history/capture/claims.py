@@ -5,9 +5,11 @@ from contextlib import suppress
 
 from hutch_ls.model.entries import ancestors, child_of, is_within
 from hutch_ls.settings import WORKSPACE_FILE
+from hutch_ls.spelling import with_listed
 from hutch_ls.store.store import Store
 from hutch_ls.store.tables.changes import Claim
 from hutch_ls.store.tables.turns import ActionRow
+from hutch_ls.worktree.system import changed_ns
 
 _CLOCK_TICK_SECONDS = 0.02
 
@@ -15,7 +17,8 @@ _CLOCK_TICK_SECONDS = 0.02
 class Claimants:
     """Several claims on one change make it uncertain. None makes it the person's."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, root: str | None = None) -> None:
+        """With a `root`, a call also names its paths as they are spelt there by now."""
         turns = store.turns.at_work()
         self._links = store.links
         self.any_turn = bool(turns)
@@ -26,6 +29,9 @@ class Claimants:
         self._others: list[Claim] = []
         for turn in turns:
             calls = store.turns.open_actions(turn.number)
+            if root:
+                for call in calls:
+                    call.paths = with_listed(root, call.paths)
             self._calls += calls
             if turn.state == "open":
                 self._editing += [call for call in calls if call.paths and not call.may_be_denied]
@@ -77,9 +83,7 @@ def _changed_at(root: str, path: str, since: float) -> float | None:
     """What was deleted, or moved with its folder, has left the time on a folder above."""
     for place in (path, *ancestors(path), ""):
         with suppress(OSError):
-            status = os.lstat(os.path.join(root, place))
-            # On Windows the ctime is when the file was made.
-            at = max(status.st_ctime, status.st_mtime) if os.name == "nt" else status.st_ctime
+            at = changed_ns(os.lstat(os.path.join(root, place))) / 1e9
             if at >= since - _CLOCK_TICK_SECONDS:
                 return at
     return None

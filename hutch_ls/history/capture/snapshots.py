@@ -69,6 +69,7 @@ def capture(work: Work, named: Collection[str] = (), *, only_named: bool = False
     ration_data(work, findings)
     links.note_links(work, findings)
     read_databases(work, findings)
+    unlocked = {path for path, pending in findings.pending.items() if pending.is_as_when_locked}
     updates = findings.settled
     for seen in intake.read_pending(work, findings.pending):
         updates.update(seen)
@@ -80,7 +81,10 @@ def capture(work: Work, named: Collection[str] = (), *, only_named: bool = False
     snapshot = store.next_snapshot()
     authors = Authors(work, snapshot, buffers, None if partial else upstreams)
     for step in steps:
-        authors.record_on_disk(step)
+        if step.path in unlocked:
+            authors.record_unlocked(step)
+        else:
+            authors.record_on_disk(step)
     authors.record_buffers({step.path for step in steps})
     work.skipped += [
         Skipped(step.path, why(step.after.note))

@@ -14,6 +14,7 @@ from hutch_ls.history.turns.evidence import Ending
 from hutch_ls.history.work import Work
 from hutch_ls.model.checkpoints import Permission, Recorded
 from hutch_ls.model.errors import HutchError
+from hutch_ls.spelling import folded
 from hutch_ls.store.tables.turns import ActionRow, TurnRow
 from hutch_ls.worktree.root import link_target
 from hutch_ls.worktree.rules.ignore import is_version_control
@@ -97,9 +98,7 @@ def note_permission(context: Context, given: Call, answer: Permission, at: float
                 alike = [call for call in alike if call.asked and not call.granted] or alike
             command = limits.detail(work.settings, given.command)
             alike = [call for call in alike if given.tool in (None, call.tool)]
-            same = [
-                c for c in alike if command in (None, c.command) and paths in (None, (c.paths, c.outside))
-            ]
+            same = [call for call in alike if command in (None, call.command) and _names(call, paths)]
             alike = [call for call in same or alike if call.turn == (same or alike)[-1].turn]
         for call in alike:
             call.asked = call.asked or at
@@ -186,10 +185,12 @@ def _call_to_end(work: Work, given: Call, paths: _Paths | None, end: CallEnd) ->
     turns = work.store.turns
 
     def fits(call: ActionRow) -> bool:
-        return given.tool in (None, call.tool) and paths in (None, (call.paths, call.outside))
+        return given.tool in (None, call.tool) and _names(call, paths)
 
     if given.key is None:
-        return next(filter(fits, reversed(turns.open_actions_of(given.session))), None)
+        fitting = list(filter(fits, reversed(turns.open_actions_of(given.session))))
+        exact = [call for call in fitting if paths == (call.paths, call.outside)]
+        return next(iter(exact + fitting), None)
     if call := turns.newest_action_by_key(given.session, given.key):
         return call if end.unannounced or fits(call) else None
     turn = lifecycle.open_turn(work.store, given.session) or turns.latest(given.session)
@@ -204,6 +205,12 @@ def _call_to_end(work: Work, given: Call, paths: _Paths | None, end: CallEnd) ->
     call.lapsed, call.failed = turn.reports_actions, end.failed
     turns.put_action(call)
     return call
+
+
+def _names(call: ActionRow, paths: _Paths | None) -> bool:
+    """In any spelling, since the call may have changed that."""
+    sides = zip(paths or (), (call.paths, call.outside), strict=False)
+    return all(set(map(folded, given)) == set(map(folded, own)) for given, own in sides)
 
 
 def _capture_for(work: Work, turn: TurnRow, call: ActionRow) -> int:

@@ -12,6 +12,7 @@ from hutch_ls.model.as_json import moment
 from hutch_ls.model.errors import HutchError
 from hutch_ls.model.stores import KeptHistory, StoreInfo, Workspaces
 from hutch_ls.settings import DEFAULTS, load_settings
+from hutch_ls.spelling import real_path
 from hutch_ls.store.upkeep import folder_bytes
 from hutch_ls.worktree import homes, system
 from hutch_ls.worktree.root import is_forbidden_root
@@ -77,7 +78,7 @@ def _is_abandoned(kept: KeptHistory) -> bool:
 
 def _find(context: Context, name: str) -> KeptHistory:
     """By its id, or by the path of its root. Of several at one path, those whose folder is gone."""
-    path = "" if "\0" in name else os.path.realpath(os.path.join(context.root, name))
+    path = "" if "\0" in name else real_path(os.path.join(context.root, name))
     named = [kept for kept in map(_describe, homes.all_stores()) if kept.id == name or kept.root == path]
     found = [kept for kept in named if not kept.exists] or named
     if not named:

@@ -9,6 +9,7 @@ from hutch_ls.history.journal import read_journal
 from hutch_ls.model.errors import HutchError
 from hutch_ls.model.stores import Checked
 from hutch_ls.store.store import Store
+from hutch_ls.worktree import homes
 
 
 def check(context: Context, full: bool) -> Checked:
@@ -54,10 +55,18 @@ def set_aside(context: Context) -> str:
     with context.locked():
         context.disconnect()
         places.make_private_folder(aside)
-        # The database goes first: left behind without its log, it would pass for an earlier history.
-        for suffix in ("", "-wal", "-shm"):
-            if os.path.exists(context.file + suffix):
-                os.rename(context.file + suffix, os.path.join(aside, places.DATABASE + suffix))
+        try:
+            # The database goes first: left behind without its log, it would pass for an earlier history.
+            os.rename(context.file, os.path.join(aside, places.DATABASE))
+        except PermissionError:
+            # Windows moves no file that is open. The store stays, and stops being this folder's.
+            os.rmdir(aside)
+            aside = context.folder
+            homes.write_home(aside, homes.Home(context.root, "", [], 0))
+        else:
+            for suffix in ("-wal", "-shm"):
+                if os.path.exists(context.file + suffix):
+                    os.rename(context.file + suffix, os.path.join(aside, places.DATABASE + suffix))
     context.editors.history_changed()
     return aside
 

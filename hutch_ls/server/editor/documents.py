@@ -30,6 +30,7 @@ from hutch_ls.link.registry import is_under
 from hutch_ls.link.wire import MAX_BYTES
 from hutch_ls.model.editors import Save
 from hutch_ls.server.rpc.uris import path_of
+from hutch_ls.spelling import real_path
 from hutch_ls.text.encoding import as_buffer, as_disk, shows
 from hutch_ls.text.merge import merge_text
 from hutch_ls.worktree.read import is_settled, read_file, stamp_of
@@ -103,7 +104,7 @@ class Documents:
     def open(self, item: types.TextDocumentItem) -> None:
         if path := path_of(item.uri):
             is_new = item.text in ("", "\n") and not os.path.lexists(path)
-            document = Document(item.uri, os.path.realpath(path), item.version, item.text)
+            document = Document(item.uri, real_path(path), item.version, item.text)
             with self._changed:
                 document = replace(beside_disk(document), matched=None)
                 self._put(replace(document, loaded=item.text) if is_new else document)

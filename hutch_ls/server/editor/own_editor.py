@@ -16,6 +16,7 @@ from hutch_ls.server.editor.documents import Document, Documents, beside_disk, r
 from hutch_ls.server.editor.news import News
 from hutch_ls.server.editor.updates import update_buffers
 from hutch_ls.server.rpc.uris import dirty_texts, path_of
+from hutch_ls.spelling import real_path
 from hutch_ls.text.encoding import shows
 
 _ANSWER_SECONDS = 2.0
@@ -108,7 +109,7 @@ class OwnEditor:
     def _paths(self, uris: object) -> list[str]:
         """Those in the root."""
         given = (path_of(uri) for uri in uris if isinstance(uri, str)) if isinstance(uris, list) else ()
-        files = (os.path.realpath(path) for path in given if path)
+        files = (real_path(path) for path in given if path)
         return [self._relative(file) for file in files if is_under(file, self.root)]
 
     def _relative(self, file: str) -> str:

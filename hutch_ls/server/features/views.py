@@ -20,6 +20,7 @@ from hutch_ls.server.features import phrases
 from hutch_ls.server.roots import Root, Roots
 from hutch_ls.server.rpc.params import keywords, parse
 from hutch_ls.server.rpc.uris import given_path
+from hutch_ls.spelling import real_path
 from hutch_ls.text.diff import split_lines
 from hutch_ls.text.encoding import decode, line_end
 from hutch_ls.text.printable import printable
@@ -121,7 +122,7 @@ class Views:
         path = document.file if document else given_path(uri)
         if not os.path.isabs(path):
             return None
-        file = os.path.realpath(path)
+        file = real_path(path)
         root = self._roots.with_history_of(file)
         if root is None:
             return None

@@ -10,6 +10,7 @@ from urllib.parse import unquote_to_bytes
 from pygls.uris import to_fs_path
 
 from hutch_ls.model.errors import HutchError
+from hutch_ls.spelling import real_path
 
 _TO_WIRE = dict.fromkeys(range(55296, 57344), 65533) | {0xDC00 + b: 0xEF00 + b for b in range(128, 256)}
 _FROM_WIRE = {0xEF00 + byte: 0xDC00 + byte for byte in range(128, 256)}
@@ -71,7 +72,7 @@ def dirty_texts(buffers: object) -> dict[str, str] | None:
         match buffer:
             case {"uri": str(uri), "text": str(text)}:
                 if path := path_of(uri):
-                    texts[os.path.realpath(path)] = text
+                    texts[real_path(path)] = text
             case _:
                 return None
     return texts

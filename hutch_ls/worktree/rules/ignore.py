@@ -11,6 +11,7 @@ from functools import cached_property
 from hutch_ls.model.entries import child_of
 from hutch_ls.model.errors import HutchError
 from hutch_ls.settings import decode_text, read_text_file
+from hutch_ls.spelling import folded, has_other_spelling
 from hutch_ls.worktree.git import config, gitfiles
 from hutch_ls.worktree.listing import RULE_FILES
 from hutch_ls.worktree.patterns import Patterns, parse_patterns
@@ -65,7 +66,9 @@ class Rules:
         for text in filter(None, map(self._git_text, files)):
             git = ((start, text, ignores_case), *git)
         if ".hutchignore" in names and (text := self._hutch_text(os.path.join(absolute, ".hutchignore"))):
-            hutch = ((start, text, ignores_case), *hutch)
+            # Whatever git thinks, no other spelling of a secret's name may get it stored.
+            folds = ignores_case or has_other_spelling(os.path.join(absolute, ".hutchignore"))
+            hutch = ((start, folded(text) if folds else text, folds), *hutch)
         if git is self.git and hutch is self.hutch and ignores_case == self.ignores_case:
             return self
         return replace(self, git=git, hutch=hutch, ignores_case=ignores_case)
@@ -75,7 +78,8 @@ class Rules:
             return Verdict.FORBIDDEN
         hutch, git, include = self._parsed
         for start, patterns in hutch:
-            if (ignored := patterns.verdict(path[start:], name, is_folder)) is not None:
+            names = (folded(path[start:]), folded(name)) if patterns.ignores_case else (path[start:], name)
+            if (ignored := patterns.verdict(*names, is_folder)) is not None:
                 return Verdict.FORBIDDEN if ignored else Verdict.VISIBLE
         if is_folder and name in BUILT_IN_FOLDERS:
             return Verdict.BUILT_IN

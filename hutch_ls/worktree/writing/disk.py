@@ -18,7 +18,7 @@ def create_file(file: str, pieces: Iterable[bytes], mode: int, like: os.stat_res
         if stat.S_ISREG(like.st_mode):
             copy_attributes(old, file)
         os.chmod(file, mode)
-        os.fsync(stream.fileno())
+        system.sync_file(stream.fileno())
 
 
 def rewrite_file(file: str, data: bytes, mode: int) -> None:
@@ -30,7 +30,7 @@ def rewrite_file(file: str, data: bytes, mode: int) -> None:
         stream.truncate()
         if stat.S_IMODE(os.fstat(stream.fileno()).st_mode) != mode:
             os.chmod(file, mode)
-        os.fsync(stream.fileno())
+        system.sync_file(stream.fileno())
 
 
 def create_link(file: str, target: bytes, like: os.stat_result) -> None:
@@ -48,13 +48,13 @@ def create_folder(folder: str, mode: int) -> None:
 
 
 def replace(temporary: str, file: str) -> None:
-    system.allow_removal(file)
-    os.replace(temporary, file)
+    with system.removable(file):
+        os.replace(temporary, file)
 
 
 def remove_file(file: str) -> None:
-    system.allow_removal(file)
-    os.unlink(file)
+    with system.removable(file):
+        os.unlink(file)
 
 
 def remove_folder(folder: str) -> None:

@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from hutch_ls.model.entries import ABSENT, Entry, Kind, Step, ancestors, child_of, parent_of
+from hutch_ls.spelling import Spellings
 from hutch_ls.worktree import system
 from hutch_ls.worktree.read import Reading, stamp_of, status_of
 from hutch_ls.worktree.rules.ignore import is_version_control
@@ -152,7 +153,9 @@ class Writer:
         if (step.path in self._in_place and self._rewrite(step)) or self._holds(step.path, step.after):
             return
         if not self._holds(step.path, expected):
-            self._left[step.path] = _EDITED
+            listed = Spellings().name(*os.path.split(file))
+            is_taken = listed != os.path.basename(file)
+            self._left[step.path] = f"{listed} is in its place; rename that first" if is_taken else _EDITED
             return
         self._make_parents(step.path)
         if step.after.content is None:

@@ -9,6 +9,7 @@ import pytest
 from hutch_ls import HutchError, Workspace, places
 from hutch_ls.worktree.root import is_forbidden_root
 from tests.support import git, paths, settle, tree, write
+from tests.systems import not_under_wine
 
 
 @pytest.fixture
@@ -77,10 +78,11 @@ def test_an_ignored_folder_moved_into_view_is_never_deleted(project, hutch, ungu
 def test_an_ignored_file_moved_into_view_is_never_removed(project, hutch, unguarded, move):
     project.write({".gitignore": "/data\n*.log\n", "a": "1", move[0]: "precious"})
     settle(project.root)
-    project.turn(lambda: (project.root / move[0]).rename(project.root / move[1]))
+    project.turn(lambda: (project.root / move[0]).replace(project.root / move[1]))
     assert paths(hutch.undo().conflicts) == [move[1]]
 
 
+@not_under_wine("its birth times are only modification times")
 @pytest.mark.parametrize("added", ["", " and more"])
 @pytest.mark.parametrize("source", ["data/x", ".venv/x", "../downloads/x"])
 def test_a_file_moved_in_from_where_nothing_is_noted_is_never_removed(
@@ -97,7 +99,7 @@ def test_a_file_moved_in_from_where_nothing_is_noted_is_never_removed(
 def test_a_file_moved_in_over_another_is_never_overwritten(project, hutch, tmp_path):
     project.write({"../download": "precious", "x": "old"})
     settle(tmp_path)
-    project.turn(lambda: (tmp_path / "download").rename(project.root / "x"))
+    project.turn(lambda: (tmp_path / "download").replace(project.root / "x"))
     assert paths(hutch.undo().conflicts) == ["x"]
 
 
@@ -122,6 +124,7 @@ def test_a_file_renamed_and_then_edited_is_not_an_only_copy(project, hutch, just
     assert (hutch.undo().outcome, project.files()) == ("applied", {"a": "1"})
 
 
+@not_under_wine("its birth times are only modification times")
 def test_renamed_and_unpacked_files_are_not_only_copies(project, hutch, tmp_path):
     project.write({".gitignore": "/data\n", "data/x": "1", "a": "a", "../unpacked": "old"})
     settle(tmp_path)

@@ -12,6 +12,7 @@ from hutch_ls.history.capture import intake
 from hutch_ls.worktree.read import PIECE_BYTES
 from hutch_ls.worktree.scan import Scan
 from tests.support import paths, settle, tree, write
+from tests.systems import not_on_windows
 
 
 @pytest.fixture
@@ -141,6 +142,7 @@ def test_a_folder_that_is_away_when_a_named_file_is_looked_up_is_read_when_it_is
     assert project.files() == {"src/f": "1"}
 
 
+@not_on_windows("Python gives no ctime there, so this edit is missed")
 def test_a_same_size_edit_with_its_mtime_put_back_is_captured(project, hutch):
     project.write({"f": "0"})
     status = (project.root / "f").stat()

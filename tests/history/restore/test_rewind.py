@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 
 import pytest
 
@@ -165,7 +166,11 @@ def test_shell_work_is_undone_exactly(project, hutch):
     assert tree(root) == after
 
 
-ODD_NAMES = ["漢字", "with space", "q'uo\"te", "new\nline", "-dash", os.fsdecode(b"bad\xff"), "a%b*", "d\\e"]
+ODD_NAMES = ["漢字", "with space", "q'uo\"te", "new\nline", "-dash", "bad\udcff", "a%b*", "d\\e"]
+if sys.platform == "win32":  # It allows few of those.
+    ODD_NAMES = ["漢字", "with space", "q'uote", "a;b", "-dash", "é", "a%b", "[d]"]
+elif sys.platform == "darwin":  # Its names are Unicode.
+    ODD_NAMES[5] = "é"
 ODD_BYTES = [
     b"a\r\nb\n",
     b"\xef\xbb\xbfx",

@@ -7,7 +7,7 @@ from hutch_ls.history.restore.merged.explaining import Clash, note_kept, settle
 from hutch_ls.history.restore.plan import Plan
 from hutch_ls.history.versions.merging import Pair, Undone, for_buffer, for_disk, joined, take_back, tells_of
 from hutch_ls.model.checkpoints import Skipped
-from hutch_ls.model.entries import ABSENT, DISK, Author, Change, Entry, Kind, Step
+from hutch_ls.model.entries import ABSENT, DISK, Author, Change, Entry, Kind, Note, Step
 from hutch_ls.present.questions import clash
 from hutch_ls.present.reasons import why
 from hutch_ls.worktree.patterns import parse_patterns
@@ -173,7 +173,8 @@ class Reversal:
         if not runs:
             return False
         before, after = runs[-1]
-        if not after.known and present != before and not (present.known and before.content):
+        may_follow = present.note == Note.LOCKED or (present.known and before.content)
+        if not after.known and present != before and not may_follow:
             skipped.append(Skipped(self._path, f"it was not captured: {why(after.note)}"))
             return True
         if not present.known:

@@ -1,0 +1,1 @@
+from tests.history.conftest import hutch, project  # noqa: F401
