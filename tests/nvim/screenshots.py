@@ -4,19 +4,17 @@ python -m tests.nvim.screenshots           makes docs/images/nvim.png
 python -m tests.nvim.screenshots FOLDER    puts every view there, in a light and a dark theme
 """
 
-import html
 import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 from tests.conftest import PATH
-from tests.nvim.editor import PLUGIN, Editor, turn
+from tests.nvim.editor import Editor, turn
+from tests.pictures import IMAGES, Cell, photograph
 from tests.support import git, write
 
 SIZE = (104, 30)
-CELL = (9, 19)
 FIRST = '''"""Fetch pages for the crawler."""
 
 import urllib.request
@@ -53,7 +51,9 @@ def views(root, background):
     editor = Editor("nvim", root, "fetch.py", config=config, size=SIZE)
     steps = [
         ("lens", "3GOimport logging<Esc>", "Keep · Reject"),
-        ("inline", ":Hutch inline<CR>", "TIMEOUT = 10"),
+        ("list", ":Hutch review<CR>", "Hutch review"),
+        ("review", ":12Hutch comment Take the charset from the response<CR>", "» Take"),
+        ("inline", ":Hutch review off<CR>:Hutch inline<CR>", "TIMEOUT = 10"),
         ("picker", ":Hutch<CR>", "your edits stay"),
         ("blame", "q:Hutch inline<CR>:Hutch lens off<CR>:Hutch blame<CR>", "just now"),
         ("split", ":Hutch blame<CR>:Hutch split<CR>", "without turn 3"),
@@ -73,29 +73,12 @@ def views(root, background):
         editor.close()
 
 
-def as_html(screen):
-    cells = []
-    for row in screen.rows:
-        for text, style in row:
-            look = screen.styles[style]
-            ink, paper = look.get("foreground", screen.foreground), look.get("background", screen.background)
-            if look.get("reverse"):
-                ink, paper = paper, ink
-            css = f"color:#{ink:06x};background:#{paper:06x};font-weight:{700 if look.get('bold') else 400}"
-            cells.append(f'<span style="{css}">{html.escape(text)}</span>')
-    grid = f"display:grid;grid:auto-flow {CELL[1]}px/repeat({SIZE[0]},{CELL[0]}px);white-space:pre;margin:0"
-    font = f"font:15px/{CELL[1]}px 'DejaVu Sans Mono',monospace"
-    return f'<meta charset="utf-8"><body style="{grid};{font}">{"".join(cells)}'
+def cells(screen):
+    def cell(text, look):
+        ink, paper = look.get("foreground", screen.foreground), look.get("background", screen.background)
+        return Cell(text, *((paper, ink) if look.get("reverse") else (ink, paper)), look.get("bold", False))
 
-
-def photograph(screen, image):
-    page = Path.home() / "screen.html"
-    page.write_text(as_html(screen))
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
-    flags += " --disable-component-update --disable-sync --hide-scrollbars --disable-lcd-text"
-    flags += f" --window-size={SIZE[0] * CELL[0]},{SIZE[1] * CELL[1]}" + " --no-sandbox" * (os.geteuid() == 0)
-    command = ["chromium", *flags.split(), f"--screenshot={image}", page.as_uri()]
-    subprocess.run(command, check=True, capture_output=True)
+    return [[cell(text, screen.styles[style]) for text, style in row] for row in screen.rows]
 
 
 def main(folder):
@@ -107,9 +90,9 @@ def main(folder):
             (home / "crawler").mkdir()
             for name, editor in views(home / "crawler", background):
                 if folder:
-                    photograph(editor.screen, Path(folder).resolve() / f"{name}-{background}.png")
-                elif name == "picker":
-                    photograph(editor.screen, PLUGIN.parents[1] / "docs" / "images" / "nvim.png")
+                    photograph(cells(editor.screen), Path(folder).resolve() / f"{name}-{background}.png")
+                elif name == "review":
+                    photograph(cells(editor.screen), IMAGES / "nvim.png")
 
 
 if __name__ == "__main__":

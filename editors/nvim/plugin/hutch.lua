@@ -14,12 +14,20 @@ end, {
   desc = "Rewind, review and redo the work of coding agents",
   nargs = "*",
   bang = true,
+  range = true,
   complete = function(word, line, cursor)
     return require("hutch.commands").complete(word, line:sub(1, cursor))
   end,
 })
 
 local MAPPINGS = {
+  review = "Review what the agents changed",
+  keep = "Keep the hunk",
+  ["keep-file"] = "Keep this file's hunks",
+  unkeep = "Take back the last keep",
+  reject = "Reject the hunk",
+  ["reject-file"] = "Reject this file's hunks",
+  comment = "Comment for the agent",
   rewind = "Rewind to a turn",
   undo = "Undo the last turn",
   redo = "Redo",
@@ -47,6 +55,11 @@ for name, description in pairs(MAPPINGS) do
   vim.keymap.set("n", ("<Plug>(hutch-%s)"):format(name), function()
     require("hutch.commands").run({ args = name, bang = false, count = vim.v.count1 })
   end, { desc = "Hutch: " .. description })
+end
+
+for _, name in ipairs({ "keep", "reject", "comment" }) do
+  local options = { desc = "Hutch: " .. MAPPINGS[name], silent = true }
+  vim.keymap.set("x", ("<Plug>(hutch-%s)"):format(name), (":Hutch %s<CR>"):format(name), options)
 end
 
 local function opened(buf)

@@ -474,6 +474,8 @@ export interface RootStatus {
   /** How much of the code of `turn` has been. */
   takenBack?: "all" | "part" | null;
   workspace: string;
+  /** How many waited for review at the last checkpoint. */
+  pendingHunks: number;
 }
 
 export interface Session {
@@ -623,6 +625,8 @@ export interface UnreadableRoot {
   /** How much of the code of `turn` has been. */
   takenBack?: "all" | "part" | null;
   workspace: string;
+  /** How many waited for review at the last checkpoint. */
+  pendingHunks: number;
   error: Problem;
 }
 

@@ -197,6 +197,8 @@ class PendingTab(Tab):
 
     def action_page(self, pages: float) -> None:
         self._diff.turn_page(pages)
+        if self._diff.row.about is None and self._diff.cursor + 1 < len(self._diff.rows):
+            self._diff.cursor += 1
         self._show_place()
 
     def action_whole(self) -> None:
@@ -246,8 +248,14 @@ class PendingTab(Tab):
         if not isinstance(about, Place | Comment):
             return
 
+        began = {hunk.id: hunk.line for hunk in self._page.hunks if hunk.id == self._diff.row.group}
+
         async def add(text: str) -> None:
-            await self.desk.call(self.desk.workspace.comment_add, path, about.line, text, lines=about.lines)
+            # An agent may have moved the hunk while the person typed.
+            await self._answered([path])
+            shift = sum(hunk.line - began[hunk.id] for hunk in self._page.hunks if hunk.id in began)
+            line = max(about.line + shift, 1)
+            await self.desk.call(self.desk.workspace.comment_add, path, line, text, lines=about.lines)
             await self._answered([path])
             self.tell("The comment goes to the agent with your next prompt.")
 

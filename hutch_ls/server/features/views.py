@@ -31,6 +31,8 @@ EVERY_TURN = 2**31
 @dataclass(kw_only=True)
 class RootStatus(Status):
     workspace: str
+    pending_hunks: int = 0
+    """How many waited for review at the last checkpoint."""
 
 
 @dataclass
@@ -168,7 +170,8 @@ def _state(roots: Roots, workspace: str | None = None) -> State:
 
 
 def _status_of(root: Root) -> RootStatus:
-    return RootStatus(**vars(root.workspace.status(scan=False)), workspace=root.uri)
+    status, waiting = root.workspace.status(scan=False), root.workspace.waiting()
+    return RootStatus(**vars(status), workspace=root.uri, pending_hunks=sum(waiting.values()))
 
 
 def _annotations(file: OpenFile | None, given: int | str | None, limit: int = 5) -> Annotations:

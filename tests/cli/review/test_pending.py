@@ -60,11 +60,12 @@ async def test_moving_and_whole_files(two_turns):
 async def test_comments(two_turns):
     async with two_turns.screen() as person:
         await person.press("c", "Comment on a.py:2")
+        two_turns.write({"a.py": "# top\n" + two_turns.read("a.py")})
         await person.press("n o q enter", "» noq", "1 comment")
         await person.press("down c", "Comment on a.py:1")
         await person.press("x escape m", "Sent 1 comment")
         assert person.app.clipboard == two_turns.workspace.comment_list().markdown
-        assert "`a.py:2`" in person.app.clipboard
+        assert "`a.py:3`" in person.app.clipboard
         await person.press("A", "Kept 4 hunks", "v2 = 'two'", "» noq")
         await person.press("x", "Removed the comment", "Nothing waits")
     assert two_turns.workspace.comment_list().comments == []

@@ -1,11 +1,14 @@
 --- `:Hutch` and its completion.
+local answers = require("hutch.review.answers")
 local asking = require("hutch.views.asking")
 local buffers = require("hutch.buffers")
 local client = require("hutch.client")
 local config = require("hutch.config")
 local diffs = require("hutch.views.diffs")
 local inline = require("hutch.views.inline")
+local marks = require("hutch.review.marks")
 local restore = require("hutch.restore")
+local review = require("hutch.review.list")
 local text = require("hutch.ui.text")
 local watch = require("hutch.watch")
 local M = {}
@@ -14,7 +17,9 @@ local M = {}
 ---@field argument? string
 ---@field turn? integer The argument of a command that takes a `number`.
 ---@field count integer
----@field restore fun(command: string, options: table) With a review, or after `!` without.
+---@field first integer The range's first line, or else the cursor's.
+---@field last integer
+---@field restore fun(command: string, options: table) With its plan first, or after `!` without.
 
 ---@class hutch.Command
 ---@field run fun(call: hutch.Call)
@@ -104,8 +109,37 @@ local function switch(option)
   end
 end
 
+--- Among pending hunks while a review is open, and else among those of this file's turns.
+local function jump(direction)
+  return function(call)
+    if marks.is_on(0) then
+      review.jump(direction * call.count)
+    elseif buffers.is_file(0) then
+      inline.jump(direction * call.count)
+    else
+      text.notify("That works in a file's buffer, or in a review.", vim.log.levels.ERROR)
+    end
+  end
+end
+
 ---@type table<string, hutch.Command>
 local COMMANDS = {
+  review = {
+    takes = "switch",
+    run = function(call)
+      (call.argument == "off" and review.close or review.open)()
+    end,
+  },
+  keep = { run = answers.keep("hunk") },
+  ["keep-file"] = { run = answers.keep("file") },
+  ["keep-all"] = { run = answers.keep("all") },
+  unkeep = { run = answers.unkeep },
+  reject = { run = answers.reject("hunk") },
+  ["reject-file"] = { run = answers.reject("file") },
+  ["reject-all"] = { run = answers.reject("all") },
+  comment = { takes = "text", in_file = true, run = answers.comment },
+  uncomment = { in_file = true, run = answers.uncomment },
+  comments = { run = answers.yank_comments },
   rewind = { takes = "turn", run = on_turn("hutch.rewind", "Rewind to before") },
   revert = { takes = "turn", run = on_turn("hutch.revert", "Revert one turn") },
   reapply = { takes = "turn", run = on_turn("hutch.reapply", "Reapply a turn") },
@@ -189,18 +223,8 @@ local COMMANDS = {
       end
     end,
   },
-  next = {
-    in_file = true,
-    run = function(call)
-      inline.jump(call.count)
-    end,
-  },
-  prev = {
-    in_file = true,
-    run = function(call)
-      inline.jump(-call.count)
-    end,
-  },
+  next = { run = jump(1) },
+  prev = { run = jump(-1) },
   split = {
     takes = "number",
     in_file = true,
@@ -249,7 +273,7 @@ local function misuse(name, argument)
   end
 end
 
----@param given { args: string, bang: boolean, count: integer }
+---@param given { args: string, bang: boolean, count: integer, line1: integer?, line2: integer? }
 function M.run(given)
   local name, rest = vim.trim(given.args):match("^(%S*)%s*(.*)$")
   name = name ~= "" and name or "rewind"
@@ -262,6 +286,8 @@ function M.run(given)
     argument = argument,
     turn = tonumber(argument),
     count = math.max(given.count, 1),
+    first = given.line1 or vim.fn.line("."),
+    last = given.line2 or vim.fn.line("."),
     restore = given.bang and restore.apply or restore.review,
   })
 end

@@ -434,6 +434,8 @@
 --- How much of the code of `turn` has been.
 ---@field takenBack? "all"|"part"
 ---@field workspace string
+--- How many waited for review at the last checkpoint.
+---@field pendingHunks integer
 
 ---@class hutch.Session
 ---@field session string
@@ -573,6 +575,8 @@
 --- How much of the code of `turn` has been.
 ---@field takenBack? "all"|"part"
 ---@field workspace string
+--- How many waited for review at the last checkpoint.
+---@field pendingHunks integer
 ---@field error hutch.Problem
 
 ---@class hutch.Version

@@ -8,6 +8,7 @@
 ---@field choices? string[]
 ---@field shown? boolean The person has been told already.
 
---- The plugin has its statuses from `hutch/state`, which adds the root's URI.
+--- The plugin has its statuses from `hutch/state`, which adds the root's URI and what waits for review.
 ---@class hutch.Status
 ---@field workspace string
+---@field pendingHunks integer

@@ -2,6 +2,7 @@
 local buffers = require("hutch.buffers")
 local client = require("hutch.client")
 local layers = require("hutch.views.layers")
+local review = require("hutch.review.list")
 local status = require("hutch.status")
 local M = {}
 
@@ -93,12 +94,14 @@ on("DirChanged", { "global", "tabpage" }, function()
 end)
 
 on("User", "HutchServer", function()
+  review.reload()
   status.refresh()
   layers.refresh()
 end)
 
 on("User", "HutchHistory", function()
   buffers.follow_disk()
+  review.reload()
   status.refresh()
   layers.refresh()
 end)
@@ -109,7 +112,8 @@ on("OptionSet", "background", require("hutch.ui.highlights").define)
 layers.add(
   require("hutch.views.lens").layer,
   require("hutch.views.blame").layer,
-  require("hutch.views.inline").layer
+  require("hutch.views.inline").layer,
+  require("hutch.review.marks").layer
 )
 
 return M

@@ -30,7 +30,10 @@ end
 --- List the files that got conflict markers in the quickfix list, and go to the first marker.
 local function go_to_markers(paths, workspace)
   local state, items = status.around(workspace), {}
-  for index, path in ipairs(state and paths or {}) do
+  if not state then
+    return
+  end
+  for index, path in ipairs(paths) do
     items[index] =
       { filename = buffers.file_in(state.workspace, path), pattern = "^<<<<<<< ", text = "conflict" }
   end

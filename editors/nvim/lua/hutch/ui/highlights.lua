@@ -14,6 +14,7 @@ local LINKS = {
   HutchLineNr = "Comment",
   HutchLens = "Comment",
   HutchBlame = "Comment",
+  HutchComment = "DiagnosticInfo",
   HutchKept = "DiagnosticOk",
   HutchWarning = "DiagnosticWarn",
   HutchConflict = "DiagnosticError",

@@ -1,33 +1,13 @@
 --- A turn's hunks in the file itself.
 local client = require("hutch.client")
 local layers = require("hutch.views.layers")
+local overlay = require("hutch.ui.overlay")
 local panel = require("hutch.ui.panel")
-local patch = require("hutch.ui.patch")
 local text = require("hutch.ui.text")
 local api = vim.api
 local M = {}
 
 local namespace = api.nvim_create_namespace("hutch.inline")
-
----@param buf integer
----@param hunk hutch.PlacedHunk
-local function draw_removed(buf, hunk)
-  local lines = vim.tbl_map(function(line)
-    -- The padding colours the whole width, as for an added line.
-    return { { line:gsub("%z", "\n") .. (" "):rep(vim.o.columns), "HutchDelete" } }
-  end, hunk.oldLines)
-  local last = api.nvim_buf_line_count(buf)
-  local marks = { virt_lines = lines, virt_lines_above = hunk.line <= last }
-  api.nvim_buf_set_extmark(buf, namespace, math.min(hunk.line, last) - 1, 0, marks)
-  for _, win in ipairs(hunk.line == 1 and vim.fn.win_findbuf(buf) or {}) do
-    -- Neovim does not scroll up to lines above the first by itself.
-    api.nvim_win_call(win, function()
-      if vim.fn.line("w0") == 1 then
-        vim.fn.winrestview({ topfill = math.min(#lines, math.floor(api.nvim_win_get_height(win) / 2)) })
-      end
-    end)
-  end
-end
 
 local function draw(buf, annotations)
   if #annotations.hunks == 0 then
@@ -36,7 +16,7 @@ local function draw(buf, annotations)
   end
   for _, hunk in ipairs(annotations.hunks) do
     if #hunk.oldLines > 0 then
-      draw_removed(buf, hunk)
+      overlay.before(buf, namespace, hunk.line, overlay.removed(hunk.oldLines))
     end
     local first = hunk.line
     for _, stop in ipairs(vim.list_extend(vim.list_slice(hunk.otherLines), { hunk.line + hunk.lines })) do
@@ -45,12 +25,7 @@ local function draw(buf, annotations)
       end
       first = stop + 1
     end
-    for _, words in ipairs(hunk.words) do
-      local line = api.nvim_buf_get_lines(buf, words.line - 1, words.line, false)[1] or ""
-      local from, to = patch.bytes(line, words)
-      local marks = { end_col = to, hl_group = "HutchAddWord", strict = false }
-      api.nvim_buf_set_extmark(buf, namespace, words.line - 1, from, marks)
-    end
+    overlay.added_words(buf, namespace, hunk.words)
   end
 end
 
@@ -111,7 +86,7 @@ end
 
 function M.hide()
   vim.b.hutch_inline = nil
-  api.nvim_buf_clear_namespace(0, namespace, 0, -1)
+  layers.redraw()
 end
 
 --- Move over `steps` hunks, backwards if negative, wrapping at the ends.

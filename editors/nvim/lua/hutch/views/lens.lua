@@ -1,6 +1,7 @@
 --- Code lenses, and running what they and the code actions offer.
 local client = require("hutch.client")
 local config = require("hutch.config")
+local marks = require("hutch.review.marks")
 local text = require("hutch.ui.text")
 local M = {}
 
@@ -30,7 +31,9 @@ M.layer = {
   namespace = namespace,
   method = "textDocument/codeLens",
   params = function(buf)
-    return config.options.lens and { textDocument = { uri = vim.uri_from_bufnr(buf) } } or nil
+    -- An open review says all that the lenses would.
+    local is_on = config.options.lens and not marks.is_on(buf)
+    return is_on and { textDocument = { uri = vim.uri_from_bufnr(buf) } } or nil
   end,
   draw = draw,
 }
