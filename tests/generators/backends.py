@@ -1,17 +1,17 @@
 """The mishaps that the system's own watcher is put through. It cannot hear what `meanwhile` does."""
 
-import sys
 from pathlib import Path
 
-if sys.platform == "win32":
+from tests.systems import WINDOWS, WINE
+
+if WINDOWS:
     import _winapi
-    import ctypes
 
     from hutch_ls.worktree.watch import windows
 
 
 def own_backend(monkeypatch):
-    return Windows(monkeypatch) if sys.platform == "win32" else Inotify()
+    return Windows(monkeypatch) if WINDOWS else Inotify()
 
 
 class Backend:
@@ -46,7 +46,6 @@ class Windows(Backend):
     def __init__(self, monkeypatch):
         monkeypatch.setenv("HUTCH_WATCHER", "windows")
         monkeypatch.setattr(windows, "BUFFER_BYTES", 1 << 16)
-        self._is_wine = hasattr(ctypes.WinDLL("ntdll"), "wine_get_version")
         watch = windows.DirectoryChanges.watch
 
         def open_and_watch(changes, folder):
@@ -55,7 +54,7 @@ class Windows(Backend):
             _winapi.CloseHandle(_winapi.CreateFile(path, 1, 7, 0, _winapi.OPEN_EXISTING, 0x42000000, 0))
             watch(changes, folder)
 
-        if self._is_wine:
+        if WINE:
             monkeypatch.setattr(windows.DirectoryChanges, "watch", open_and_watch)
 
     def overflow(self, root, meanwhile):
@@ -66,6 +65,6 @@ class Windows(Backend):
 
     def after(self, pair, operations):
         """Wine goes on reporting a folder that was moved under its old name."""
-        if self._is_wine and any(name in ("move", "swap") for name, *_ in operations):
+        if WINE and any(name in ("move", "swap") for name, *_ in operations):
             pair.reopen()
             pair.checkpoint()

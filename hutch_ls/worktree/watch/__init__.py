@@ -48,7 +48,7 @@ def chosen_backend() -> str:
 def why_unusable(name: str) -> tuple[str, str] | None:
     """What is wrong, and how to mend it."""
     if name not in possible_backends():
-        return f"{VARIABLE} is {name!r:.40}", f"Unset it, or set it to {' or '.join(possible_backends())}."
+        return f"{VARIABLE} is {name!r:.40}", f"Unset it, or choose from {', '.join(possible_backends())}."
     if name == "watchman" and not (os.environ.get("WATCHMAN_SOCK") or find_program("watchman")):
         how = "`brew install watchman`" if sys.platform == "darwin" else "your system's package manager"
         return "Watchman is not installed", f"Install it with {how}."
