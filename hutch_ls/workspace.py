@@ -22,7 +22,7 @@ from hutch_ls.history.query import (
 )
 from hutch_ls.history.query.search.grep import Search
 from hutch_ls.history.query.search.pattern import Pattern
-from hutch_ls.history.restore import run
+from hutch_ls.history.restore import run, talk
 from hutch_ls.history.restore.options import Options
 from hutch_ls.history.review import comments, keeping, pending
 from hutch_ls.history.review.choosing import Choice
@@ -33,7 +33,7 @@ from hutch_ls.model.deeds import Bisected, Committed, Trial
 from hutch_ls.model.diffs import Annotations, Blame, Diff, FileLog
 from hutch_ls.model.errors import HutchError
 from hutch_ls.model.past import Copied, FileAt, Found
-from hutch_ls.model.plans import Restored, RestoreOptions
+from hutch_ls.model.plans import Cut, Restored, RestoreOptions
 from hutch_ls.model.review import Comment, Comments, Kept, Review
 from hutch_ls.model.stores import Checked, Pruned, Workspaces
 from hutch_ls.model.turns import Handoff, History, Session, Status, Turn
@@ -247,6 +247,10 @@ class Workspace(Recorder):
         """`revert`, for an agent at work: its turn goes on, and only what is surely an agent's goes back."""
         options = self._checked({"paths": paths, "dry_run": dry_run, "uncertain": "keep"})
         return run.revert_own(self._context, turn, options)
+
+    def cut_at(self, checkpoint: int | str) -> Cut:
+        """That place in its turn's conversation, for whoever can fork it. Never waits."""
+        return talk.cut_at_checkpoint(self._context, checkpoint)
 
     def private_among(self, paths: Sequence[str]) -> set[str]:
         """Those whose contents no agent is to be shown. Never waits."""

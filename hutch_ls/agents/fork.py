@@ -8,9 +8,9 @@ from importlib import import_module
 
 from hutch_ls.agents import TITLES
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.plans import Caution, Cut, Restored
+from hutch_ls.model.plans import Caution, Cut, Forked, ForkOffer, Restored
 from hutch_ls.present.cautions import caution
-from hutch_ls.present.titles import resume_label
+from hutch_ls.present.titles import fork_question, resume_label
 from hutch_ls.text.printable import printable
 from hutch_ls.workspace import Workspace
 
@@ -27,42 +27,90 @@ _BY_HAND = {
 def resume(workspace: Workspace, restored: Restored) -> None:
     """Fill in `restored.resume`, or warn how to cut the conversation by hand. Never raises."""
     cut = restored.cut
-    # Only hooks give an anchor: any other caller holds its own conversation.
-    if restored.outcome != "applied" or cut is None or cut.agent not in TITLES or not cut.anchor:
+    if restored.outcome != "applied" or cut is None or not (agent := _hooked_agent(cut)):
         return
     try:
-        if cut.agent in _BY_HAND:
-            restored.warn(_directions(workspace, cut, cut.agent))
+        if agent in _BY_HAND:
+            restored.warn(_directions(workspace, cut, agent))
             return
-        restored.resume, is_new = _fork(workspace, cut, cut.agent)
-        restored.resume_label = resume_label(is_new=is_new)
+        forked = _fork(workspace, cut, agent)
     except Exception as error:  # The files are restored, and that result must reach the person.
-        reason = printable(str(error) or type(error).__name__)[:300].rstrip(".")
-        restored.warn(caution("fork-failed", agent=TITLES[cut.agent], reason=reason))
+        restored.warn(caution("fork-failed", agent=TITLES[agent], reason=_reason(error)))
         return
-    if cut.agent == "codex" and cut.anchor.get("queued") and not cut.at_end:
-        restored.warn(caution("fork-before-queued", agent=TITLES[cut.agent], turn=cut.turn))
+    restored.resume, restored.resume_label = forked.resume, forked.resume_label
+    for each in forked.cautions:
+        restored.warn(each)
+
+
+def offer(workspace: Workspace, restored: Restored) -> None:
+    """As `resume`, but where that would make a fork, this fills in `restored.fork_offer`."""
+    cut = restored.cut
+    if restored.outcome != "applied" or cut is None or (agent := _hooked_agent(cut)) not in _RESUME_OPTION:
+        resume(workspace, restored)
+        return
+    turns = workspace.list(all=True, session=cut.session).turns
+    if not cut.at_end or any(turn.session == cut.session and turn.turn > cut.turn for turn in turns):
+        restored.fork_offer = ForkOffer(fork_question(TITLES[agent], cut), cut.checkpoint)
+    elif any(session.continues == cut.session for session in workspace.sessions()):
+        # Nothing is to be cut off, but the person may be in a fork.
+        restored.resume = _command(workspace, cut, agent, cut.session)
+        restored.resume_label = resume_label(is_new=False)
+
+
+def fork(workspace: Workspace, *, checkpoint: int | str) -> Forked:
+    """Copy an agent's conversation up to `7` (just before that turn's prompt) or `7.end`."""
+    cut = workspace.cut_at(checkpoint)
+    agent = _hooked_agent(cut)
+    if agent in _BY_HAND:
+        raise HutchError("fork-failed", _directions(workspace, cut, agent).text, "")
+    if not agent:
+        message = f"Turn {cut.turn} did not come from an agent's hooks, so Hutch has no conversation to fork."
+        raise HutchError("fork-failed", message, "`hutch install` connects an agent.")
+    try:
+        return _fork(workspace, cut, agent)
+    except Exception as error:
+        message = f"Could not fork the conversation of {TITLES[agent]}: {_reason(error)}."
+        hint = "You can go on in the present one: Hutch tells the agent what was taken back."
+        raise HutchError("fork-failed", message, hint) from error
+
+
+def _hooked_agent(cut: Cut) -> str:
+    """Only hooks give an anchor: any other caller holds its own conversation."""
+    return cut.agent if cut.agent and cut.agent in TITLES and cut.anchor else ""
+
+
+def _fork(workspace: Workspace, cut: Cut, agent: str) -> Forked:
+    session = import_module(f"hutch_ls.agents.forks.{agent}").fork(cut, _folder(workspace, cut))
+    if session is not None and (not session.isprintable() or session.startswith("-")):
+        raise HutchError("fork-failed", "its session id is not one that a command can take")
+    if session not in (None, cut.session):
+        workspace.continue_session(session, cut.session)
+    forked = Forked(_command(workspace, cut, agent, session), resume_label(is_new=session is None))
+    if agent == "codex" and cut.anchor.get("queued") and not cut.at_end:
+        forked.cautions.append(caution("fork-before-queued", agent=TITLES[agent], turn=cut.turn))
     elif cut.action is not None and cut.action > 1:
-        restored.warn(
-            caution("fork-between-turns", agent=TITLES[cut.agent], turn=cut.turn, action=cut.action)
+        forked.cautions.append(
+            caution("fork-between-turns", agent=TITLES[agent], turn=cut.turn, action=cut.action)
         )
+    return forked
 
 
-def _fork(workspace: Workspace, cut: Cut, agent: str) -> tuple[str, bool]:
-    """The command, and whether nothing is left of the conversation, so that it starts a new one."""
-    folder = cut.anchor["folder"] if os.path.isdir(cut.anchor["folder"]) else str(workspace.root)
-    session = import_module(f"hutch_ls.agents.forks.{agent}").fork(cut, folder)
-    words = [agent]
-    if session is not None:
-        if not session.isprintable() or session.startswith("-"):
-            raise HutchError("fork-failed", "its session id is not one that a command can take")
-        words += [_RESUME_OPTION[agent], session]
-        if session != cut.session:
-            workspace.continue_session(session, cut.session)
+def _command(workspace: Workspace, cut: Cut, agent: str, session: str | None) -> str:
+    """With no session, it starts a new conversation."""
+    words = [agent] if session is None else [agent, _RESUME_OPTION[agent], session]
     join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+    folder = _folder(workspace, cut)
     if os.path.samefile(folder, workspace.root):
-        return join(words), session is None
-    return f"{join(['cd', folder])} && {join(words)}", session is None
+        return join(words)
+    return f"{join(['cd', folder])} && {join(words)}"
+
+
+def _folder(workspace: Workspace, cut: Cut) -> str:
+    return str(cut.anchor["folder"] if os.path.isdir(cut.anchor["folder"]) else workspace.root)
+
+
+def _reason(error: Exception) -> str:
+    return printable(str(error) or type(error).__name__)[:300].rstrip(".")
 
 
 def _directions(workspace: Workspace, cut: Cut, agent: str) -> Caution:

@@ -5,13 +5,14 @@ from typing import Any
 
 import click
 
+from hutch_ls.agents.fork import fork
 from hutch_ls.cli.opening import end_progress
 from hutch_ls.cli.render.hunks import diff_lines
-from hutch_ls.cli.render.outcome import plan_lines
-from hutch_ls.cli.render.output import Cell, paged, paint, say, table
+from hutch_ls.cli.render.outcome import fork_lines, plan_lines
+from hutch_ls.cli.render.output import Cell, paged, paint, say, table, warn
 from hutch_ls.cli.render.phrases import ago, gist
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.plans import Question, Restored, RestoreOptions
+from hutch_ls.model.plans import ForkOffer, Question, Restored, RestoreOptions
 from hutch_ls.present.words import some
 from hutch_ls.workspace import Workspace
 
@@ -118,6 +119,19 @@ class Dialogue:
         diffs = self._plan(**extra, diffs=True).diffs or []
         files = [file for file in diffs if not paths or file.path in paths]
         say(*paged(["", *diff_lines(files), ""] if files else ["No file would change."]), err=True)
+
+
+def offer_fork(workspace: Workspace, offer: ForkOffer) -> None:
+    """The restore is done, so neither a failure nor Ctrl-C here changes its status."""
+    try:
+        if _ask(f"{offer.text} (no, yes)", ["no", "yes"]) == "yes":
+            say(*fork_lines(fork(workspace, checkpoint=offer.checkpoint)))
+            return
+    except HutchError as error:
+        warn(error.message)
+    except (click.Abort, KeyboardInterrupt):
+        say("", err=True)
+    say(paint(f"`hutch session fork {offer.checkpoint}` does that later.", "faint"), err=True)
 
 
 def _choices(questions: list[Question]) -> dict[str, str]:

@@ -108,6 +108,22 @@ class KeptNote:
 
 
 @dataclass
+class ForkOffer:
+    text: str
+    """A question for the person."""
+    checkpoint: str
+    """What `fork` takes, on a yes."""
+
+
+@dataclass
+class Forked:
+    resume: str
+    """The command that starts the agent in the copy of its conversation."""
+    resume_label: str
+    cautions: list[Caution] = field(default_factory=list)
+
+
+@dataclass
 class Restored:
     outcome: Outcome
     operation: str
@@ -131,6 +147,8 @@ class Restored:
     resume: str | None = None
     resume_label: str | None = field(default=None, metadata=IF_SET)
     """What running `resume` does, in words. Before a session's first turn it starts a new conversation."""
+    fork_offer: ForkOffer | None = field(default=None, metadata=IF_SET)
+    """In place of `resume`, where the fork is only offered."""
     diffs: list[FileDiff] | None = None
     """From the present to the result, if asked for."""
     title: str = ""
@@ -175,3 +193,8 @@ class Cut:
     action: int | None
     anchor: dict[str, Any]
     """What the turn's events gave as `anchor`, merged."""
+
+    @property
+    def checkpoint(self) -> str:
+        part = "end" if self.at_end else self.action
+        return f"{self.turn}.{part}" if part else str(self.turn)

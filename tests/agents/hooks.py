@@ -111,3 +111,16 @@ class Claude:
         self.write(path, content)
         self.send("Stop")
         return notes
+
+
+def gemini_chat(root, transcript, turns, **options):
+    """Turns of Gemini CLI, each a prompt and its files. A fork is a new file beside `transcript`."""
+    write(transcript.parent, {transcript.name: '{"sessionId": "g1"}\n'})
+    common = {"session_id": "g1", "cwd": str(root), "transcript_path": str(transcript)}
+    for prompt, files in turns.items():
+        call("gemini", {**common, "hook_event_name": "BeforeAgent", "prompt": prompt}, **options)
+        write(root, files)
+        with open(transcript, "a") as stream:
+            for kind in ("user", "gemini"):
+                print(json.dumps({"type": kind, "content": [{"text": prompt}]}), file=stream)
+        call("gemini", {**common, "hook_event_name": "AfterAgent"}, **options)

@@ -3,6 +3,7 @@
 import pytest
 
 from hutch_ls.link.connect import open_workspace
+from tests.agents.hooks import gemini_chat
 from tests.nvim.editor import text, turn
 from tests.support import write
 
@@ -239,3 +240,18 @@ def test_a_named_checkpoint_holds_the_last_keystroke(root, start):
     assert (root / "a.txt").read_text() == "a\n"
     editor.run("Hutch forget")
     editor.sees('Forgot "before the rewrite"')
+
+
+def test_the_conversation_is_forked_only_when_asked(start, root, tmp_path):
+    gemini_chat(root, tmp_path / "chats/original", {"First": {"a": "1\n"}, "Second": {"a": "2\n"}})
+    editor = start("a")
+    editor.run("Hutch undo")
+    editor.sees("Files that will change")
+    editor.type("<CR>")
+    editor.sees("Fork the conversation of Gemini CLI")
+    assert not list(tmp_path.glob("chats/session-*"))
+    editor.type("f")
+    editor.sees("yank the command")
+    editor.type("y")
+    editor.shows(["1"])
+    assert editor.lua("return vim.fn.getreg('\"')").startswith("gemini --resume ")

@@ -5,6 +5,7 @@ import subprocess
 
 from playwright.sync_api import expect
 
+from tests.agents.hooks import gemini_chat
 from tests.support import write
 
 BEFORE = "one\ntwo\nthree\nfour\nfive\n"
@@ -287,3 +288,17 @@ def test_reverting_a_turn_or_a_file_keeps_the_rest(window):
     window.choose("Apply")
     window.expect_disk("right.txt", BEFORE)
     assert window.read("latest.txt") == b"stays\n"
+
+
+def test_the_conversation_is_forked_only_when_asked(window, tmp_path):
+    turns = {"Before the fork": {"fork.txt": "1\n"}, "After the fork": {"fork.txt": "2\n"}}
+    hook = {"command": [window.code_server.bin / "hutch-hook", "gemini"], "env": window.code_server.env}
+    gemini_chat(window.root, tmp_path / "chats/original", turns, **hook)
+    window.run("Hutch: Rewind to Turn")
+    window.choose("After the fork")
+    window.choose("Apply")
+    expect(window.toast("After the fork")).to_be_visible()
+    assert not list(tmp_path.glob("chats/session-*"))
+    window.press("After the fork", "Fork Conversation")
+    expect(window.toast("gemini --resume")).to_be_visible()
+    window.hutch("session", "end", "g1")

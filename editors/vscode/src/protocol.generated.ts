@@ -188,6 +188,20 @@ export interface FileReview {
   workspace: string | null;
 }
 
+export interface ForkOffer {
+  /** A question for the person. */
+  text: string;
+  /** What `fork` takes, on a yes. */
+  checkpoint: string;
+}
+
+export interface Forked {
+  /** The command that starts the agent in the copy of its conversation. */
+  resume: string;
+  resumeLabel: string;
+  cautions: Caution[];
+}
+
 export interface Found {
   matches: Match[];
   turns: TurnMatch[];
@@ -377,6 +391,8 @@ export interface Restored {
   resume: string | null;
   /** What running `resume` does, in words. Before a session's first turn it starts a new conversation. */
   resumeLabel?: string | null;
+  /** In place of `resume`, where the fork is only offered. */
+  forkOffer?: ForkOffer | null;
   /** From the present to the result, if asked for. */
   diffs: FileDiff[] | null;
   /** What it would do, on one line: "Revert hunk 2 of cart.py from turn 4, 'Add coupons'". */
@@ -792,6 +808,7 @@ export interface RewindParams {
   allSessions?: boolean;
   past?: string;
   force?: boolean;
+  offerFork?: boolean;
   workspace?: string;
   buffers?: DirtyBuffer[];
   confirm?: boolean;
@@ -816,6 +833,7 @@ export interface UndoParams {
   allSessions?: boolean;
   past?: string;
   force?: boolean;
+  offerFork?: boolean;
   workspace?: string;
   buffers?: DirtyBuffer[];
   confirm?: boolean;
@@ -841,6 +859,7 @@ export interface RevertParams {
   allSessions?: boolean;
   past?: string;
   force?: boolean;
+  offerFork?: boolean;
   workspace?: string;
   buffers?: DirtyBuffer[];
   confirm?: boolean;
@@ -866,6 +885,7 @@ export interface ReapplyParams {
   allSessions?: boolean;
   past?: string;
   force?: boolean;
+  offerFork?: boolean;
   workspace?: string;
   buffers?: DirtyBuffer[];
   confirm?: boolean;
@@ -891,6 +911,7 @@ export interface RestoreParams {
   allSessions?: boolean;
   past?: string;
   force?: boolean;
+  offerFork?: boolean;
   workspace?: string;
   buffers?: DirtyBuffer[];
   confirm?: boolean;
@@ -916,6 +937,7 @@ export interface RedoParams {
   allSessions?: boolean;
   past?: string;
   force?: boolean;
+  offerFork?: boolean;
   workspace?: string;
   buffers?: DirtyBuffer[];
   confirm?: boolean;
@@ -970,6 +992,7 @@ export interface RejectParams {
   allSessions?: boolean;
   past?: string;
   force?: boolean;
+  offerFork?: boolean;
   workspace?: string;
   buffers?: DirtyBuffer[];
   confirm?: boolean;
@@ -1030,6 +1053,13 @@ export interface WorkspacesParams {
 
 export interface CheckParams {
   full?: boolean;
+  workspace?: string;
+  buffers?: DirtyBuffer[];
+  confirm?: boolean;
+}
+
+export interface ForkParams {
+  checkpoint: number | string;
   workspace?: string;
   buffers?: DirtyBuffer[];
   confirm?: boolean;
@@ -1176,6 +1206,8 @@ export interface Commands {
   "hutch.workspaces": [WorkspacesParams, Workspaces];
   /** Look for damage in the store. */
   "hutch.check": [CheckParams, Checked];
+  /** Copy an agent's conversation up to `7` (just before that turn's prompt) or `7.end`. */
+  "hutch.fork": [ForkParams, Forked];
 }
 
 /** The params and the result of each. */

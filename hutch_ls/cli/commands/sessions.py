@@ -4,9 +4,11 @@ import json
 
 import click
 
+from hutch_ls.agents.fork import fork
 from hutch_ls.cli.commands.record import noting_failure, tidy
-from hutch_ls.cli.completing import sessions
+from hutch_ls.cli.completing import sessions, turns
 from hutch_ls.cli.opening import current_workspace
+from hutch_ls.cli.render.outcome import fork_lines
 from hutch_ls.cli.render.output import Cell, json_option, paged, paint, report, table
 from hutch_ls.cli.render.phrases import ago
 from hutch_ls.history.refs import whole_generated_id
@@ -16,7 +18,7 @@ from hutch_ls.model.turns import Session
 
 @click.group()
 def session() -> None:
-    """List sessions, or end one."""
+    """List sessions, end one, or fork its conversation."""
 
 
 @session.command("list")
@@ -42,6 +44,19 @@ def end_session(name: str) -> None:
         tidy(workspace)
     unknown = f"There is no session {name}. `hutch session list` shows them."
     report(recorded, [paint(f"Session {name} ended." if name in ids else unknown)])
+
+
+@session.command("fork")
+@click.argument("checkpoint", metavar="N[.end]", shell_complete=turns)
+@json_option
+def fork_session(checkpoint: str) -> None:
+    """Copy an agent's conversation up to a turn, and say how to resume the copy.
+
+    The copy ends just before turn N's prompt, or with N.end just after that turn. No file changes.
+    """
+    with current_workspace() as workspace:
+        forked = fork(workspace, checkpoint=checkpoint)
+    report(forked, fork_lines(forked))
 
 
 @click.command()

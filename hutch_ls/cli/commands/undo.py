@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from hutch_ls.agents.fork import resume
+from hutch_ls.agents import fork
 from hutch_ls.cli.completing import checkpoints, sessions, turns
 from hutch_ls.cli.conversation import conversation_option
-from hutch_ls.cli.dialogue import Dialogue
+from hutch_ls.cli.dialogue import Dialogue, offer_fork
 from hutch_ls.cli.opening import PATH, check_paths, current_workspace, end_progress
 from hutch_ls.cli.render.outcome import exit_status, result_lines
 from hutch_ls.cli.render.output import can_ask, json_option, paged, report
@@ -163,10 +163,12 @@ def perform(operation: Callable[..., Restored], *target: str, yes: bool, force: 
 
 def _finish(workspace: Workspace, result: Restored, *, previewed: bool) -> None:
     end_progress()
-    if result.cut:
-        resume(workspace, result)
+    (fork.offer if previewed else fork.resume)(workspace, result)
     lines = result_lines(result, previewed=previewed)
-    report(result, paged(lines) if result.outcome == "planned" else lines, exit_status(result))
+    report(result, paged(lines) if result.outcome == "planned" else lines)
+    if result.fork_offer:
+        offer_fork(workspace, result.fork_offer)
+    click.get_current_context().exit(exit_status(result))
 
 
 COMMANDS = [undo, redo, rewind, revert, reapply, restore, recover]

@@ -7,7 +7,7 @@ from hutch_ls.cli.render.output import Cell, Exit, paint, table
 from hutch_ls.cli.render.pending import hunk_table
 from hutch_ls.cli.render.phrases import change_lines, numbered, section, skipped_lines, without_old_names
 from hutch_ls.cli.render.sides import sides_lines
-from hutch_ls.model.plans import Conflict, Restored
+from hutch_ls.model.plans import Conflict, Forked, Restored
 from hutch_ls.model.turns import FileChange
 from hutch_ls.present.paths import shown
 from hutch_ls.present.words import count, spans
@@ -110,6 +110,11 @@ def _cautions(result: Restored, told: Container[tuple[str, str]] = ()) -> Iterat
     left_out = [item for item in result.skipped if (item.path, item.reason) not in told]
     yield from section("Left out", skipped_lines(left_out), "warning")
     yield from section("Note", [f"  {paint(warning)}" for warning in result.warnings], "warning")
+
+
+def fork_lines(forked: Forked) -> Iterator[str]:
+    yield f"{forked.resume_label}: {paint(forked.resume, 'name')}"
+    yield from (paint(caution.text, "warning") for caution in forked.cautions)
 
 
 def _conflict_lines(conflicts: list[Conflict]) -> Iterator[str]:

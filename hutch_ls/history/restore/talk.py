@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from hutch_ls.history.refs import Part
+from hutch_ls.history.context import Context
+from hutch_ls.history.refs import Part, find_point
+from hutch_ls.model.errors import HutchError
 from hutch_ls.model.plans import Cut
 from hutch_ls.store.store import Store
 from hutch_ls.store.tables.restores import Undone
@@ -32,6 +34,15 @@ def conversation_at(
         (c for c in (store.conversations.get(turn.conversation_after), present) if c is not None), before
     )
     return fullest[: action.message_count] if fullest and action else fullest
+
+
+def cut_at_checkpoint(context: Context, checkpoint: int | str) -> Cut:
+    with context.reading() as store:
+        point = find_point(store, checkpoint)
+    if point.part is None:
+        hint = "Give a turn such as 7, for just before its prompt, or 7.end."
+        raise HutchError("usage", f"{str(checkpoint)[:60]!r} is no place in a conversation.", hint)
+    return cut_at(point.part, point.at_end)
 
 
 def cut_at(part: Part, at_end: bool) -> Cut:

@@ -7,10 +7,11 @@ from typing import Any, TypedDict, Unpack
 
 from lsprotocol import types
 
+from hutch_ls.agents import fork
 from hutch_ls.model.as_json import to_json
 from hutch_ls.model.diffs import Diff
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.plans import Restored, RestoreOptions
+from hutch_ls.model.plans import Forked, Restored, RestoreOptions
 from hutch_ls.model.review import Kept
 from hutch_ls.model.turns import Handoff, Session
 from hutch_ls.operations import Operation, Option, describe, table
@@ -104,7 +105,16 @@ def _handoff(
     )
 
 
-_WRAPPERS: dict[str, Callable[..., object]] = {"sessions": _sessions, "diff": _diff, "handoff": _handoff}
+def _fork(root: Root, *, checkpoint: int | str) -> Forked:
+    return fork.fork(root.workspace, checkpoint=checkpoint)
+
+
+_WRAPPERS: dict[str, Callable[..., object]] = {
+    "sessions": _sessions,
+    "diff": _diff,
+    "handoff": _handoff,
+    "fork": _fork,
+}
 """For commands that differ from their methods. A wrapper's signature adds options and gives the result."""
 
 
@@ -114,8 +124,10 @@ def _over_lsp(command: Operation) -> Operation:
         wrapper = describe(_WRAPPERS[command.name])
         options, result = options | wrapper.options, wrapper.result
     if is_restore(command):
-        options["force"] = Option(bool)
+        options |= {"force": Option(bool), "offer_fork": Option(bool)}
     return replace(command, options=options | ROUTING | {"confirm": Option(bool)}, result=result)
 
 
-COMMANDS = {command.lsp_name: _over_lsp(command) for command in table(Workspace)}
+# `Workspace` knows no agent, so cannot declare this one.
+_FORK = replace(describe(fork.fork), lsp_name="hutch.fork")
+COMMANDS = {command.lsp_name: _over_lsp(command) for command in (*table(Workspace), _FORK)}

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from functools import partial
 
@@ -11,32 +11,36 @@ from lsprotocol import types
 from hutch_ls.agents import fork
 from hutch_ls.model.as_json import to_json
 from hutch_ls.model.errors import HutchError
-from hutch_ls.model.plans import Question, Restored
+from hutch_ls.model.plans import ForkOffer, Question, Restored
 from hutch_ls.present.questions import MARKERS
 from hutch_ls.server.editor.client import CannotAskError
 from hutch_ls.server.editor.previews import show_patch
 from hutch_ls.server.features import phrases
 from hutch_ls.server.roots import Root
 from hutch_ls.server.rpc.params import Params, keywords
+from hutch_ls.workspace import Workspace
 
 _REPEAT_WITHIN_SECONDS = 120.0
-_PREVIEW, _CANCEL = "Preview", "Cancel"
+_PREVIEW, _CANCEL, _FORK = "Preview", "Cancel", "Fork"
 
 
 def start(root: Root, operation: str, params: Params) -> Future[object]:
-    options = keywords(params, "force")
+    options = keywords(params, "force", "offerFork")
     if params.get("force") and options.setdefault("on_conflict", "overwrite").lower() != "overwrite":
         raise HutchError("usage", "`force` contradicts `onConflict`.", "Give one of them.")
     if params.get("confirm") and not params.get("dryRun"):
         return _Dialogue(root, operation, options).start()
-    return root.submit(lambda: announce(root, _run(root, operation, options)), params.get("buffers"))
+    forking = fork.offer if params.get("offerFork") else fork.resume
+    return root.submit(lambda: announce(root, _run(root, operation, options), forking), params.get("buffers"))
 
 
-def announce(root: Root, restored: Restored) -> object:
+def announce(
+    root: Root, restored: Restored, forking: Callable[[Workspace, Restored], None] = fork.resume
+) -> object:
     """Finish a restore's work outside the workspace, and give its JSON."""
     if restored.outcome != "applied":
         return to_json(restored)
-    fork.resume(root.workspace, restored)
+    forking(root.workspace, restored)
     result = {**to_json(restored), "workspace": root.uri}
     root.editor.restored(result)
     return result
@@ -160,12 +164,26 @@ class _Dialogue:
 
     def _apply(self, plan: Restored, options: Params) -> tuple[Restored, object]:
         restored = _run(self._root, self._operation, options | {"expect": plan.plan_id})
-        return restored, announce(self._root, restored)
+        return restored, announce(self._root, restored, fork.offer)
 
     def _tell(self, restored: Restored) -> None:
         is_whole = restored.outcome in ("applied", "nothing") and not restored.skipped
         level = types.MessageType.Info if is_whole else types.MessageType.Warning
         self._client.show(phrases.outcome(restored), level)
+        if restored.fork_offer:
+            threading.Thread(target=self._offer_fork, args=[restored.fork_offer], daemon=True).start()
+
+    def _offer_fork(self, offer: ForkOffer) -> None:
+        """The restore's own answer does not wait for this one."""
+        try:
+            if self._client.choose(offer.text, [_FORK, "No"]) == _FORK:
+                job = partial(fork.fork, self._root.workspace, checkpoint=offer.checkpoint)
+                self._client.show(phrases.forked(self._root.submit(job).result()), types.MessageType.Info)
+        except CannotAskError:
+            how = f"`hutch session fork {offer.checkpoint}` in a terminal does that."
+            self._client.show(f"{offer.text} {how}", types.MessageType.Info)
+        except HutchError as error:
+            self._client.complain_of(error)
 
 
 def _next_questions(plan: Restored) -> list[Question]:

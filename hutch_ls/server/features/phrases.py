@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from hutch_ls.model.plans import Question, Restored
+from hutch_ls.model.plans import Forked, Question, Restored
 from hutch_ls.model.turns import Turn
 from hutch_ls.present.words import brief, count, some
 
@@ -51,6 +51,10 @@ def outcome(restored: Restored) -> str:
     if restored.resume:
         parts.append(f"{restored.resume_label}: {restored.resume}")
     return " ".join(parts)
+
+
+def forked(fork: Forked) -> str:
+    return " ".join([*(caution.text for caution in fork.cautions), f"{fork.resume_label}: {fork.resume}"])
 
 
 def _texts(asked: Sequence[Question]) -> str:

@@ -168,6 +168,18 @@
 ---@field hidden boolean
 ---@field workspace? string
 
+---@class hutch.ForkOffer
+--- A question for the person.
+---@field text string
+--- What `fork` takes, on a yes.
+---@field checkpoint string
+
+---@class hutch.Forked
+--- The command that starts the agent in the copy of its conversation.
+---@field resume string
+---@field resumeLabel string
+---@field cautions hutch.Caution[]
+
 ---@class hutch.Found
 ---@field matches hutch.Match[]
 ---@field turns hutch.TurnMatch[]
@@ -341,6 +353,8 @@
 ---@field resume? string
 --- What running `resume` does, in words. Before a session's first turn it starts a new conversation.
 ---@field resumeLabel? string
+--- In place of `resume`, where the fork is only offered.
+---@field forkOffer? hutch.ForkOffer
 --- From the present to the result, if asked for.
 ---@field diffs? hutch.FileDiff[]
 --- What it would do, on one line: "Revert hunk 2 of cart.py from turn 4, 'Add coupons'".
@@ -724,6 +738,7 @@
 ---@field allSessions? boolean
 ---@field past? string
 ---@field force? boolean
+---@field offerFork? boolean
 ---@field workspace? string
 ---@field buffers? hutch.DirtyBuffer[]
 ---@field confirm? boolean
@@ -747,6 +762,7 @@
 ---@field allSessions? boolean
 ---@field past? string
 ---@field force? boolean
+---@field offerFork? boolean
 ---@field workspace? string
 ---@field buffers? hutch.DirtyBuffer[]
 ---@field confirm? boolean
@@ -771,6 +787,7 @@
 ---@field allSessions? boolean
 ---@field past? string
 ---@field force? boolean
+---@field offerFork? boolean
 ---@field workspace? string
 ---@field buffers? hutch.DirtyBuffer[]
 ---@field confirm? boolean
@@ -795,6 +812,7 @@
 ---@field allSessions? boolean
 ---@field past? string
 ---@field force? boolean
+---@field offerFork? boolean
 ---@field workspace? string
 ---@field buffers? hutch.DirtyBuffer[]
 ---@field confirm? boolean
@@ -819,6 +837,7 @@
 ---@field allSessions? boolean
 ---@field past? string
 ---@field force? boolean
+---@field offerFork? boolean
 ---@field workspace? string
 ---@field buffers? hutch.DirtyBuffer[]
 ---@field confirm? boolean
@@ -843,6 +862,7 @@
 ---@field allSessions? boolean
 ---@field past? string
 ---@field force? boolean
+---@field offerFork? boolean
 ---@field workspace? string
 ---@field buffers? hutch.DirtyBuffer[]
 ---@field confirm? boolean
@@ -893,6 +913,7 @@
 ---@field allSessions? boolean
 ---@field past? string
 ---@field force? boolean
+---@field offerFork? boolean
 ---@field workspace? string
 ---@field buffers? hutch.DirtyBuffer[]
 ---@field confirm? boolean
@@ -946,6 +967,12 @@
 
 ---@class hutch.CheckParams
 ---@field full? boolean
+---@field workspace? string
+---@field buffers? hutch.DirtyBuffer[]
+---@field confirm? boolean
+
+---@class hutch.ForkParams
+---@field checkpoint integer|string
 ---@field workspace? string
 ---@field buffers? hutch.DirtyBuffer[]
 ---@field confirm? boolean
@@ -1080,6 +1107,8 @@
 ---@field ["hutch.workspaces"] fun(params: hutch.WorkspacesParams): hutch.Workspaces
 --- Look for damage in the store.
 ---@field ["hutch.check"] fun(params: hutch.CheckParams): hutch.Checked
+--- Copy an agent's conversation up to `7` (just before that turn's prompt) or `7.end`.
+---@field ["hutch.fork"] fun(params: hutch.ForkParams): hutch.Forked
 
 ---@class hutch.ServerRequests
 --- The status of every root, or of the one asked for. Nothing is scanned.

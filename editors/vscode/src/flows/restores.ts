@@ -1,6 +1,6 @@
 import { commands, env, ProgressLocation, type Uri, window } from "vscode";
 
-import { HutchError, inBackground, log } from "../errors";
+import { HutchError, inBackground, log, showError } from "../errors";
 import type { RestoreCommand, RestoreOptions, Restored, Turn } from "../protocol";
 import { fileIn, type Roots } from "../roots";
 import type { Server } from "../server/server";
@@ -12,6 +12,7 @@ import { pick } from "./pick";
 import { APPLY, planItems, UNWRITTEN } from "./planItems";
 
 const RECENT_TURNS = 200;
+const COPY_RESUME = "Copy Resume Command";
 
 /** Plan, show, apply, report. */
 export class Restores {
@@ -25,7 +26,7 @@ export class Restores {
   async review(command: RestoreCommand, given: RestoreOptions): Promise<void> {
     const options = { ...given };
     let plan = await this.run(command, options, { dryRun: true, diffs: true });
-    if (plan?.outcome === "nothing") return report(plan, options.workspace);
+    if (plan?.outcome === "nothing") return this.report(plan, options.workspace);
     let prompt = UNWRITTEN;
     while (plan) {
       const turns = await this.turnsOf(plan, options.workspace);
@@ -45,7 +46,7 @@ export class Restores {
       if (step === APPLY) {
         await this.preview.close();
         const result = await this.run(command, options, { expect: plan.planId });
-        if (result?.outcome !== "stale") return result && report(result, options.workspace);
+        if (result?.outcome !== "stale") return result && this.report(result, options.workspace);
         prompt = plain(result.summary);
       } else {
         Object.assign(options, await step());
@@ -60,11 +61,25 @@ export class Restores {
     const options = { ...given };
     const result = await this.run(command, options);
     if (result?.outcome === "conflict") await this.review(command, options);
-    else if (result) report(result, options.workspace);
+    else if (result) this.report(result, options.workspace);
   }
 
   async recover(workspace: string): Promise<void> {
-    report(await this.server.execute("hutch.recover", { workspace }), workspace);
+    this.report(await this.server.execute("hutch.recover", { workspace }), workspace);
+  }
+
+  private report(result: Restored, workspace: string): void {
+    report(result, workspace, (checkpoint) => this.fork(checkpoint, workspace).catch(showError));
+  }
+
+  private async fork(checkpoint: string, workspace: string): Promise<void> {
+    const { resume, resumeLabel, cautions } = await window.withProgress(
+      { location: ProgressLocation.Notification, title: "Forking the conversation" },
+      () => this.server.execute("hutch.fork", { workspace, checkpoint }),
+    );
+    const sentences = [...cautions.map(({ text }) => plain(text, 400)), `${resumeLabel}: ${plain(resume)}`];
+    if (await window.showInformationMessage(sentences.join(" "), COPY_RESUME))
+      await env.clipboard.writeText(resume);
   }
 
   /** If the server needs to know whose turn is meant, the person's answer is added to `options`. */
@@ -76,7 +91,7 @@ export class Restores {
     this.roots.use(options.workspace);
     try {
       const result = await window.withProgress({ location: ProgressLocation.Window, title: "Hutch" }, () =>
-        this.server.execute(command, { ...options, ...extra }),
+        this.server.execute(command, { ...options, ...extra, offerFork: true }),
       );
       if (result.refusal) throw new HutchError(result.refusal);
       const [marked] = result.outcome === "applied" ? result.marked : [];
@@ -130,8 +145,8 @@ async function showMarkers(file: Uri): Promise<void> {
   if (start >= 0) goTo(editor, { line: editor.document.positionAt(start).line + 1, lines: 1 });
 }
 
-function report(result: Restored, workspace: string): void {
-  const { files, marked, skipped, warnings, resume } = result;
+function report(result: Restored, workspace: string, fork: (checkpoint: string) => Promise<void>): void {
+  const { files, marked, skipped, warnings, resume, forkOffer } = result;
   const applied = result.outcome === "applied";
   const leftOut = skipped.map(({ path, reason }) => `${path} (${reason})`);
   for (const line of [...leftOut.map((entry) => `Left out: ${entry}`), ...warnings])
@@ -151,7 +166,8 @@ function report(result: Restored, workspace: string): void {
     const target = { workspace, restore: result.checkpoint };
     buttons.push({ title: "Redo", run: () => commands.executeCommand("hutch.ui.redo", target) });
   }
-  if (resume) buttons.push({ title: "Copy Resume Command", run: () => env.clipboard.writeText(resume) });
+  if (resume) buttons.push({ title: COPY_RESUME, run: () => env.clipboard.writeText(resume) });
+  if (forkOffer) buttons.push({ title: "Fork Conversation", run: () => fork(forkOffer.checkpoint) });
   if (leftOut.length > 3)
     buttons.push({ title: "Show All", run: () => commands.executeCommand("hutch.ui.showLog") });
 

@@ -44,21 +44,42 @@ local function go_to_markers(paths, workspace)
   end
 end
 
+--- Open a window with `lines`, and with a key that yanks `command`, if there is one.
+local function show(workspace, lines, command, other_key)
+  local dialog = Dialog.open(workspace)
+  dialog:show("Hutch", lines, { { "q", "close" }, command and { "y", "yank the command" } or other_key })
+  if command then
+    dialog:map("y", "Yank the command", function()
+      vim.fn.setreg(vim.v.register, command)
+      dialog:close()
+    end)
+  end
+  return dialog
+end
+
+local function fork(workspace, checkpoint)
+  text.notify("Forking the conversation…")
+  ---@param forked hutch.Forked
+  local function tell(forked)
+    show(workspace, plan.forked(forked), forked.resume)
+  end
+  client.execute("hutch.fork", { workspace = workspace, checkpoint = checkpoint }, client.or_report(tell))
+end
+
 ---@param result hutch.Restored
 local function report(result, workspace)
   go_to_markers(result.outcome == "applied" and result.marked or {}, workspace)
-  local lines, outcome = plan.aftermath(result), plan.outcome(result)
+  local lines, outcome, offer = plan.aftermath(result), plan.outcome(result), result.forkOffer
   if #lines == 0 then
     -- A longer message would end in a hit-enter prompt.
     return text.notify(text.fit(outcome, math.max(vim.v.echospace - #"Hutch: ", 1)))
   end
-  local dialog = Dialog.open(workspace)
   table.insert(lines, 1, { { outcome } })
-  dialog:show("Hutch", lines, { { "q", "close" }, result.resume and { "y", "yank the command" } })
-  if result.resume then
-    dialog:map("y", "Yank the command", function()
-      vim.fn.setreg(vim.v.register, result.resume)
+  local dialog = show(workspace, lines, result.resume, offer and { "f", "fork" })
+  if offer then
+    dialog:map("f", "Fork the conversation", function()
       dialog:close()
+      fork(workspace, offer.checkpoint)
     end)
   end
 end
@@ -67,6 +88,7 @@ end
 ---@param command string
 ---@param options table
 function M.apply(command, options)
+  options.offerFork = command ~= "hutch.recover" or nil
   execute(command, options, function(result)
     if result.outcome == "conflict" or result.outcome == "stale" then
       options.expect = nil

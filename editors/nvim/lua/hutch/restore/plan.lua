@@ -246,6 +246,19 @@ function M.aftermath(result)
     end
   )
   add_caveats(lines, result)
+  if result.forkOffer then
+    vim.list_extend(lines, { {}, { { text.printable(result.forkOffer.text) } } })
+  end
+  return lines
+end
+
+---@param forked hutch.Forked
+---@return hutch.Line[]
+function M.forked(forked)
+  local lines = { { { forked.resumeLabel, "HutchTitle" } }, { { "  " .. text.printable(forked.resume) } } }
+  for _, caution in ipairs(forked.cautions) do
+    vim.list_extend(lines, { {}, { { text.printable(caution.text) } } })
+  end
   return lines
 end
 
