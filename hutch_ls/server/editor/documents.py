@@ -187,7 +187,9 @@ def beside_disk(document: Document) -> Document:
     data = read_disk(document.file)
     if status and data is not None and shows(data, document.text):
         if document.is_unsaved:
-            matched = Match(time.monotonic(), stamp_of(status), document.loaded, document.loaded_at)
+            # The editor may have written the file since `status` was taken.
+            written = stamp_of(_status(document.file) or status)
+            matched = Match(time.monotonic(), written, document.loaded, document.loaded_at)
             document = replace(document, loaded=document.text, loaded_at=time.time(), matched=matched)
         return replace(document, stamp=stamp, unloaded=())
     for index, version in enumerate(document.unloaded):
