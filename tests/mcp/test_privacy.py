@@ -72,3 +72,15 @@ def test_nothing_outside_is_reached(agent, root, tmp_path):
     assert agent.refusal("revert", turn=1, paths=["../outside"])["kind"] == "outside-root"
     assert agent("cat", checkpoint="now", path="link")["text"] == ".env"
     assert_nothing_shows(agent, "link")
+
+
+def test_a_secrets_version_is_not_given_under_another_files_name(agent, root):
+    write(root, {".env": f"old {SECRET}"})
+    agent.turn({".env": f"new {SECRET}", "a": "open"})
+    for version in agent.workspace.log(".env").versions:
+        at = version.checkpoint
+        for tool, arguments in (
+            ("cat", {"checkpoint": at, "path": "a"}),
+            ("diff", {"turn": at, "to": "now"}),
+        ):
+            assert SECRET not in agent.call(tool, arguments).content[0].text

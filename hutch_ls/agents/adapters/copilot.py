@@ -44,6 +44,7 @@ _READ_ONLY = (
     "read_bash stop_bash list_bash read_powershell stop_powershell list_powershell read_agent write_agent "
     "list_agents skill sql session_store_sql get_terminal_output await_terminal kill_terminal"
 )
+_INVOKED = 'The user explicitly invoked the "'
 _STOPS_A_TASK = ("stop_bash", "stop_powershell", "kill_terminal")
 
 
@@ -68,6 +69,7 @@ def read(payload: Payload) -> Event | None:
     if event.subagent and (parent := text(payload, "parent_agent_id")) not in ("", event.session):
         event.parent = parent
         event.call = event.call and f"{event.session[-8:]}:{event.call}"
+    event.prompt = _as_typed(event.prompt)
     event.prompt_follows = hook == "SubagentStart"
     event.carries_notes = hook == "PostToolUse" or (
         hook == "UserPromptSubmit" and _heeds_prompt_hook(payload)
@@ -89,6 +91,15 @@ def read(payload: Payload) -> Event | None:
 def answer(notes: str) -> Payload:
     """The CLI reads the first, and VS Code the second."""
     return {"additionalContext": notes, **context_answer("UserPromptSubmit", notes)}
+
+
+def _as_typed(prompt: str) -> str:
+    """The CLI's prompt for `/NAME ARGUMENTS` is that skill's whole text."""
+    if not prompt.startswith(_INVOKED):
+        return prompt
+    name, skill = between(prompt, _INVOKED, '"'), prompt.rpartition("\n</skill-context>")[0]
+    _, has_arguments, arguments = skill.rpartition("\nARGUMENTS: ")
+    return f"{name} {arguments}" if has_arguments else name
 
 
 def _heeds_prompt_hook(payload: Payload) -> bool:

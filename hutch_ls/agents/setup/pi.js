@@ -51,6 +51,7 @@ export default function hutch(pi) {
     reply = null;
     shared.run ??= randomUUID();
     const answer = await report(ctx, event.type, { prompt: event.prompt, run: shared.run, synthetic });
+    if (answer?.notice) ctx.ui.notify(`Hutch: ${answer.notice}`, answer.isWhole ? "info" : "warning");
     if (answer?.notes) return { message: { customType: "hutch", content: answer.notes, display: false } };
   });
 

@@ -122,7 +122,7 @@ def _count(value: object) -> int:
 
 def _name(value: object) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int):
-        raise ValueError("a string or a whole number")
+        raise ValueError('a whole number or a string, such as 7 or "7.2"')
     return str(value)
 
 

@@ -5,12 +5,13 @@ import sqlite3
 import sys
 from contextlib import closing
 
-from tests.agents.real.rig import PROGRAMS, URL, RealAgent
+from tests.agents.real.rig import PROGRAMS, SECONDS, URL, RealAgent
 
 
 class Codex(RealAgent):
     name = "codex"
     messages_key = "input"
+    command_sign = "$"
     resume = "codex resume {}"
     transcript_files = ".codex/sessions/**/*.jsonl"
 
@@ -50,6 +51,9 @@ class Codex(RealAgent):
             "with codex_server('.') as ask: print(json.dumps(ask('hooks/list', {})))"
         )
         with open(self.home / ".codex/config.toml", "a") as config:
+            if "--mcp" in options:  # Or it would not wait, and the scripted model is quicker than any start.
+                config.write(f"required = true\nstartup_timeout_sec = {SECONDS}\n")
+                config.write('default_tools_approval_mode = "approve"\n')
             for hook in json.loads(self.run(sys.executable, "-c", listing))["data"][0]["hooks"]:
                 config.write(f'\n[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n')
 
@@ -63,11 +67,15 @@ class Codex(RealAgent):
     def shell(self, command):
         return {"name": "exec_command", "input": {"cmd": command, "yield_time_ms": 30000}}
 
+    def mcp(self, tool, **arguments):
+        return {"namespace": "mcp__hutch", "name": tool, "input": arguments}
+
 
 class Gemini(RealAgent):
     name = "gemini"
     messages_key = "contents"
     resume = "gemini --resume {}"
+    mcp_name = "mcp_hutch_{}"
     transcript_files = ".gemini/tmp/*/chats/*.jsonl"
 
     @property
@@ -100,6 +108,7 @@ class Gemini(RealAgent):
 class Opencode(RealAgent):
     name = "opencode"
     resume = "opencode --session {}"
+    mcp_name = "hutch_{}"
 
     @property
     def variables(self):
@@ -130,7 +139,7 @@ class Opencode(RealAgent):
         return found
 
     def command(self, prompt, resume):
-        return ["opencode", "run", *resume, prompt]
+        return ["opencode", "run", *resume, *([f"--command={prompt[1:]}"] if prompt[0] == "/" else [prompt])]
 
     def edit(self, path, old, new):
         return {"name": "edit", "input": {"filePath": path, "oldString": old, "newString": new}}
@@ -142,6 +151,7 @@ class Opencode(RealAgent):
 class Copilot(RealAgent):
     name = "copilot"
     resume = "copilot --resume={}"
+    mcp_name = "hutch-{}"
 
     @property
     def variables(self):
@@ -207,6 +217,9 @@ class Qwen(RealAgent):
         arguments = {"description": "help", "prompt": prompt, "subagent_type": "general-purpose"}
         return {"name": "agent", "input": {**arguments, "run_in_background": False}}
 
+    def mcp(self, tool, **arguments):
+        return {"name": "tool_call", "input": {"name": f"mcp__hutch__{tool}", "arguments": arguments}}
+
 
 class Pi(RealAgent):
     name = "pi"
@@ -243,3 +256,7 @@ class Pi(RealAgent):
     def subagent(self, prompt):
         """It has none of its own. Extensions start another pi, as this does."""
         return self.shell(f"exec pi --no-session -p {prompt}")
+
+    def mcp(self, tool, **arguments):
+        code = f"return await tools.mcp__hutch__{tool}({json.dumps(arguments)})"
+        return {"name": "codemode", "input": {"code": code}}

@@ -97,3 +97,9 @@ class OpencodeChat:
 
     def abort(self):
         self.request(f"/session/{self.session}/abort", {})
+
+    def undo(self):
+        """What its own /undo does."""
+        messages = [message["info"] for message in self.request(f"/session/{self.session}/message")]
+        last_prompt = [message for message in messages if message["role"] == "user"][-1]
+        self.request(f"/session/{self.session}/revert", {"messageID": last_prompt["id"]})

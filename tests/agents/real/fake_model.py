@@ -20,8 +20,8 @@ def codex_reply(call):
     if call and isinstance(call["input"], str):
         item = {"type": "custom_tool_call", "call_id": new_id(), **call}
     elif call:
-        arguments = json.dumps(call["input"])
-        item = {"type": "function_call", "call_id": new_id(), "name": call["name"], "arguments": arguments}
+        names = {key: call[key] for key in ("namespace", "name") if key in call}
+        item = {"type": "function_call", "call_id": new_id(), **names, "arguments": json.dumps(call["input"])}
     response = {"id": new_id(), "usage": {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}}
     return [
         {"type": "response.created", "response": response},

@@ -41,6 +41,7 @@ class Network:
 
 class RealAgent:
     messages_key = "messages"
+    command_sign = "/"
 
     def __init__(self, network, root):
         assert (PROGRAMS / self.name).exists(), "install the agents first: bash .ci/agents install"
@@ -94,6 +95,13 @@ class RealAgent:
         """Without the tools and the instructions."""
         return json.dumps(json.loads(request)[self.messages_key])
 
+    def mcp(self, tool, **arguments):
+        return {"name": self.mcp_name.format(tool), "input": arguments}
+
+    def requests(self):
+        """Those since the script was set."""
+        return (self.network.folder / "requests.jsonl").read_text().splitlines()
+
     def script(self, *calls):
         write(self.network.folder, {"script.new": json.dumps(calls), "requests.jsonl": ""})
         (self.network.folder / "script.new").replace(self.network.folder / "script.json")
@@ -102,7 +110,7 @@ class RealAgent:
         """Run one prompt where the interactive command `resume` would. Returns the model's first request."""
         self.script(*calls)
         self.run(*self.command(prompt, shlex.split(resume or self.name)[1:]))
-        requests = (self.network.folder / "requests.jsonl").read_text().splitlines()
+        requests = self.requests()
         assert len(requests) == len(calls) + 1
         return requests[0]
 

@@ -1,10 +1,12 @@
 """A person at a real agent's own terminal interface, in tmux."""
 
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from tests.agents.real.rig import SECONDS
 from tests.support import eventually
+
+_SECONDS_TO_TAKE_A_KEY = 10
 
 
 class Interface(NamedTuple):
@@ -13,11 +15,19 @@ class Interface(NamedTuple):
     """Words on its screen, as is `dialog`."""
     dialog: str
     interrupt_key: str = "Escape"
+    before_unsent: str = ""
+    """What stands before a prompt that is not yet sent, if it drops an Enter while it cancels a turn."""
 
 
 # For a screen reader they draw no animation, which is most of their work.
 _INTERFACES = {
-    "copilot": Interface("copilot --screen-reader --allow-tool=write", "? help", "Do you want to run", "C-c"),
+    "copilot": Interface(
+        "copilot --screen-reader --allow-tool=write",
+        "? help",
+        "Do you want to run",
+        "C-c",
+        "Prompt Indicator",
+    ),
     "qwen": Interface(
         "qwen --screen-reader --approval-mode auto-edit", "Type your message", "Allow execution"
     ),
@@ -56,7 +66,14 @@ class Terminal:
         """Typed keys that come too fast are taken for a paste, in which Enter only starts a line."""
         self.tmux("set-buffer", text, ";", "paste-buffer", "-p")
         self.until_shown(text)
-        self.tmux("send-keys", "Enter")
+        for _ in range(SECONDS // _SECONDS_TO_TAKE_A_KEY):
+            self.tmux("send-keys", "Enter")
+            with suppress(AssertionError):
+                eventually(lambda: not self._holds_unsent(text), _SECONDS_TO_TAKE_A_KEY)
+                return
+
+    def _holds_unsent(self, text):
+        return self.interface.before_unsent and self.interface.before_unsent + text in self.screen()
 
     def dialog(self):
         self.until_shown(self.interface.dialog)

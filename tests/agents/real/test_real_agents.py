@@ -130,15 +130,21 @@ def test_what_i_write_while_a_dialog_waits_stays_mine(agent, root):
 
 
 @run_by(Opencode)
-def test_an_aborted_command_is_certain(agent, root):
+def test_an_aborted_command_is_certain_and_opencodes_own_undo_is_followed(agent, root):
     agent.install()
     agent.script(agent.shell("echo 1 > one.txt; sleep 100"))
     with chatting(agent) as chat:
         chat.prompt("SLOW")
         eventually((root / "one.txt").exists, SECONDS)
         chat.abort()
-        until_turns(root, "interrupted")
-    assert turns(root) == [("SLOW", "interrupted", "bash", "one.txt")]
+        eventually(lambda: turns(root) == [("SLOW", "interrupted", "bash", "one.txt")], SECONDS)
+
+        agent.script(agent.shell("echo 2 > two.txt"))
+        chat.prompt("MORE")
+        until_turns(root, "interrupted", "done")
+        chat.undo()
+        eventually(lambda: [turn["prompt"] for turn in agent.hutch("list")["turns"]] == ["SLOW"], SECONDS)
+    assert contents(root) == {"a.txt": LINES, "one.txt": "1\n"}
 
 
 @run_by(Codex, Gemini, Opencode)

@@ -85,6 +85,8 @@ def test_dialogs_a_queued_prompt_and_an_interrupt(agent, root, tmp_path):
         eventually(lambda: time.monotonic() > answered)
 
     with at_the_terminal(agent) as terminal:
+        give_the_chats_command(agent, terminal)
+
         ask("ALLOWED", f"touch one; until [ -e {gate} ]; do sleep 0.1; done", *edited(agent, "two", "TWO"))
         terminal.answer(allow=True)
         eventually((root / "one").exists, SECONDS)
@@ -115,6 +117,15 @@ def test_dialogs_a_queued_prompt_and_an_interrupt(agent, root, tmp_path):
         "pi": [("ALLOWED", "one"), ("QUEUED", "a.txt"), *last],
     }
     assert [(prompt, files) for prompt, _, _, files in turns(root)] == expected[agent.name]
+
+
+def give_the_chats_command(agent, terminal):
+    """Only here does Copilot CLI expand it. The refusal shows that the words after it arrive too."""
+    agent.script()
+    terminal.prompt("/hutch-undo --everything")
+    terminal.until_shown("Done.")
+    assert agent.name != "pi" or "It takes only" in terminal.screen()
+    assert "It takes only" in agent.conversation(agent.requests()[0])
 
 
 def go_on_in_the_background(qwen, terminal, root):
