@@ -68,7 +68,7 @@ class Workspace(Recorder):
 
     # Reading history.
 
-    @command()
+    @command(lsp_omits="max_files")
     def list(
         self,
         *,
@@ -79,14 +79,16 @@ class Workspace(Recorder):
         paths: Sequence[str] = (),
         since: str | None = None,
         everywhere: bool = False,
+        max_files: int | None = None,
     ) -> History:
         """The newest `limit` turns, oldest first. Never waits.
 
         `paths` keeps those that changed them, and `since` those at work since an age (`"1h"`) or a date.
         `everywhere` adds the turns of the repository's other worktrees.
+        A turn with more changes than `max_files` has a `file_count` in place of its `files`.
         """
         start = None if since is None else selecting.time_of(since)
-        wanted = listing.Wanted(all, session, limit, self._context.relative_paths(paths), start)
+        wanted = listing.Wanted(all, session, limit, self._context.relative_paths(paths), start, max_files)
         return (listing.history_everywhere if everywhere else listing.history)(self._context, wanted, stats)
 
     @command()
@@ -137,6 +139,10 @@ class Workspace(Recorder):
         It reads `text` if given, and then never waits; else the unsaved buffer, or the disk.
         """
         return blame.blame(self._context, path, text)
+
+    def blame_line(self, path: str, text: str, line: int) -> Blame:
+        """`blame` of one line, for a hover. It is not part of the public API. Never waits."""
+        return blame.blame_line(self._context, path, text, line)
 
     def annotate(self, path: str, text: str, *, turn: int | None = None, limit: int = 5) -> Annotations:
         """Where the hunks of `turn`, or of the file's newest `limit` turns, stand in `text`. Never waits."""
@@ -263,12 +269,15 @@ class Workspace(Recorder):
         """The agents' changes that still stand and are not kept. `texts` adds both sides of each file."""
         return pending.review(self._context, paths, texts)
 
-    def review_file(self, path: str, text: str) -> Review:
-        """One file's hunks and comments, as they stand in `text`. Never waits."""
-        return pending.review_file(self._context, path, text)
+    def review_file(self, path: str, text: str, *, texts: bool = True) -> Review:
+        """One file's hunks and comments, as they stand in `text`. Never waits.
 
-    def waiting(self) -> dict[str, int]:
-        """How many hunks each file had pending at the last checkpoint. Never waits."""
+        This and `waiting` are not part of the public API. The result is shared, and must not be changed.
+        """
+        return pending.review_file(self._context, path, text, texts)
+
+    def waiting(self) -> dict[str, int] | None:
+        """How many hunks each file had pending at the last checkpoint; None after a flood. Never waits."""
         return pending.waiting(self._context)
 
     @command()

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from hutch_ls.cli.first_steps import no_turns
 from hutch_ls.cli.opening import current_workspace
-from hutch_ls.cli.render.listing import turn_table
+from hutch_ls.cli.render.listing import files_worth_reading, turn_table
 from hutch_ls.cli.render.output import paint, report
 from hutch_ls.cli.render.phrases import section
 from hutch_ls.model.as_json import to_json
@@ -21,22 +21,24 @@ _TURNS = 5
 
 def summarise() -> None:
     with current_workspace() as workspace:
-        history, status = workspace.list(limit=_TURNS), workspace.status(scan=False)
-        waiting = workspace.waiting()
+        history = workspace.list(limit=_TURNS, max_files=files_worth_reading())
+        status, waiting = workspace.status(scan=False), workspace.waiting()
         lines = [paint(status.root, "strong"), *(list(turn_table(history)) or [paint(no_turns(workspace))])]
     if history.earlier:
         lines.append(paint(f"`hutch list` has {count(history.earlier, 'earlier turn')}.", "faint"))
     problems = list(_problems(status))
     lines += section("Needs attention", [f"  {paint(problem)}" for problem in problems], "warning")
     lines.append("")
-    if hunks := sum(waiting.values()):
+    review = None if waiting is None else {"files": len(waiting), "hunks": sum(waiting.values())}
+    if waiting is None:
+        lines.append(paint("`hutch review` has thousands of new changes to work through."))
+    elif hunks := sum(waiting.values()):
         lines.append(paint(f"`hutch review` has {hunks_of(hunks, list(waiting))} to keep or reject."))
     if history.turns:
         lines.append(paint("`hutch diff` shows the newest turn, and `hutch undo` takes it back.", "faint"))
     if status.redo:
         lines.append(paint(f"`hutch redo` reverses the last {status.redo[0].operation}.", "faint"))
     lines.append(paint("`hutch --help` lists the commands.", "faint"))
-    review = {"files": len(waiting), "hunks": hunks}
     report({**to_json(history), "status": to_json(status), "review": review, "problems": problems}, lines)
 
 

@@ -6,11 +6,11 @@ import shlex
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
-from typing import Any
 
 from hutch_ls import places
 from hutch_ls.history.belonging import inherited_store
 from hutch_ls.history.limits import MAX_PATH_CHARACTERS
+from hutch_ls.history.memo import Memo
 from hutch_ls.model.editors import Editors
 from hutch_ls.model.errors import HutchError
 from hutch_ls.settings import Settings, load_settings
@@ -40,7 +40,6 @@ class Context:
         self.editors = editors
         self.progress = progress or (lambda label, done, total: None)
         self.watcher = watcher_for(root) if watch else None
-        self.remembered: dict[object, tuple[int, Any]] = {}
         self._watches = watch
         self._overrides = dict(overrides)
         self._finding = threading.RLock()
@@ -221,7 +220,7 @@ class Context:
 
     def _use(self, folder: str) -> None:
         self.folder, self.file = folder, os.path.join(folder, places.DATABASE)
-        self.remembered.clear()
+        self.memo = Memo()
         self._readers = Pool(folder)
         # A write empties every other connection's cache, so a long-lived process writes through one alone.
         self._writers = Pool(folder) if self._watches else self._readers

@@ -66,6 +66,8 @@ class Turn:
     """The workspace whose turn it is. Given by `list` with `everywhere` only."""
     taken_back: TakenBack | None = field(default=None, metadata=IF_SET)
     """How much of its code has been. A turn whose conversation stands is still `active`."""
+    file_count: int | None = field(default=None, metadata=IF_SET)
+    """How many files it touched, where `list` left them out for being more than `max_files`."""
 
 
 @dataclass

@@ -47,6 +47,7 @@ class Database:
         self._connection = sqlite3.connect(
             file, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
+        self._changes_before = 0
 
     @staticmethod
     def open(folder: str) -> "Database":
@@ -118,8 +119,16 @@ class Database:
 
     def begin_writing(self) -> None:
         self.run("BEGIN IMMEDIATE")
+        self._changes_before = self._connection.total_changes
+
+    @property
+    def revision(self) -> str:
+        """Differs after each commit that changed anything."""
+        return str(self.get("revision", ""))
 
     def commit(self) -> None:
+        if self._connection.total_changes != self._changes_before:
+            self.set("revision", os.urandom(8).hex())
         self.run("COMMIT")
 
     def rollback(self) -> None:

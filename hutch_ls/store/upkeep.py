@@ -135,7 +135,9 @@ class Upkeep:
     def incomplete(self) -> set[bytes]:
         """The referenced contents that lack their row, a piece or a base."""
         stored = set(self._database.column("SELECT digest FROM contents"))
-        broken = {digest for digest, base in self._bases() if base not in stored}
+        bases = self._bases()
+        missing = {base for _, base in bases if base not in stored}
+        broken = _reached(missing, [(base, digest) for digest, base in bases])
         broken |= {
             digest
             for digest, pieces in self._pieces()
@@ -188,7 +190,7 @@ class Upkeep:
 
     def _with_dependencies(self, digests: set[bytes]) -> set[bytes]:
         digests = digests.union(*(pieces for digest, pieces in self._pieces() if digest in digests))
-        return digests | {base for digest, base in self._bases() if digest in digests}
+        return _reached(digests, self._bases())
 
     def _bases(self) -> list[tuple[bytes, bytes]]:
         return self._database.run("SELECT digest, base FROM contents WHERE base IS NOT NULL").fetchall()
@@ -196,6 +198,14 @@ class Upkeep:
     def _pieces(self) -> list[tuple[bytes, list[bytes]]]:
         rows = self._database.run("SELECT digest, data FROM contents WHERE pieced")
         return [(digest, split_digests(listed)) for digest, listed in rows]
+
+
+def _reached(start: set[bytes], steps: list[tuple[bytes, bytes]]) -> set[bytes]:
+    """Those, and all that any number of steps lead to."""
+    found = set(start)
+    while more := {to for origin, to in steps if origin in found} - found:
+        found |= more
+    return found
 
 
 def folder_bytes(folder: str) -> int:

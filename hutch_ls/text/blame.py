@@ -48,6 +48,18 @@ class Owners(Generic[_Owner]):
         fork.owners = list(self.owners)
         return fork
 
+    def copy(self) -> "Owners[_Owner]":
+        """One that shares nothing that an edit changes."""
+        other = self.fork()
+        other._removed_runs, other._removals = dict(self._removed_runs), dict(self._removals)
+        other._removed_lines = dict(self._removed_lines)
+        return other
+
+    @property
+    def size(self) -> int:
+        """Of the text that it holds."""
+        return sum(map(len, self.lines)) + sum(len(line) for run in self._removed_runs for line in run)
+
     def edit(
         self,
         lines: Sequence[str],

@@ -598,6 +598,8 @@ export interface Turn {
   root?: string | null;
   /** How much of its code has been. A turn whose conversation stands is still `active`. */
   takenBack?: "all" | "part" | null;
+  /** How many files it touched, where `list` left them out for being more than `max_files`. */
+  fileCount?: number | null;
 }
 
 export interface TurnMatch {

@@ -4,13 +4,19 @@ import sys
 from collections.abc import Iterator, Mapping
 
 from hutch_ls.cli.render import branches
-from hutch_ls.cli.render.output import Cell, clip, table
+from hutch_ls.cli.render.output import Cell, clip, table, wants_json
 from hutch_ls.cli.render.phrases import ago, gist, without_old_names
 from hutch_ls.model.turns import History, PastRestore, Turn
 
 _COLUMNS = ("", "turn", "when", "session", "agent", "files", "lines", "state", "prompt")
 _NAME_WIDTH = 14
 _ID_START = 8
+_MANY_FILES = 10_000
+
+
+def files_worth_reading() -> int | None:
+    """A table only counts a turn's files."""
+    return None if wants_json() else _MANY_FILES
 
 
 def turn_table(history: History, *, drawn: bool = False) -> Iterator[str]:
@@ -48,7 +54,7 @@ def _turn_row(turn: Turn) -> dict[str, Cell]:
     row: dict[str, Cell] = {
         "turn": (str(turn.turn), look or "name"),
         "when": (ago(turn.started_at), "faint"),
-        "files": (str(len(without_old_names(turn.files))), look),
+        "files": (str(turn.file_count or len(without_old_names(turn.files))), look),
         "prompt": (gist(turn.prompt), look),
     }
     if turn.agent:

@@ -22,6 +22,18 @@ class Owner(NamedTuple):
     undone: bool
 
 
+class Replayed(NamedTuple):
+    """The owners of a file's lines as last recorded, on disk and in each buffer."""
+
+    disk: Owners[Owner]
+    buffers: list[Owners[Owner]]
+
+    def owners_of(self, lines: list[str]) -> list[Owner | None]:
+        present = self.disk.copy()
+        present.edit(lines, None, self.buffers, may_return=True)
+        return present.owners
+
+
 class Ownership:
     def __init__(self, trail: Trail) -> None:
         self._trail, self._store = trail, trail.store
@@ -31,6 +43,9 @@ class Ownership:
 
     def of(self, path: str, lines: list[str], end: int = NEWEST) -> list[Owner | None]:
         """Of `lines`, which are the text that the file at `path` has just before change `end`."""
+        return self.replay(path, end).owners_of(lines)
+
+    def replay(self, path: str, end: int = NEWEST) -> Replayed:
         store = self._store
         changes = [c for c in self._trail.history(self._trail.stays(path, end)) if not c.data]
         claims = store.changes.claims(changes)
@@ -64,8 +79,7 @@ class Ownership:
             at[change.holder] = change.after
             if change.after.kind is Kind.CLEAN:
                 del buffers[change.holder], at[change.holder]
-        disk.edit(lines, None, list(buffers.values()), may_return=True)
-        return disk.owners
+        return Replayed(disk, list(buffers.values()))
 
     def _donors(self, change: Change, added: set[str]) -> Iterator[Donor[Owner]]:
         """The files that lost some of the lines which a change added, at the same time."""

@@ -5,14 +5,16 @@ request diffs the text just once: against the newest turn's version, through whi
 """
 
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from typing import NamedTuple, TypeVar
 
 from hutch_ls.history import refs
 from hutch_ls.history.context import Context
 from hutch_ls.history.following.renamed import renamed_file
 from hutch_ls.history.following.trail import Stay, Trail
 from hutch_ls.history.following.unrecorded import recorded_name
+from hutch_ls.history.memo import Memo, text_key
 from hutch_ls.history.versions import standing
 from hutch_ls.history.versions.draft import MAX_TEXT_BYTES, Draft
 from hutch_ls.history.versions.merging import net_step
@@ -27,8 +29,6 @@ from hutch_ls.text.encoding import as_decoded, decode
 from hutch_ls.text.words import hunks_between
 
 _T = TypeVar("_T")
-_MAX_REMEMBERED = 48
-_MAX_REMEMBERED_BYTES = 4 << 20
 
 
 def annotate(context: Context, path: str, text: str, only: int | None, limit: int) -> Annotations:
@@ -53,9 +53,15 @@ def annotate(context: Context, path: str, text: str, only: int | None, limit: in
                 ):
                     steps.append((turn.number, step, standing.reverted_hunks(store, changes)))
         if steps:
-            lines = bare_lines(text)
-            lines = lines if text.isascii() else as_decoded(lines, draft.data(steps[0][1].after))
-            result.hunks = _place(_Versions(draft, context.remembered), steps, lines, path)
+
+            def place() -> list[PlacedHunk]:
+                lines = bare_lines(text)
+                lines = lines if text.isascii() else as_decoded(lines, draft.data(steps[0][1].after))
+                return _place(_Versions(draft, context.memo), steps, lines, path)
+
+            key = "placed", store.database.revision, path, only, limit, text_key(text), tuple(stays)
+            placed = context.memo.recall(key, place, lambda hunks: sum(40 * len(h.old_lines) for h in hunks))
+            result.hunks = [replace(hunk) for hunk in placed]
         redo = store.restores.redoable()[-1:]
         if redo and store.changes.touches(redo[0].post or 0, path):
             result.redo = summarise_restore(redo[0])
@@ -119,11 +125,11 @@ class _Shift(NamedTuple):
 
 
 class _Versions:
-    """Facts about stored versions. Each is kept with its weight, and all go when there are too many."""
+    """Facts about stored versions."""
 
-    def __init__(self, draft: Draft, remembered: dict[object, tuple[int, Any]]) -> None:
+    def __init__(self, draft: Draft, memo: Memo) -> None:
         self._draft = draft
-        self._remembered = remembered
+        self._memo = memo
 
     def lines(self, entry: Entry) -> list[str]:
         return self._recall(entry.content, entry.size, lambda: self._read_lines(entry))
@@ -144,15 +150,8 @@ class _Versions:
     def _read_lines(self, entry: Entry) -> list[str]:
         return bare_lines(decode(self._draft.data(entry)) or "")
 
-    def _recall(self, key: object, weight: int, work_out: Callable[[], _T]) -> _T:
-        known: tuple[int, _T] | None = self._remembered.get(key)
-        if known is None:
-            known = (weight, work_out())
-            kept = list(self._remembered.values())
-            if len(kept) >= _MAX_REMEMBERED or sum(size for size, _ in kept) > _MAX_REMEMBERED_BYTES:
-                self._remembered.clear()
-            self._remembered[key] = known
-        return known[1]
+    def _recall(self, key: Hashable, weight: int, work_out: Callable[[], _T]) -> _T:
+        return self._memo.recall(key, work_out, lambda _: weight)
 
 
 def _place(

@@ -2,9 +2,10 @@
 
 from hutch_ls.history.capture.snapshots import capture
 from hutch_ls.history.context import Context
-from hutch_ls.history.following.ownership import Ownership
+from hutch_ls.history.following.ownership import Owner, Ownership
 from hutch_ls.history.following.trail import Trail
 from hutch_ls.history.following.unrecorded import recorded_name
+from hutch_ls.history.memo import Memo, text_key
 from hutch_ls.history.turns.catch_up import trying
 from hutch_ls.history.versions.draft import MAX_TEXT_BYTES, Draft
 from hutch_ls.history.versions.summaries import summarise_turn
@@ -24,27 +25,48 @@ def blame(context: Context, path: str, text: str | None) -> Blame:
         return Blame([BlamedLine(number, None, text=line) for number, line in enumerate(lines, 1)], [])
     if text is not None:
         with context.reading() as store:
-            return _blame(context, store, path, text)
+            return _blame(context, store, context.memo, path, text)
     with trying(context) as work:
         buffer = next(filter(None, (state.buffer(path) for state in work.editors)), None)
         text = buffer.text if buffer else _text_on_disk(context, path)
         # What is new in the file may have come from another.
         if not buffer and not Draft(work.store.contents).shows(work.store.present.state(path), text):
             capture(work)
-            return _blame(context, work.store, path, text)
+            # This snapshot will be rolled back, so nothing of it may be remembered.
+            return _blame(context, work.store, Memo(), path, text)
     return blame(context, path, text)
 
 
-def _blame(context: Context, store: Store, path: str, text: str) -> Blame:
-    trail, lines = Trail(store, Draft(store.contents)), bare_lines(text)
-    name = recorded_name(context.root, trail, path)
-    recorded = store.present.state(name)
-    is_plain = text.isascii() or recorded.size > MAX_TEXT_BYTES
-    owners = Ownership(trail).of(name, lines if is_plain else as_decoded(lines, trail.draft.data(recorded)))
+def blame_line(context: Context, path: str, text: str, line: int) -> Blame:
+    """Of one line, and without its text."""
+    with context.reading() as store:
+        owners = _owners(context.root, store, context.memo, context.relative(path), text)[line - 1 : line]
+        return _as_blame(store, owners, [""] * len(owners), line)
+
+
+def _blame(context: Context, store: Store, memo: Memo, path: str, text: str) -> Blame:
+    return _as_blame(store, _owners(context.root, store, memo, path, text), bare_lines(text), 1)
+
+
+def _owners(root: str, store: Store, memo: Memo, path: str, text: str) -> list[Owner | None]:
+    trail = Trail(store, Draft(store.contents))
+    name = recorded_name(root, trail, path)
+    key = "blame", store.database.revision, name
+
+    def work_out() -> list[Owner | None]:
+        replayed = memo.recall(key, lambda: Ownership(trail).replay(name), lambda found: found.disk.size)
+        recorded, lines = store.present.state(name), bare_lines(text)
+        is_plain = text.isascii() or recorded.size > MAX_TEXT_BYTES
+        return replayed.owners_of(lines if is_plain else as_decoded(lines, trail.draft.data(recorded)))
+
+    return memo.recall((key, text_key(text)), work_out, len)
+
+
+def _as_blame(store: Store, owners: list[Owner | None], lines: list[str], first: int) -> Blame:
     turns = store.turns.by_numbers({owner.turn for owner in owners if owner})
     blamed = [
         BlamedLine(number, owner.turn if owner else None, bool(owner and owner.uncertain), line)
-        for number, (line, owner) in enumerate(zip(lines, owners, strict=True), 1)
+        for number, (line, owner) in enumerate(zip(lines, owners, strict=True), first)
     ]
     return Blame(blamed, [summarise_turn(turn) for turn in turns])
 

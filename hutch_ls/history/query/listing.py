@@ -41,6 +41,7 @@ class Wanted(NamedTuple):
     limit: int | None = None
     paths: Sequence[str] = ()
     since: float | None = None
+    max_files: int | None = None
 
     def has_time(self, at: float) -> bool:
         return self.since is None or at >= self.since
@@ -52,9 +53,12 @@ def history(context: Context, wanted: Wanted, stats: bool) -> History:
     with context.reading() as store:
         family = find_session(store, wanted.session).family if wanted.session else None
         rows, total = _rows(context, store, wanted, family)
+        huge = _larger_than(store, rows, None if stats else wanted.max_files)
+        small = [row for row in rows if row.number not in huge]
+        counted = [_counted(context, store, row) for row in rows if row.number in huge]
         restores = store.restores.after(0) if wanted.everything and not wanted.paths else []
         return History(
-            _summaries(context, store, rows, stats),
+            sorted([*_summaries(context, store, small, stats), *counted], key=lambda turn: turn.turn),
             [Checkpoint(n.name, moment(n.time)) for n in store.restores.named() if wanted.has_time(n.time)],
             [
                 summarise_restore(r)
@@ -195,9 +199,7 @@ def _summaries(context: Context, store: Store, rows: Sequence[TurnRow], stats: b
     committed = committed_turns(context.root, store, rows)
     turns = []
     for row in rows:
-        if row.state == "open" and is_abandoned(store, context.settings(), row):
-            row.state = "interrupted"  # As the next writing operation will record.
-        turn = summarise_turn(row, by_turn[row.number], claims)
+        turn = summarise_turn(_as_it_stands(context, store, row), by_turn[row.number], claims)
         trail = Trail(store, Draft(store.contents))
         note_old_names(turn.files, old_names(trail, by_turn[row.number]))
         taken_back.note_in_files(store, turn.files, by_turn[row.number])
@@ -211,3 +213,21 @@ def _summaries(context: Context, store: Store, rows: Sequence[TurnRow], stats: b
         turn.committed = row.number in committed
         turns.append(turn)
     return turns
+
+
+def _larger_than(store: Store, rows: Sequence[TurnRow], limit: int | None) -> set[int]:
+    return {row.number for row in rows if limit is not None and store.changes.has_claims(row.number, limit)}
+
+
+def _counted(context: Context, store: Store, row: TurnRow) -> Turn:
+    turn = summarise_turn(_as_it_stands(context, store, row))
+    turn.file_count = store.changes.count_files(row.number)
+    if store.changes.has_marks(row.number):
+        turn.taken_back = "part" if store.changes.has_standing(row.number) else "all"
+    return turn
+
+
+def _as_it_stands(context: Context, store: Store, row: TurnRow) -> TurnRow:
+    if row.state == "open" and is_abandoned(store, context.settings(), row):
+        row.state = "interrupted"  # As the next writing operation will record.
+    return row

@@ -49,7 +49,7 @@ def turns_with_work(plan: Plan, family: str | None, before: int = 2**62) -> Iter
 
 def has_work(store: Store, turn: TurnRow) -> bool:
     """Whether it has changes of its own, taken back or not."""
-    return any(map(standing.is_work, store.changes.of_turns([turn.number])))
+    return any(map(standing.is_work, store.changes.each_of_turn(turn.number)))
 
 
 def restore_to_redo(plan: Plan) -> RestoreRow | None:

@@ -16,7 +16,8 @@ from hutch_ls.store.tables.review import CommitRow
 
 
 class Book:
-    def __init__(self, root: str, store: Store, draft: Draft | None = None) -> None:
+    def __init__(self, root: str, store: Store, draft: Draft | None = None, only: str | None = None) -> None:
+        """A book of `only` one file is right about that alone, and is never saved."""
         self.root, self.store, self.draft = root, store, draft or Draft(store.contents)
         self.trail = Trail(store, self.draft)
         self.open_turns = [turn.number for turn in store.turns.open()]
@@ -25,7 +26,9 @@ class Book:
         self._through = store.ledgers.through
         self._renames: dict[int, Rename] = {}
         self._marks_at = cache(lambda snapshot: store.restores.marks_before(snapshot, snapshot))
-        self._take_in_the_log()
+        names = only and {stay.path for stay in self.trail.stays(only)}
+        log = store.changes
+        self._take_in(log.newer_at(self._through, names) if names else log.newer_than(self._through))
 
     def get(self, path: str) -> Ledger | None:
         if path not in self._ledgers:
@@ -61,8 +64,7 @@ class Book:
                 ledger.verdicts.kept |= {e.key: COMMITTED for e in events if e.edit in ledger.deeds}
                 self.put(path, ledger)
 
-    def _take_in_the_log(self) -> None:
-        changes = self.store.changes.newer_than(self._through)
+    def _take_in(self, changes: list[Change]) -> None:
         claims = self.store.changes.claims(change for change in changes if change.author is Author.AGENT)
         self._turns = {change: claimed[-1].turn for change, claimed in claims.items()}
         waiting, again = deque(self.store.ledgers.commits()), list[CommitRow]()

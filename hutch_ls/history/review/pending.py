@@ -1,17 +1,26 @@
 """What is pending now."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from hutch_ls.history.capture.snapshots import capture
 from hutch_ls.history.context import Context
+from hutch_ls.history.following.trail import Trail
 from hutch_ls.history.following.unrecorded import recorded_name
+from hutch_ls.history.memo import text_key
 from hutch_ls.history.review import comments, commits
 from hutch_ls.history.review.book import Book
 from hutch_ls.history.review.views import FileView, review_of, views
 from hutch_ls.history.turns.catch_up import trying
+from hutch_ls.history.versions.draft import Draft
 from hutch_ls.model.entries import Author
 from hutch_ls.model.review import Review
+from hutch_ls.store.store import Store
+from hutch_ls.store.tables.review import CommitRow
+
+_FLOOD = 5000
+"""Working more changes than this into their ledgers holds the lock for too long, so a glance does not."""
 
 
 def review(context: Context, given: Sequence[str], texts: bool) -> Review:
@@ -36,39 +45,63 @@ def review(context: Context, given: Sequence[str], texts: bool) -> Review:
     return result
 
 
-def review_file(context: Context, path: str, text: str) -> Review:
+def review_file(context: Context, path: str, text: str, texts: bool) -> Review:
     path, is_shown = context.relative(path), context.settings().review
     if not context.has_store or not is_shown:
         return Review(hidden=not is_shown)
-    with _glancing(context) as book:
-        ledger = book.get(recorded_name(context.root, book.trail, path))
-        shown = [FileView(book, path, ledger, text)] if ledger else []
-        return review_of(book, shown, comments.placed_in(book.store, path, text), texts=True)
+    _catch_up_if_free(context, _FLOOD)
+    with context.reading() as store:
+        name = recorded_name(context.root, Trail(store, Draft(store.contents)), path)
+        unrecorded = tuple(commits.unrecorded(context.root, store))
+
+        def work_out() -> Review:
+            book = _glance(context, store, unrecorded, name if _backlog(store) > _FLOOD else None)
+            shown = [FileView(book, path, ledger, text)] if (ledger := book.get(name)) else []
+            found = review_of(book, shown, comments.placed_in(store, path, text), texts)
+            for file in found.files:
+                file.diff = replace(file.diff, old_text=None, new_text=None, old_data=None, new_data=None)
+            return found
+
+        key = "review", store.database.revision, path, name, unrecorded, text_key(text), texts
+        return context.memo.recall(key, work_out, _weight)
 
 
-def waiting(context: Context) -> dict[str, int]:
-    """How many hunks each file had at the last checkpoint."""
+def waiting(context: Context) -> dict[str, int] | None:
+    """How many hunks each file had at the last checkpoint. None if working that out would take long."""
     if not context.has_store or not context.settings().review:
         return {}
-    with _glancing(context) as book:
+    _catch_up_if_free(context, _FLOOD)
+    with context.reading() as store:
+        if _backlog(store) > _FLOOD:
+            return None
+        book = _glance(context, store, commits.unrecorded(context.root, store))
         return {path: len(ids) for path, ids in book.pending().items()}
 
 
-@contextmanager
-def _glancing(context: Context) -> Iterator[Book]:
-    """Never waits."""
-    _catch_up_if_free(context)
-    with context.reading() as store:
-        book = Book(context.root, store)
-        for commit in commits.unrecorded(context.root, store):
-            book.take_commit(commit)
-        yield book
+def _glance(context: Context, store: Store, unrecorded: Iterable[CommitRow], only: str | None = None) -> Book:
+    book = Book(context.root, store, only=only)
+    for commit in unrecorded:
+        book.take_commit(commit)
+    return book
 
 
-def _catch_up_if_free(context: Context) -> None:
+def _weight(found: Review) -> int:
+    lines = (
+        line for file in found.files for hunk in file.hunks for line in (*hunk.old_lines, *hunk.new_lines)
+    )
+    return sum(map(len, lines)) + sum(
+        len(file.text or "") + len(file.kept_text or "") for file in found.files
+    )
+
+
+def _backlog(store: Store) -> int:
+    return store.changes.last_id() - store.ledgers.through
+
+
+def _catch_up_if_free(context: Context, at_most: float = math.inf) -> None:
     """So that each change is worked into its ledger only once."""
     with context.reading() as store:
-        if not store.ledgers.is_behind():
+        if not store.ledgers.is_behind() or _backlog(store) > at_most:
             return
     with context.locked_if_free() as is_free:
         if is_free:

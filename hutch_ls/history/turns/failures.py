@@ -5,6 +5,7 @@ import os
 import re
 import time
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from hutch_ls import places
@@ -15,10 +16,12 @@ from hutch_ls.history.turns import lifecycle
 from hutch_ls.history.work import Work
 from hutch_ls.model.as_json import moment
 from hutch_ls.model.checkpoints import Failure
+from hutch_ls.store.tables.turns import TurnRow
 
 _SHOWN_SECONDS = 24 * 3600
 _MAX_NOTES = 200
 _TAKEN = ".taken"
+_ENDS = ("end_action", "end_turn", "end_session")
 
 
 class _Note(NamedTuple):
@@ -74,14 +77,25 @@ def take_into_history(work: Work) -> list[str]:
             turn = lifecycle.add_turn(work, session, noted.prompt, store.next_snapshot())
         if turn and noted.event != "take_notices":
             # The failure may have hidden a tool call, so the turn may have written anywhere.
-            turn.failure, turn.reports_actions = turn.failure or noted.message, False
-            store.turns.update(turn)
+            store.turns.update(replace(turn, failure=turn.failure or noted.message, reports_actions=False))
+            if noted.event in _ENDS and _was_all_recorded(work, turn, noted.time):
+                store.turns.update(turn)
             if noted.event in ("end_turn", "end_session"):
                 ended.append(turn.number)
     for turn in store.turns.by_numbers(ended):
         if turn.state == "open":
             lifecycle.close_turn(work, turn, snapshots.capture(work), "interrupted")
     return files
+
+
+def _was_all_recorded(work: Work, turn: TurnRow, failed_at: float) -> bool:
+    """As when a hook stopped waiting for a long checkpoint, which was then finished all the same."""
+    store = work.store
+    change, changed_at = store.changes.newest_by(turn.number)
+    if turn.failure or not change or changed_at > failed_at or store.turns.open_actions(turn.number):
+        return False
+    snapshots.capture(work)
+    return store.changes.last_id() == change
 
 
 def forget(files: list[str]) -> None:

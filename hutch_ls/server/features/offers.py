@@ -27,7 +27,7 @@ def code_lenses(file: OpenFile, _: types.CodeLensParams) -> list[dict[str, objec
     """Only what waits for an answer has a lens. A turn is named where its hunks begin."""
     if not file.root.workspace.settings.code_lens:
         return []
-    review = file.root.workspace.review_file(file.path, file.text)
+    review = file.root.workspace.review_file(file.path, file.text, texts=False)
     turns, named = {turn.turn: turn for turn in review.turns}, None
     placed, last_line = [(0, offer) for offer in _merge(file)], file.text.count("\n")
     for hunk in _pending(review)[:MAX_HUNKS]:
@@ -53,7 +53,7 @@ def code_actions(file: OpenFile, params: types.CodeActionParams) -> list[dict[st
     is_asked_for = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
     limit = EVERY_TURN if is_asked_for else _TURNS_UNASKED
     annotations = file.root.workspace.annotate(file.path, file.text, limit=limit)
-    pending = _pending(file.root.workspace.review_file(file.path, file.text))
+    pending = _pending(file.root.workspace.review_file(file.path, file.text, texts=False))
     first, last = params.range.start.line + 1, params.range.end.line + 1
     final = file.text.count("\n") + (not file.text.endswith("\n"))
 

@@ -136,8 +136,8 @@ class Views:
 def hover(file: OpenFile, params: types.HoverParams) -> types.Hover | None:
     if not file.root.workspace.settings.blame_hover:
         return None
-    blame = file.root.workspace.blame(file.path, text=file.text)
-    for line in blame.lines[params.position.line : params.position.line + 1]:
+    blame = file.root.workspace.blame_line(file.path, file.text, params.position.line + 1)
+    for line in blame.lines:
         for turn in blame.turns:
             if turn.turn == line.turn:
                 verb = "Perhaps written" if line.uncertain else "Written"

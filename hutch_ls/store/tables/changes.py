@@ -3,7 +3,8 @@
 import json
 import os
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from typing import Any, NamedTuple
 
 from hutch_ls.model.entries import Author, Change, Step
@@ -98,6 +99,11 @@ class Changes:
 
     def newer_than(self, change: int) -> list[Change]:
         return self._select("id > ?", change)
+
+    def newer_at(self, change: int, paths: Iterable[str]) -> list[Change]:
+        return sorted(
+            c for path in paths for c in self._select("path = ? AND id > ?", os.fsencode(path), change)
+        )
 
     def last_id(self) -> int:
         return int(self._database.value("SELECT max(id) FROM changes") or 0)
@@ -205,8 +211,32 @@ class Changes:
             found.setdefault(change, []).append(Claim._make((turn, action, *map(bool, flags), at)))
         return found
 
-    def has_claims(self, turn: int) -> bool:
-        return bool(self._database.value("SELECT 1 FROM claims WHERE turn = ?", turn))
+    def has_claims(self, turn: int, more_than: int = 0) -> bool:
+        sql = "SELECT 1 FROM claims WHERE turn = ? LIMIT 1 OFFSET ?"
+        return bool(self._database.value(sql, turn, more_than))
+
+    def count_files(self, turn: int) -> int:
+        """Those that the turn touched, other than ignored data."""
+        sql = "SELECT count(DISTINCT path) FROM claims JOIN changes ON id = change WHERE turn = ?"
+        return int(
+            self._database.value(f"{sql} AND NOT data AND coalesce(content, old_content) NOT NULL", turn)
+        )
+
+    def has_marks(self, turn: int) -> bool:
+        """Whether any change that the turn claims is undone, whole or in part."""
+        sql = "SELECT 1 FROM marks CROSS JOIN claims ON turn = ? AND change = subject WHERE kind != 2"
+        return bool(self._database.value(sql, turn))
+
+    def each_of_turn(self, turn: int) -> Iterator[Change]:
+        """For a caller that may stop early."""
+        sql = "SELECT changes.* FROM claims JOIN changes ON id = change WHERE turn = ? ORDER BY change"
+        with closing(self._database.run(sql, turn)) as rows:
+            yield from map(_change, rows)
+
+    def newest_by(self, turn: int) -> tuple[int, float]:
+        """The last change that the turn claims, and the latest time at which any of its files changed."""
+        change, at = self._database.row("SELECT max(change), max(at) FROM claims WHERE turn = ?", turn)
+        return change or 0, at or 0
 
     def has_standing(self, turn: int) -> bool:
         """Whether any change that the turn claims is not undone."""

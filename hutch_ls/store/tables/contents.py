@@ -1,11 +1,14 @@
 """Contents by SHA-256, compressed with zstd.
 
-A new version is stored against the last whole one while that pays, so reading takes at most two rows.
+A new version is stored as a difference from an earlier one. Small edits share one base. A large edit adds
+a link to the chain of bases, which is kept short so that reading stays quick.
 Large contents are lists of pieces, each a content of its own, so memory stays bounded.
 """
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
 
 import zstandard
 
@@ -15,10 +18,17 @@ from hutch_ls.store.database import Database, damaged
 _LEVEL = 1
 _MIN_DELTA_BYTES = 4096  # Below this, reading the old version costs more than the bytes are worth.
 _DIGEST_BYTES = 32
+_MAX_CHAIN = 16
 
 
 def digest_of(data: bytes) -> bytes:
     return hashlib.sha256(data).digest()
+
+
+class _Link(NamedTuple):
+    digest: bytes
+    size: int
+    """As stored."""
 
 
 class Parcel:
@@ -103,32 +113,48 @@ class Contents:
         listed = self._database.value("SELECT data FROM contents WHERE digest = ? AND pieced", digest)
         return [digest] if listed is None else split_digests(listed)
 
-    def _unpack(self, digest: bytes, *, as_base: bool = False) -> bytes:
-        row = self._database.row("SELECT base, data FROM contents WHERE digest = ?", digest)
-        if row is None or (as_base and row[0]):
-            raise damaged(self._database.file, f"content {digest.hex()[:12]} is missing")
-        try:
-            dictionary = row[0] and _dictionary(self._unpack(row[0], as_base=True))
-            return zstandard.ZstdDecompressor(dictionary).decompressobj().decompress(row[1])
-        except (zstandard.ZstdError, TypeError) as error:
-            raise damaged(self._database.file, f"content {digest.hex()[:12]} cannot be unpacked") from error
+    def _unpack(self, digest: bytes) -> bytes:
+        data = None
+        for link in reversed(self._chain(digest)):
+            packed = self._database.value("SELECT data FROM contents WHERE digest = ?", link.digest)
+            try:
+                dictionary = None if data is None else _dictionary(data)
+                data = zstandard.ZstdDecompressor(dictionary).decompressobj().decompress(packed)
+            except (zstandard.ZstdError, TypeError) as error:
+                detail = f"content {digest.hex()[:12]} cannot be unpacked"
+                raise damaged(self._database.file, detail) from error
+        return data or b""
+
+    def _chain(self, digest: bytes) -> list[_Link]:
+        """From a content down to the whole one that it rests on."""
+        sql = "SELECT base, length(data) FROM contents WHERE digest = ? AND NOT pieced"
+        chain: list[_Link] = []
+        while len(chain) < _MAX_CHAIN and (row := self._database.row(sql, digest)):
+            chain.append(_Link(digest, row[1]))
+            if (digest := row[0]) is None:
+                return chain
+        raise damaged(self._database.file, f"content {digest.hex()[:12]} is missing")
 
     def _as_delta(self, data: bytes, similar: bytes | None) -> tuple[bytes, bytes] | None:
         if similar is None or len(data) < _MIN_DELTA_BYTES:
             return None
-        row = self._database.row(
-            "SELECT whole.digest, length(whole.data) FROM contents AS near"
-            " JOIN contents AS whole ON whole.digest = coalesce(near.base, near.digest)"
-            " WHERE near.digest = ? AND NOT whole.pieced",
-            similar,
-        )
-        if row is None:
-            return None
-        base, base_size = row
-        try:
-            old = self.get(base)
-        except HutchError:
-            return None  # Damage to an old version must not cost the new one.
+        # Damage to an old version must not cost the new one.
+        with suppress(HutchError):
+            near, *below = chain = self._chain(similar)
+            whole = chain[-1].size
+
+            # Deltas from one base grow as edits pile up. Leaving it at about this size makes the total least.
+            def is_small(size: int) -> bool:
+                return size**2 < 64 * whole
+
+            if below and is_small(near.size) and is_small(len(delta := self._delta(data, below[0].digest))):
+                return below[0].digest, delta
+            if len(chain) < _MAX_CHAIN and len(delta := self._delta(data, similar)) < whole / 2:
+                return similar, delta
+        return None
+
+    def _delta(self, data: bytes, base: bytes) -> bytes:
+        old = self.get(base)
         # The tables must be large enough to find a match anywhere in the old version.
         bits = (len(old) + len(data)).bit_length()
         parameters = zstandard.ZstdCompressionParameters(
@@ -139,11 +165,9 @@ class Contents:
             min_match=7,
             strategy=zstandard.STRATEGY_DFAST,
         )
-        delta = zstandard.ZstdCompressor(dict_data=_dictionary(old), compression_params=parameters).compress(
+        return zstandard.ZstdCompressor(dict_data=_dictionary(old), compression_params=parameters).compress(
             data
         )
-        # Deltas grow as edits pile up. Starting afresh at about this size makes the total least.
-        return (base, delta) if len(delta) ** 2 < 64 * base_size else None
 
     def _insert(self, digest: bytes, base: bytes | None, pieced: bool, data: bytes) -> None:
         sql = "INSERT INTO contents (digest, base, pieced, data) VALUES (?, ?, ?, ?)"

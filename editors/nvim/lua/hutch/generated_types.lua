@@ -548,6 +548,8 @@
 ---@field root? string
 --- How much of its code has been. A turn whose conversation stands is still `active`.
 ---@field takenBack? "all"|"part"
+--- How many files it touched, where `list` left them out for being more than `max_files`.
+---@field fileCount? integer
 
 ---@class hutch.TurnMatch
 ---@field turn integer

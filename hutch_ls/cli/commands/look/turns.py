@@ -10,7 +10,7 @@ import click
 from hutch_ls.cli.completing import sessions, turns
 from hutch_ls.cli.first_steps import no_turns
 from hutch_ls.cli.opening import PATH, current_workspace
-from hutch_ls.cli.render.listing import turn_table
+from hutch_ls.cli.render.listing import files_worth_reading, turn_table
 from hutch_ls.cli.render.output import Cell, json_option, paged, paint, report, table, wants_json
 from hutch_ls.cli.render.phrases import (
     ago,
@@ -67,6 +67,7 @@ def list_turns(
             paths=files,
             since=since,
             everywhere=everywhere,
+            max_files=files_worth_reading(),
         )
         if not (everywhere and history.turns):
             workspace.require_known(files)
