@@ -6,9 +6,10 @@ import statistics
 import subprocess
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
-from tools import Server, disk_usage, require, timed
+from tools import SCRIPTS, Server, disk_usage, require, timed
 
 from hutch_ls.text.merge import merge
 from hutch_ls.text.words import hunks_between
@@ -45,6 +46,65 @@ def growth_from_edits(scratch: Path, source: bytes) -> int:
         return disk_usage(server.state / "hutch/stores") - before
 
 
+def _lock_files(size: int, count: int) -> Iterator[bytes]:
+    """Each has 24 KiB of entries more than the last."""
+    rng = random.Random(0)
+
+    def entry() -> bytes:
+        name, digest = rng.getrandbits(40), rng.randbytes(48).hex().encode()
+        return b'"pkg-%x": {\n  "version": "1.%d",\n  "integrity": "%s"\n},\n' % (name, name % 99, digest)
+
+    entries = [entry() for _ in range(size // len(entry()))]
+    for _ in range(count):
+        yield b"".join(entries)
+        for _ in range((24 << 10) // len(entries[0])):
+            entries.insert(rng.randrange(len(entries)), entry())
+
+
+def growth_from_entries(scratch: Path) -> float:
+    first, *later = _lock_files(10**6, 33)
+    with _project(scratch, "entries", {"lock.json": first}) as server:
+        server.lsp.execute("hutch.init")
+        server.lsp.execute("hutch.prune")  # This empties the database's log.
+        before = disk_usage(server.state / "hutch/stores")
+        for data in later:
+            _turn(server, "lock.json", data)
+        server.check({"lock.json": later[-1]})
+        server.lsp.execute("hutch.prune")
+        return (disk_usage(server.state / "hutch/stores") - before) / len(later)
+
+
+def large_lock_file(scratch: Path) -> dict[str, tuple[float, float]]:
+    """The seconds for each request, and for its repeat."""
+    old, new = _lock_files(10**7, 2)
+    with _project(scratch, "lock", {"lock.json": old}) as server:
+        _turn(server, "lock.json", b"{\n" + new)
+        server.open("lock.json")
+        work = {
+            "lens request": partial(server.lenses, "lock.json"),
+            "hover": partial(server.hover, "lock.json", 0),
+        }
+        return {name: (timed(step), timed(step)) for name, step in work.items()}
+
+
+def after_a_huge_turn(scratch: Path) -> dict[str, float]:
+    """What a command costs when the turn before the last wrote many files, over when it wrote few."""
+    with _project(scratch, "few", {}) as few, _project(scratch, "many", {}) as many:
+        for server, count in ((few, 20), (many, 20_000)):
+            server.begin([])
+            for number in range(count):
+                (folder := server.root / str(number // 200)).mkdir(exist_ok=True)
+                (folder / str(number)).write_text(f"{number}\n")
+            server.checkpoint()
+            _turn(server, "f", b"one\n")
+        ratios = {}
+        for command in ("list", "undo --dry-run"):
+            steps = [partial(server.run, SCRIPTS / "hutch", *command.split()) for server in (few, many)]
+            short, long = zip(*(map(timed, steps) for _ in range(5)), strict=True)
+            ratios[command] = statistics.median(long) / statistics.median(short)
+        return ratios
+
+
 def large_diff(scratch: Path, source: bytes) -> dict[str, list[float]]:
     """12,000 lines, of which 30% are changed."""
     old, rng = source.splitlines(keepends=True)[:12_000], random.Random(0)
@@ -74,6 +134,7 @@ def long_history(scratch: Path) -> dict[str, float]:
             server.open("f")
         work = {
             "list": lambda server: timed(lambda: server.hutch("list")),
+            "hover": lambda server: timed(lambda: server.hover("f", 0)),
             "lens request": lambda server: timed(lambda: server.lenses("f")),
             "one-turn rewind": lambda server: (timed(server.rewind), server.lsp.execute("hutch.redo"))[0],
         }

@@ -1,9 +1,11 @@
 """Time Hutch beside a shadow git and jj, and print the table of docs/performance.md. Linux only.
 
+    python benchmarks/speed.py
     python benchmarks/speed.py /usr/src/linux-source-6.1.tar.xz
     python benchmarks/speed.py ~/code/any-folder
 
-The tree is copied first. `git` (with a built-in fsmonitor) and `jj` must be on PATH; conda-forge has both.
+The tree is copied first. With none given, it is four copies of Python's standard library.
+`git` (with a built-in fsmonitor), `jj` and `watchman` must be on PATH; conda-forge has the first two.
 """
 
 import argparse
@@ -11,6 +13,7 @@ import os
 import shutil
 import statistics
 import subprocess
+import sysconfig
 import tempfile
 from pathlib import Path
 
@@ -23,8 +26,8 @@ MIB = 2**20
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("tree", type=Path, help="a folder, or an archive of one")
-    parser.add_argument("--rounds", type=int, default=11)
+    parser.add_argument("tree", type=Path, nargs="?", help="a folder, or an archive of one")
+    parser.add_argument("--rounds", type=int, default=7)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="hutch-speed-") as folder:
         scratch = Path(folder).resolve()
@@ -52,8 +55,12 @@ def main() -> None:
         print_other_rows(scratch, source, diffs)
 
 
-def copy_tree(given: Path, root: Path) -> Path:
-    if given.is_dir():
+def copy_tree(given: Path | None, root: Path) -> Path:
+    if given is None:
+        installed = shutil.ignore_patterns("*-packages", "__pycache__", "config-*", "lib-dynload")
+        for copy in "abcd":
+            shutil.copytree(sysconfig.get_path("stdlib"), root / copy, ignore=installed)
+    elif given.is_dir():
         shutil.copytree(given, root, symlinks=True, ignore=shutil.ignore_patterns(".git", ".jj"))
     else:
         root.mkdir()
@@ -101,7 +108,15 @@ def print_tree_rows(whole: Figures, tenth: Figures, small: Figures) -> None:
     git, sizes = best_git(whole), whole.sizes
     speed_row("Checkpoint over LSP, 5 files changed", own["server"], git)
     speed_row("The same through `hutch-hook`, with a resident", own["hook"], git)
+    speed_row("The same with the Watchman back end", own["watchman hook"], git)
+    speed_row("The same by jj with Watchman", own["jj"], git)
     speed_row("Rewind of that turn over LSP", own["rewind server"], best_git(whole, "rewind "))
+    speed_row("`hutch undo --yes` of it, beside a resident", own["undo"], best_git(whole, "rewind "))
+    for command, name in {"status": "status", "save": "save", "run": "run -- true"}.items():
+        scale = own[command] / median(tenth.seconds[command])
+        speed_row(f"`hutch {name}` beside a resident ({scale:.2f}× its time on a tenth)", own[command], git)
+    if "large undo git" in own:
+        speed_row("Rewind of 3,000 files over LSP", own["large undo server"], own["large undo git"])
     speed_row("First snapshot", own["first server"], own["first git"])
     store, git_store = sizes["store server"] / MIB, sizes["store git"] / MIB
     row("Store after it", f"{store:.0f} MiB against {git_store:.0f} MiB: {store / git_store:.2f}×")
@@ -114,8 +129,8 @@ def print_tree_rows(whole: Figures, tenth: Figures, small: Figures) -> None:
     speed_row("The same during a snapshot", p95(whole.seconds["lens during a snapshot"]), git)
     speed_row("Warm checkpoint on 1,000 files", median(small.seconds["server"]), best_git(small))
     row("CPU of an idle server", f"{whole.idle_cpu:.1%}")
-    jj = f"{1000 * own['jj']:.0f} ms; {own['first jj']:.0f} s; {sizes['store jj'] / MIB:.0f} MiB"
-    row("jj: checkpoint; first snapshot; store", jj)
+    jj = f"{own['first jj']:.0f} s; {sizes['store jj'] / MIB:.0f} MiB"
+    row("jj: first snapshot; store", jj)
 
 
 def print_other_rows(scratch: Path, source: bytes, diffs: dict[str, list[float]]) -> None:
@@ -123,6 +138,12 @@ def print_other_rows(scratch: Path, source: bytes, diffs: dict[str, list[float]]
         speed_row(f"A {name} of 12,000 lines, against `git diff`", median(diffs[name]), median(diffs["git"]))
     growth = cases.growth_from_edits(scratch, source) / MIB
     row("Growth from 1,000 one-line edits to 1 MB", f"{growth:.1f} MiB")
+    added = cases.growth_from_entries(scratch) / 1024
+    row("Growth from 24 KiB of scattered entries in a 1 MB lock file", f"{added:.0f} KiB a turn")
+    for name, (first, again) in cases.large_lock_file(scratch).items():
+        row(f"A {name} on a 10 MB lock file; the same again", f"{first:.1f} s; {1000 * again:.0f} ms")
+    for name, ratio in cases.after_a_huge_turn(scratch).items():
+        row(f"`hutch {name}` after a turn of 20,000 files, against one of 20", f"{ratio:.2f}×")
     for name, ratio in cases.long_history(scratch).items():
         row(f"A {name} with 1,000 turns, against 100", f"{ratio:.2f}×")
     memory, seconds = cases.huge_files(scratch)

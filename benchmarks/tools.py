@@ -103,10 +103,31 @@ class ShadowGit(Tool):
             )
 
 
-class Jujutsu(Tool):
+class Watchman(Tool):
+    """A server of the benchmark's own, which has crawled the tree."""
+
     def __init__(self, root: Path, state: Path) -> None:
-        super().__init__(root, state, JJ_CONFIG=str(state / "config.toml"))
-        (state / "config.toml").write_text('snapshot.max-new-file-size = "100MiB"\n')
+        super().__init__(
+            root, state, USER="hutch", TMPDIR=str(state), WATCHMAN_CONFIG_FILE=str(state / "none")
+        )
+        self.socket = str(state / "sock")
+        command = ["watchman", f"--sockname={self.socket}", "--no-save-state"]
+        files = [f"--{kind}file={state / kind}" for kind in ("log", "pid", "state")]
+        self.process = subprocess.Popen([*command, *files, "--foreground"], env=self.env, cwd=state)
+        ask = [*command, *files, "--no-spawn", "--no-local", "watch", str(root)]
+        while subprocess.run(ask, env=self.env, capture_output=True).returncode:
+            require(self.process.poll() is None, "Watchman stopped")
+
+    def close(self) -> None:
+        self.process.kill()
+        self.process.wait()
+
+
+class Jujutsu(Tool):
+    def __init__(self, root: Path, state: Path, watchman: Watchman) -> None:
+        super().__init__(root, state, JJ_CONFIG=str(state / "config.toml"), WATCHMAN_SOCK=watchman.socket)
+        settings = 'snapshot.max-new-file-size = "100MiB"\nfsmonitor.backend = "watchman"\n'
+        (state / "config.toml").write_text(settings)
 
     def checkpoint(self) -> None:
         if not (self.root / ".jj").exists():
@@ -191,6 +212,12 @@ class Hook(Hutch):
             os.kill(resident["pid"], signal.SIGTERM)
 
 
+class WatchmanHook(Hook):
+    def __init__(self, root: Path, state: Path, watchman: Watchman) -> None:
+        super().__init__(root, state)
+        self.env |= {"HUTCH_WATCHER": "watchman", "WATCHMAN_SOCK": watchman.socket}
+
+
 class UnwatchedResident(Hook):
     """A tool call that names its paths, and a resident with no watcher, as on macOS or a network disk."""
 
@@ -254,6 +281,13 @@ class Server(Hutch):
     def lenses(self, path: str) -> None:
         document = {"uri": (self.root / path).as_uri()}
         require(bool(self.lsp.request("textDocument/codeLens", {"textDocument": document})), "no lenses")
+
+    def hover(self, path: str, line: int) -> None:
+        place = {
+            "textDocument": {"uri": (self.root / path).as_uri()},
+            "position": {"line": line, "character": 0},
+        }
+        require(bool(self.lsp.request("textDocument/hover", place)), "no hover")
 
     def peak_memory(self) -> int:
         status = Path(f"/proc/{self.process.pid}/status").read_text()

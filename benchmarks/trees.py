@@ -6,11 +6,13 @@ import time
 from collections import defaultdict
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import TypeVar
 
 from tools import (
+    SCRIPTS,
     Edit,
     Hook,
     Hutch,
@@ -19,6 +21,8 @@ from tools import (
     ShadowGit,
     Tool,
     UnwatchedResident,
+    Watchman,
+    WatchmanHook,
     disk_usage,
     require,
     timed,
@@ -29,7 +33,7 @@ from hutch_ls.worktree.root import find_root
 _Tool = TypeVar("_Tool", bound=Tool)
 _LENS_FILE = "hutch-benchmark.txt"
 _IDLE_SECONDS = 5
-_FIRST_SNAPSHOTS = 3
+_MANY_FILES = 3000
 # Twice, since pages that were read only once are the first to be dropped.
 _WARM_CACHE = "sync; for pass in 1 2; do find . -name .jj -prune -o -type f -exec cat {} + >/dev/null; done"
 
@@ -52,18 +56,18 @@ def measure_tree(root: Path, state: Path, rounds: int) -> Figures:
         def started(tool: _Tool) -> _Tool:
             return stack.enter_context(closing(tool))
 
-        for _ in range(_FIRST_SNAPSHOTS - 1):
-            _spare_first_snapshots(figures, root, state / "spare")
+        watchman = started(Watchman(root, state / "watchman"))
         server, git = started(Server(root, state / "server")), started(ShadowGit(root, state / "git", False))
-        jj = started(Jujutsu(root, state / "jj"))
+        jj = started(Jujutsu(root, state / "jj", watchman))
         _first_snapshots(figures, server, git, jj)
-        for name in ("hook", "fresh", "unwatched"):
+        for name in ("hook", "watchman hook", "fresh", "unwatched"):
             shutil.copytree(state / "server/hutch/stores", state / name / "hutch/stores")
         shutil.copytree(state / "git", state / "fsmonitor")
         tools: dict[str, Tool] = {
             "server": server,
             "git": git,
             "hook": started(Hook(root, state / "hook")),
+            "watchman hook": started(WatchmanHook(root, state / "watchman hook", watchman)),
             "git fsmonitor": started(ShadowGit(root, state / "fsmonitor", True)),
             "fresh": started(Hutch(root, state / "fresh")),
             "jj": jj,
@@ -77,13 +81,13 @@ def measure_tree(root: Path, state: Path, rounds: int) -> Figures:
         before = server.cpu_seconds()
         time.sleep(_IDLE_SECONDS)
         figures.idle_cpu = (server.cpu_seconds() - before) / _IDLE_SECONDS
+        # The others' watchers would only compete for the cores.
+        for name in ("hook", "watchman hook", "git fsmonitor"):
+            tools[name].close()
+        watchman.close()
+        for _ in range(3 * (len(paths) >= _MANY_FILES)):
+            _large_undo(figures, server, git, paths[:_MANY_FILES])
     return figures
-
-
-def _spare_first_snapshots(figures: Figures, root: Path, state: Path) -> None:
-    with closing(Server(root, state / "server")) as server:
-        _time_first(figures, server, ShadowGit(root, state / "git", False))
-    shutil.rmtree(state)
 
 
 def _first_snapshots(figures: Figures, server: Server, git: ShadowGit, jj: Jujutsu) -> None:
@@ -134,11 +138,28 @@ def _round(figures: Figures, tools: dict[str, Tool], paths: list[str]) -> None:
             figures.seconds[f"rewind {name}"].append(timed(tool.rewind))
         elif isinstance(tool, ShadowGit):
             tool.run("git", "add", "-A")
-            figures.seconds[f"rewind {name}"].append(timed(lambda git=tool: git.rewind(git.trees[0])))  # type: ignore[misc]
+            figures.seconds[f"rewind {name}"].append(timed(partial(tool.rewind, tool.trees[0])))
+        elif name == "hook":
+            figures.seconds["undo"].append(timed(partial(tool.run, SCRIPTS / "hutch", "undo", "--yes")))
         else:
             continue
         require(_read(root, paths) == old, f"{name}'s rewind")
         _write(root, edit)
+    for command in (["status"], ["save", f"saved-{time.time_ns()}"], ["run", "--", "true"]):
+        figures.seconds[command[0]].append(timed(partial(tools["hook"].run, SCRIPTS / "hutch", *command)))
+
+
+def _large_undo(figures: Figures, server: Server, git: ShadowGit, paths: list[str]) -> None:
+    old = _read(server.root, paths)
+    edit = {path: data + b"/* edited */\n" for path, data in old.items()}
+    for name, tool in {"server": server, "git": git}.items():
+        tool.begin(paths)
+        _write(server.root, edit)
+        tool.checkpoint()
+        tool.run("sync")
+        rewind = server.rewind if tool is server else partial(git.rewind, git.trees[0])
+        figures.seconds[f"large undo {name}"].append(timed(rewind))
+        require(_read(server.root, paths) == old, f"{name}'s large undo")
 
 
 def _lenses(figures: Figures, server: Server, paths: list[str]) -> None:
