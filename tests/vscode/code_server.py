@@ -46,6 +46,9 @@ SETTINGS = {
     "workbench.tips.enabled": False,
 }
 KEYS = [{"key": key.lower(), "command": command} for command, key in SHORTCUTS.items()]
+# What VS Code sends for a row's button in the instant when its tree has no rows.
+ROWLESS_CLICK = "Alt+F11"
+KEYS.append({"key": ROWLESS_CLICK.lower(), "command": "hutch.ui.revertFile", "args": None})
 CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 
 

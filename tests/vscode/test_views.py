@@ -34,6 +34,8 @@ def test_a_lens_opens_the_inline_diff(window):
     turn = window.turn("Wait longer", {"inline.txt": AFTER})
     window.open("inline.txt")
     window.lenses.filter(has_text="Wait longer").first.click()
+    window.hutch("keep", "--path", window.root / "inline.txt")
+    expect(window.lenses).to_have_count(0)
     expect_equal(window.notes, ["− 🙂 wait = 10", "↑ − gone"])
     expect(window.editor.locator(".dirty-diff-glyph")).to_have_count(3)
 
@@ -71,13 +73,13 @@ def test_hunks_are_reverted_by_lens_and_by_key_and_lenses_have_a_switch(window):
     window.keyboard.press("Control+Alt+h")
     window.keyboard.press("x")
     window.expect_text("🙂 wait = 25\nb\nc\nd\ne\n")
-    reverts = window.lenses.filter(has_text="Revert this hunk")
+    reverts = window.lenses.filter(has_text="Reject")
     expect(reverts).to_have_count(2)
     reverts.first.click()
     window.expect_text("🙂 wait = 10\nb\nc\nd\ne\n")
     expect(reverts).to_have_count(1)
 
-    window.lenses.filter(has_text="Rewind").first.click()
+    window.code_action(f"Rewind to before turn {turn}")
     expect(window.picker).to_contain_text(f"Rewind to before turn {turn}")
     window.dismiss()
     expect(reverts).to_have_count(1)
@@ -139,6 +141,8 @@ def test_hostile_prompts_and_names_stay_text(window):
     window.open("hostile.txt")
 
     expect_text_only(window.editor.locator(".codelens-decoration").first, "$(bug) **bold**")
+    window.hutch("keep", "--path", window.root / "hostile.txt")
+    expect(window.editor.locator(".view-overlays [class*=ced-]")).to_have_count(0)
     window.run("Show or Focus Hover")
     expect_text_only(window.hover.locator(".hover-row").first, "$(bug) **bold** [click](command:")
     expect(window.hover.locator("a[data-href]")).to_have_text([re.compile("Show turn"), "In this file"])

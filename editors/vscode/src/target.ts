@@ -7,6 +7,8 @@ export interface Target {
   turn?: number | string;
   checkpoint?: string;
   path?: string;
+  /** The restore that a Redo button names. */
+  restore?: string;
 }
 
 /** For a command in a row's menu. While its tree refreshes, VS Code passes an empty argument for the row. */

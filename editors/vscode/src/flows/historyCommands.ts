@@ -6,8 +6,6 @@ import { plain } from "../text";
 import type { Command, Hutch } from "./hutch";
 import { askUntilAccepted } from "./pick";
 
-const DOUBLE_CLICK_MS = 500;
-
 /** The commands that act on a root's history. */
 export function historyCommands({
   server,
@@ -40,20 +38,12 @@ export function historyCommands({
     if (names) void window.showWarningMessage(`${message}, without the unsaved cells of ${names}.`);
   };
 
-  let redoneAt = -Infinity;
-
   return {
     save: inRoot(save),
     undo: inRoot((workspace) => restores.review("hutch.undo", { workspace })),
     recover: inRoot((workspace) => restores.recover(workspace)),
 
-    redo: async (button?: Target & { restore?: string }) => {
-      // By a double click's second half, the status bar's button may already name the next restore.
-      if (performance.now() - redoneAt < DOUBLE_CLICK_MS) return;
-      redoneAt = performance.now();
-      const workspace = button?.workspace ?? (await roots.choose());
-      if (workspace) await restores.applyAtOnce("hutch.redo", { workspace, restore: button?.restore });
-    },
+    redo: inRoot((workspace, { restore }) => restores.applyAtOnce("hutch.redo", { workspace, restore })),
 
     rewind: onRow(async (workspace, target) => {
       const turn = target.turn ?? (await picker.turn(workspace, "Rewind to Before Which Turn?"));

@@ -1,10 +1,14 @@
-import { type ExtensionContext, StatusBarAlignment, ThemeColor, window, workspace } from "vscode";
+import { setTimeout as pause } from "node:timers/promises";
+
+import { commands, type ExtensionContext, StatusBarAlignment, ThemeColor, window, workspace } from "vscode";
 
 import type { Status } from "../protocol";
 import { rootName, type Roots } from "../roots";
 import type { Server } from "../server/server";
 import { age, plain } from "../text";
 import { codeTakenBackOf, restoreName } from "./labels";
+
+const DOUBLE_CLICK_MS = 500;
 
 interface Look {
   text: string;
@@ -39,30 +43,45 @@ export function showStatusBar(context: ExtensionContext, server: Server, roots: 
   turn.name = "Hutch";
   redo.name = "Hutch Redo";
   redo.text = "$(redo) Redo";
+  // With no arguments: VS Code drops those at each redraw, and a click in that moment would fail.
+  turn.command = "hutch.statusBar.turn";
+  redo.command = "hutch.statusBar.redo";
+
+  let root: Status | undefined;
+  let look = lookOf(root);
+  let isRedoing = false;
+
+  const clickTurn = () =>
+    commands.executeCommand(look.command ?? "hutch.ui.checkpoints", { workspace: root?.workspace });
+
+  const clickRedo = async () => {
+    const restore = root?.redo[0]?.checkpoint;
+    if (isRedoing || !restore) return;
+    isRedoing = true;
+    await commands.executeCommand("hutch.ui.redo", { workspace: root?.workspace, restore });
+    // The button may name the next restore by now, which a double click's second half does not mean.
+    await pause(DOUBLE_CLICK_MS);
+    isRedoing = false;
+  };
 
   const draw = () => {
     const wanted = workspace.getConfiguration("hutch").get<boolean>("statusBar") && server.state !== "idle";
-    const root = roots.inView();
-    const look = SERVER_LOOKS[server.state] ?? lookOf(root);
-    const args = root ? [{ workspace: root.workspace }] : [];
+    root = roots.inView();
+    look = SERVER_LOOKS[server.state] ?? lookOf(root);
     turn.text = look.text + (root && roots.all.length > 1 ? ` (${rootName(root.workspace)})` : "");
     turn.tooltip = look.tooltip;
-    turn.command = { title: look.tooltip, command: look.command ?? "hutch.ui.checkpoints", arguments: args };
     turn.backgroundColor = look.warning ? new ThemeColor("statusBarItem.warningBackground") : undefined;
     turn[wanted ? "show" : "hide"]();
 
     const next = root?.redo[0];
     redo.tooltip = next && `Hutch: take back "${restoreName(next)}"`;
-    redo.command = {
-      title: "Redo",
-      command: "hutch.ui.redo",
-      arguments: [{ workspace: root?.workspace, restore: next?.checkpoint }],
-    };
     redo[wanted && next ? "show" : "hide"]();
   };
   context.subscriptions.push(
     turn,
     redo,
+    commands.registerCommand(turn.command, clickTurn),
+    commands.registerCommand(redo.command, clickRedo),
     roots.onDidChange(draw),
     roots.onDidUse(draw),
     window.onDidChangeActiveTextEditor(draw),

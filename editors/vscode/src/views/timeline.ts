@@ -8,6 +8,7 @@ import {
   type TreeDataProvider,
   type TreeItem,
   TreeItemCollapsibleState,
+  type TreeView,
   EventEmitter,
   Uri,
   window,
@@ -30,35 +31,47 @@ const { Collapsed, Expanded } = TreeItemCollapsibleState;
 
 interface Row extends Target {
   item: TreeItem;
-  children?: () => Row[] | Promise<Row[]>;
-  followsDisk?: boolean;
+  children?: Row[];
+  /** Fetches children that are wanted only once the row is opened. */
+  load?: () => Promise<Row[]>;
 }
 
-/** Roots, sessions, turns, actions and files, newest first. */
+/**
+ * Roots, sessions, turns, actions and files, newest first.
+ *
+ * VS Code forgets every row from the start of a refresh until it has the new ones, and a row's buttons then
+ * fail. So the open rows are all fetched first, and the tree is refreshed only if they differ.
+ */
 export class Timeline implements TreeDataProvider<Row> {
-  private readonly changed = new EventEmitter<Row[] | undefined>();
+  private readonly changed = new EventEmitter<Row | undefined>();
   readonly onDidChangeTreeData = this.changed.event;
   private limit = PAGE;
-  /** The rows whose files follow the disk: a running turn's and a saved checkpoint's, once opened. */
-  private readonly live = new Set<Row>();
+  private tree: Row = { item: {}, load: () => this.top() };
+  private readonly view: TreeView<Row>;
+  private readonly refresh = latestOnly(() => this.reload());
 
   constructor(
     context: ExtensionContext,
     private readonly server: Server,
     private readonly roots: Roots,
   ) {
-    const view = window.createTreeView("hutch.timeline", { treeDataProvider: this, showCollapseAll: true });
-    const followDisk = latestOnly(() => {
-      if (view.visible && this.live.size) this.changed.fire([...this.live]);
-      return Promise.resolve();
-    }, WRITING_PAUSE_MS);
+    this.view = window.createTreeView("hutch.timeline", { treeDataProvider: this, showCollapseAll: true });
+    // An agent that reports no actions writes files without a word.
+    const followAgent = latestOnly(() => Promise.resolve(this.refresh()), WRITING_PAUSE_MS);
+    const onWrite = () =>
+      this.view.visible && roots.all.some((root) => root.openTurns.length) && followAgent();
     const disk = workspace.createFileSystemWatcher("**");
     context.subscriptions.push(
-      view,
+      this.view,
       disk,
-      roots.onDidChange(() => this.refresh()),
-      ...[disk.onDidCreate, disk.onDidChange, disk.onDidDelete].map((event) => event(followDisk)),
-      view.onDidChangeVisibility(followDisk),
+      roots.onDidChange(this.refresh),
+      ...[disk.onDidCreate, disk.onDidChange, disk.onDidDelete].map((event) => event(onWrite)),
+      this.view.onDidChangeVisibility(this.refresh),
+      this.view.onDidCollapseElement(({ element }) => {
+        if (!element.load) return;
+        element.children = undefined;
+        this.changed.fire(element);
+      }),
     );
   }
 
@@ -71,21 +84,32 @@ export class Timeline implements TreeDataProvider<Row> {
     return row.item;
   }
 
-  async getChildren(row?: Row): Promise<Row[]> {
-    if (row?.followsDisk) this.live.add(row);
+  async getChildren(row = this.tree): Promise<Row[]> {
     try {
-      return await (row ? (row.children?.() ?? []) : this.top());
+      return (row.children ??= (await row.load?.()) ?? []);
     } catch (error) {
-      return this.server.state === "running" ? [note(plain(explain(error), 500), "error")] : [];
+      return (row.children =
+        this.server.state === "running" ? [note(plain(explain(error), 500), "error")] : []);
     }
   }
 
-  private refresh(): void {
-    this.live.clear();
+  private async reload(): Promise<void> {
+    const fresh = { ...this.tree, children: undefined };
+    if (this.view.visible) await this.openLike(this.tree, fresh);
+    if (JSON.stringify(fresh) === JSON.stringify(this.tree) && this.tree.children) return;
+    this.tree = fresh;
     this.changed.fire(undefined);
   }
 
-  private top(): Row[] | Promise<Row[]> {
+  /** Fetches the rows under `fresh` as far as those under `old` were. */
+  private async openLike(old: Row, fresh: Row): Promise<void> {
+    for (const row of await this.getChildren(fresh)) {
+      const twin = old.children?.find(({ item }) => item.id === row.item.id);
+      if (twin?.children) await this.openLike(twin, row);
+    }
+  }
+
+  private async top(): Promise<Row[]> {
     const [first, second] = this.roots.all;
     if (!second) return first ? this.rootRows(first.workspace) : [];
     return this.roots.all.map(({ workspace }) => ({
@@ -95,7 +119,7 @@ export class Timeline implements TreeDataProvider<Row> {
         iconPath: new ThemeIcon("root-folder"),
         collapsibleState: Expanded,
       },
-      children: async () => {
+      load: async () => {
         const rows = await this.rootRows(workspace);
         return rows.length ? rows : [note("No turns yet", "info")];
       },
@@ -122,7 +146,7 @@ export class Timeline implements TreeDataProvider<Row> {
           iconPath: new ThemeIcon("comment-discussion"),
           collapsibleState: index < 3 ? Expanded : Collapsed,
         },
-        children: () => turns.map((turn) => this.turnRow(workspace, turn)),
+        children: turns.map((turn) => this.turnRow(workspace, turn)),
       };
     });
     if (history.earlier) {
@@ -140,7 +164,6 @@ export class Timeline implements TreeDataProvider<Row> {
 
   private turnRow(workspace: string, turn: Turn): Row {
     const colour = turn.failure ? "errorForeground" : stands(turn) ? undefined : "disabledForeground";
-    const isRunning = turn.state === "open";
     return {
       workspace,
       turn: turn.turn,
@@ -155,15 +178,16 @@ export class Timeline implements TreeDataProvider<Row> {
         contextValue: stands(turn) ? "turn" : turn.active ? "revertedTurn" : "undoneTurn",
         collapsibleState: Collapsed,
       },
-      followsDisk: isRunning,
-      children: async () => {
+      load: async () => {
         const asked = { workspace, turn: turn.turn };
-        const { files, actions } = await this.server.execute("hutch.show", { ...asked, scan: true });
+        const whole = await this.server.execute("hutch.show", { ...asked, scan: true });
         const rows = [
-          ...fileRows(asked, files, turn.active ? "file" : "undoneFile"),
-          ...(actions ?? []).map((action) => actionRow(workspace, turn, action)),
+          ...fileRows(asked, whole.files, whole.active ? "file" : "undoneFile"),
+          ...(whole.actions ?? []).map((action) => actionRow(workspace, whole, action)),
         ];
-        return rows.length ? rows : [note(isRunning ? "No files changed yet" : "No files changed", "info")];
+        return rows.length
+          ? rows
+          : [note(whole.state === "open" ? "No files changed yet" : "No files changed", "info")];
       },
     };
   }
@@ -180,8 +204,7 @@ export class Timeline implements TreeDataProvider<Row> {
         contextValue: "checkpoint",
         collapsibleState: Collapsed,
       },
-      followsDisk: true,
-      children: async () => {
+      load: async () => {
         const { files } = await this.server.execute("hutch.diff", { workspace, turn: name, to: "now" });
         const rows = fileRows({ workspace, checkpoint: name }, files, "savedFile");
         return rows.length ? rows : [note("Nothing has changed since", "info")];
@@ -214,7 +237,7 @@ function actionRow(workspace: string, turn: Turn, action: Action): Row {
       contextValue: turn.active ? (isGone ? "revertedAction" : "action") : undefined,
       collapsibleState: files.length ? Collapsed : undefined,
     },
-    children: () => fileRows({ workspace, turn: name }, files, turn.active ? "file" : "undoneFile"),
+    children: fileRows({ workspace, turn: name }, files, turn.active ? "file" : "undoneFile"),
   };
 }
 
@@ -276,7 +299,7 @@ function group(
   rows: Row[],
 ): Row[] {
   const item = { id: `${workspace} ${label}`, label, iconPath: new ThemeIcon(icon), collapsibleState };
-  return rows.length ? [{ item, children: () => rows.toReversed() }] : [];
+  return rows.length ? [{ item, children: rows.toReversed() }] : [];
 }
 
 function note(label: string, icon: string): Row {
