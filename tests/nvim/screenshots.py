@@ -14,7 +14,7 @@ from tests.nvim.editor import Editor, turn
 from tests.pictures import IMAGES, Cell, photograph
 from tests.support import git, write
 
-SIZE = (104, 30)
+SIZE = (104, 32)
 FIRST = '''"""Fetch pages for the crawler."""
 
 import urllib.request
@@ -51,7 +51,7 @@ def views(root, background):
     editor = Editor("nvim", root, "fetch.py", config=config, size=SIZE)
     steps = [
         ("lens", "3GOimport logging<Esc>", "Keep · Reject"),
-        ("list", ":Hutch review<CR>", "Hutch review"),
+        ("list", ":Hutch review<CR>", "Quickfix"),
         ("review", ":12Hutch comment Take the charset from the response<CR>", "» Take"),
         ("inline", ":Hutch review off<CR>:Hutch inline<CR>", "TIMEOUT = 10"),
         ("picker", ":Hutch<CR>", "your edits stay"),

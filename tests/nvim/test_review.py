@@ -39,7 +39,7 @@ def test_a_review_from_the_first_hunk_to_the_last(root, start, two_turns):
     editor = start("a.py", config=KEYS, size=(80, 24)).connected()
     editor.sees("4 to review")
     editor.type("3GA  # mine<Esc>:Hutch review<CR>")
-    editor.sees("turns 1, 2  Tidy", "Hutch review", "naïve = old")
+    editor.sees("turns 1, 2  Tidy", "] Hutch review", "naïve = old")
     assert listed(editor) == [("a.py", 1), ("a.py", 5), ("a.py", 7), ("b.py", 1)]
     assert editor.highlighted("HutchDeleteWord") == ["1", "old"]
     assert editor.highlighted("HutchAddWord") == ["10", "fresh"]
@@ -66,7 +66,7 @@ def test_a_review_from_the_first_hunk_to_the_last(root, start, two_turns):
     editor.type("\\gy")
     comes_to(editor, "a.py", 1)
     editor.type("\\gy")
-    editor.no_longer_sees("Hutch review")
+    editor.no_longer_sees("Quickfix")
     editor.no_longer_sees("to review")
     assert (root / "a.py").read_text() == text(["one = 10", *BEFORE[1:]])
     assert editor.lines() == ["one = 10", "", "two = 2  # mine", *BEFORE[3:]]
@@ -80,6 +80,8 @@ def test_ranges_files_and_comments_with_no_review_open(root, start, two_turns):
     editor.sees("goes with your next prompt")
     editor.type("ggV4j\\gy")
     editor.sees("Kept 2 hunks of a.py")
+    editor.run("1,2Hutch reject-all")
+    editor.sees("`reject-all` takes no range")
     editor.run("Hutch reject-file")
     editor.sees("╭ Reject 1 hunk of a.py")
     editor.type("<CR>")

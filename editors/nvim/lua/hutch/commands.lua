@@ -25,6 +25,7 @@ local M = {}
 ---@field run fun(call: hutch.Call)
 ---@field takes? "turn"|"number"|"checkpoint"|"name"|"text"|"switch"
 ---@field in_file? boolean
+---@field ranged? boolean
 
 local function on_turn(command, title)
   return function(call)
@@ -130,15 +131,15 @@ local COMMANDS = {
       (call.argument == "off" and review.close or review.open)()
     end,
   },
-  keep = { run = answers.keep("hunk") },
+  keep = { ranged = true, run = answers.keep("hunk") },
   ["keep-file"] = { run = answers.keep("file") },
   ["keep-all"] = { run = answers.keep("all") },
   unkeep = { run = answers.unkeep },
-  reject = { run = answers.reject("hunk") },
+  reject = { ranged = true, run = answers.reject("hunk") },
   ["reject-file"] = { run = answers.reject("file") },
   ["reject-all"] = { run = answers.reject("all") },
-  comment = { takes = "text", in_file = true, run = answers.comment },
-  uncomment = { in_file = true, run = answers.uncomment },
+  comment = { takes = "text", in_file = true, ranged = true, run = answers.comment },
+  uncomment = { in_file = true, ranged = true, run = answers.uncomment },
   comments = { run = answers.yank_comments },
   rewind = { takes = "turn", run = on_turn("hutch.rewind", "Rewind to before") },
   revert = { takes = "turn", run = on_turn("hutch.revert", "Revert one turn") },
@@ -258,10 +259,12 @@ local COMMANDS = {
 }
 
 ---@return string?
-local function misuse(name, argument)
+local function misuse(name, argument, has_range)
   local command = COMMANDS[name]
   if not command then
     return ("Unknown command `%s`. See :help :Hutch."):format(text.fit(name, 30))
+  elseif has_range and not command.ranged then
+    return ("`%s` takes no range."):format(name)
   elseif argument and not command.takes then
     return ("`%s` takes no argument."):format(name)
   elseif argument and command.takes == "number" and not (argument:match("^%d+$") and #argument < 10) then
@@ -273,12 +276,12 @@ local function misuse(name, argument)
   end
 end
 
----@param given { args: string, bang: boolean, count: integer, line1: integer?, line2: integer? }
+---@param given { args: string, bang: boolean, count: integer, range: integer?, line1: integer?, line2: integer? }
 function M.run(given)
   local name, rest = vim.trim(given.args):match("^(%S*)%s*(.*)$")
   name = name ~= "" and name or "rewind"
   local argument = rest ~= "" and rest or nil
-  local problem = misuse(name, argument)
+  local problem = misuse(name, argument, (given.range or 0) > 0)
   if problem then
     return text.notify(problem, vim.log.levels.ERROR)
   end
@@ -288,7 +291,7 @@ function M.run(given)
     count = math.max(given.count, 1),
     first = given.line1 or vim.fn.line("."),
     last = given.line2 or vim.fn.line("."),
-    restore = given.bang and restore.apply or restore.review,
+    restore = given.bang and restore.apply or restore.preview,
   })
 end
 

@@ -1,6 +1,6 @@
---- Restores from start to end: picking a target, the review, and saying how it went.
+--- Restores from start to end: picking a target, the preview, and saying how it went.
 local Dialog = require("hutch.restore.dialog")
-local Review = require("hutch.restore.review")
+local Preview = require("hutch.restore.preview")
 local buffers = require("hutch.buffers")
 local client = require("hutch.client")
 local config = require("hutch.config")
@@ -84,7 +84,7 @@ local function report(result, workspace)
   end
 end
 
---- Restore at once. Only a conflict or a stale plan, which write nothing, lead to a review.
+--- Restore at once. Only a conflict or a stale plan, which write nothing, lead to a preview.
 ---@param command string
 ---@param options table
 function M.apply(command, options)
@@ -92,7 +92,7 @@ function M.apply(command, options)
   execute(command, options, function(result)
     if result.outcome == "conflict" or result.outcome == "stale" then
       options.expect = nil
-      M.review(command, options, result.outcome == "stale" and plan.outcome(result) or nil)
+      M.preview(command, options, result.outcome == "stale" and plan.outcome(result) or nil)
     else
       report(result, options.workspace)
     end
@@ -103,7 +103,7 @@ end
 ---@param command string
 ---@param options table
 ---@param notice? string Shown above it.
-function M.review(command, options, notice)
+function M.preview(command, options, notice)
   local asked = vim.tbl_extend("force", options, { dryRun = true, diffs = true })
   execute(command, asked, function(result)
     if result.refusal then
@@ -112,7 +112,7 @@ function M.review(command, options, notice)
       return report(result, options.workspace)
     end
     options.session = asked.session
-    Review.new(Dialog.open(options.workspace), command, M.apply):start(options, result, notice)
+    Preview.new(Dialog.open(options.workspace), command, M.apply):start(options, result, notice)
   end)
 end
 
@@ -128,7 +128,7 @@ local function select_turn(command, workspace, title, turns)
   end
   vim.ui.select(turns, { prompt = title, kind = "hutch.turn", format_item = row }, function(turn)
     if turn then
-      M.review(command, { workspace = workspace, turn = turn.turn })
+      M.preview(command, { workspace = workspace, turn = turn.turn })
     end
   end)
 end
@@ -136,9 +136,9 @@ end
 local function browse_turns(command, workspace, title, turns)
   local lines = plan.turn_rows(turns, Dialog.width())
   local dialog = Dialog.open(workspace, { title = title, lines = lines })
-  local review = Review.new(dialog, command, M.apply)
+  local preview = Preview.new(dialog, command, M.apply)
   local function aim()
-    review:aim({ workspace = workspace, turn = turns[vim.api.nvim_win_get_cursor(dialog.list.win)[1]].turn })
+    preview:aim({ workspace = workspace, turn = turns[vim.api.nvim_win_get_cursor(dialog.list.win)[1]].turn })
   end
   dialog:show("Planning…", {}, { { "q", "cancel" } })
   vim.api.nvim_create_autocmd(

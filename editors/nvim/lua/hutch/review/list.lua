@@ -54,6 +54,10 @@ end
 
 local function go_to(index)
   local entry = entries()[index]
+  if in_list_window() then
+    -- Neovim knows which window is for files, where the last one may be an agent's terminal.
+    vim.cmd(("silent! cc %d"):format(index))
+  end
   if vim.fn.win_gettype() == "quickfix" then
     vim.cmd.wincmd("p")
   end

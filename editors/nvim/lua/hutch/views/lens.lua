@@ -50,7 +50,7 @@ function M.present(command)
     end
     client.execute(wanted.command, wanted.options, client.or_report(tell))
   else
-    require("hutch.restore").review(wanted.command, wanted.options)
+    require("hutch.restore").preview(wanted.command, wanted.options)
   end
 end
 

@@ -1,4 +1,4 @@
---- A restore under review: plan it, show the plan, take the person's choices, plan again.
+--- A restore under preview: plan it, show the plan, take the person's choices, plan again.
 local client = require("hutch.client")
 local plan = require("hutch.restore.plan")
 local status = require("hutch.status")
@@ -7,7 +7,7 @@ local text = require("hutch.ui.text")
 local NEXT_SCOPE = { both = "code", code = "conversation", conversation = "both" }
 local SCOPED = { "hutch.rewind", "hutch.undo", "hutch.restore" }
 
----@class hutch.Review
+---@class hutch.Preview
 ---@field dialog hutch.Dialog
 ---@field private command string
 ---@field private options table What is restored.
@@ -16,22 +16,22 @@ local SCOPED = { "hutch.rewind", "hutch.undo", "hutch.restore" }
 ---@field private shown? hutch.Restored The plan on the screen; nil while another is awaited.
 ---@field private planning? boolean
 ---@field private outdated? boolean
-local Review = {}
-Review.__index = Review
+local Preview = {}
+Preview.__index = Preview
 
 --- Call `aim` next. `apply` gets the options of a plan that the person has seen and accepted.
 ---@param dialog hutch.Dialog
 ---@param command string
 ---@param apply fun(command: string, options: table)
----@return hutch.Review
-function Review.new(dialog, command, apply)
-  local self = setmetatable({ dialog = dialog, command = command, answers = {} }, Review)
+---@return hutch.Preview
+function Preview.new(dialog, command, apply)
+  local self = setmetatable({ dialog = dialog, command = command, answers = {} }, Preview)
   self:listen(apply)
   return self
 end
 
 ---@package
-function Review:listen(apply)
+function Preview:listen(apply)
   local dialog, command = self.dialog, self.command
   dialog:map("<CR>", "Apply the plan", function()
     if self.shown and self.shown.outcome == "planned" then
@@ -68,7 +68,7 @@ end
 
 --- Preview another restore. Answers to one plan's questions do not carry over to the next.
 ---@param options table
-function Review:aim(options)
+function Preview:aim(options)
   if not vim.deep_equal(options, self.options) then
     self.options, self.answers = options, { scope = self.answers.scope }
     self:replan()
@@ -76,20 +76,20 @@ function Review:aim(options)
 end
 
 ---@package
-function Review:request(extra)
+function Preview:request(extra)
   return vim.tbl_extend("force", self.options, self.answers, extra)
 end
 
 --- The person asked for something else, so the plan on the screen can no longer be applied.
 ---@private
-function Review:replan()
+function Preview:replan()
   self.shown, self.notice = nil, nil
   self:refresh()
 end
 
 --- One plan is asked for at a time, so holding a key down queues no work.
 ---@private
-function Review:refresh()
+function Preview:refresh()
   self.outdated = true
   if self.planning then
     return
@@ -115,14 +115,14 @@ end
 ---@param options table
 ---@param result hutch.Restored
 ---@param notice? string
-function Review:start(options, result, notice)
+function Preview:start(options, result, notice)
   self.options, self.notice = options, notice
   self:show(result)
 end
 
 ---@private
 ---@param result hutch.Restored
-function Review:show(result)
+function Preview:show(result)
   self.shown = result
   local keys = {}
   local function offer(condition, key, label)
@@ -146,7 +146,7 @@ function Review:show(result)
 end
 
 ---@private
-function Review:leave_out()
+function Preview:leave_out()
   local excluded = self:request({}).exclude or {}
   local function label(part)
     return (part.excluded and "Put back " or "Leave out ") .. text.printable(part.paths[1])
@@ -167,7 +167,7 @@ end
 --- Files are answered by name, so an answer never covers a conflict that turns up later.
 ---@private
 ---@param questions hutch.Question[]
-function Review:answer(questions, value)
+function Preview:answer(questions, value)
   local by_path = {}
   for _, given in ipairs(self:request({}).resolutions or {}) do
     by_path[given.path] = given
@@ -185,7 +185,7 @@ end
 
 --- Let the person pick a question, or all those about files, and then a choice.
 ---@private
-function Review:ask()
+function Preview:ask()
   local groups, files = {}, {}
   for _, question in ipairs(self.shown and self.shown.questions or {}) do
     table.insert(groups, { question })
@@ -210,4 +210,4 @@ function Review:ask()
   end
 end
 
-return Review
+return Preview
