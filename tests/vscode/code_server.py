@@ -25,6 +25,7 @@ START_MS = 180_000
 
 SETTINGS = {
     "chat.disableAIFeatures": True,
+    "comments.openView": "never",
     "editor.autoClosingBrackets": "never",
     "editor.cursorBlinking": "solid",
     "editor.minimap.enabled": False,

@@ -1,4 +1,4 @@
-"""Makes docs/images/vscode.png: `tests/vscode/offline python -m tests.vscode.screenshot`."""
+"""Makes docs/images/vscode*.png: `tests/vscode/offline python -m tests.vscode.screenshot`."""
 
 import io
 import tempfile
@@ -25,8 +25,8 @@ def forecast(city):
 
 
 def fetch(path):
-    with urlopen(BASE + path, timeout=5) as reply:
-        return json.load(reply)
+    reply = urlopen(BASE + path, timeout=5)
+    return json.load(reply)
 '''
 CACHED = FIRST.replace("from urllib", "from functools import cache\nfrom urllib").replace(
     "def forecast", "@cache\ndef forecast"
@@ -37,6 +37,12 @@ TURNS = [
     ("Write a test for the cache", {"test_client.py": "def test_cache(): ...\n"}),
     ("Make the timeout an option", {"client.py": PATIENT, "NEWS.md": "The timeout is now an option.\n"}),
 ]
+LOOK = {
+    "workbench.colorTheme": "Dark Modern",
+    "breadcrumbs.enabled": False,
+    "comments.openView": "never",
+    "editor.fontSize": 13,
+}
 
 
 def play(window):
@@ -45,27 +51,38 @@ def play(window):
     for prompt, files in TURNS:
         window.turn(prompt, files)
     window.show_timeline()
-    window.timeline.filter(has_text="Make the timeout").click()
     window.open("client.py")
     window.type_at(8, "  # mine")
+
+
+def save(window, name):
+    window.page.mouse.move(0, 0)
+    picture = Image.open(io.BytesIO(window.page.screenshot())).quantize(128, Image.Quantize.FASTOCTREE)
+    picture.save(REPOSITORY / "docs/images" / name, optimize=True)
 
 
 def main():
     with tempfile.TemporaryDirectory(prefix="vscode") as scratch:
         code_server = CodeServer(Path(scratch).resolve())
-        code_server.configure({"workbench.colorTheme": "Dark Modern", "breadcrumbs.enabled": False})
+        code_server.configure(LOOK)
         root = code_server.project("weather")
         with code_server.running(), code_server.window(root, 1200, 680) as window:
             play(window)
+            window.hutch(
+                "comment", "add", f"{root}/client.py:11", "Forecasts go stale. Expire them after an hour."
+            )
+            expect(window.editor.locator(".comment-body")).to_be_visible()
+            expect(window.review).to_contain_text(["unsaved", "Forecasts go stale"])
+            expect(window.lenses.filter(has_text="Keep")).to_have_count(3)
+            save(window, "vscode.png")
+
+            window.hutch("comment", "remove", "--all")
+            window.timeline.filter(has_text="Make the timeout").click()
             window.run("Hutch: Rewind to Turn…")
             window.choose("Write a test")
             expect(window.preview).to_contain_text("test_client.py  (deleted)")
             expect(window.preview).to_contain_text("timeout=5")
-            window.page.mouse.move(0, 0)
-            picture = Image.open(io.BytesIO(window.page.screenshot()))
-    picture.quantize(128, Image.Quantize.FASTOCTREE).save(
-        REPOSITORY / "docs/images/vscode.png", optimize=True
-    )
+            save(window, "vscode-rewind.png")
 
 
 if __name__ == "__main__":

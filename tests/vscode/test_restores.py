@@ -126,8 +126,8 @@ def test_overwrite_removes_only_text_that_the_preview_showed(window):
 
 
 def test_deleted_files_come_back_and_added_ones_go(window):
-    write(window.root, {"old.txt": BEFORE})
-    window.turn("Rename", {"old.txt": None, "new.txt": AFTER})
+    write(window.root, {"old.txt": "unrelated\n"})
+    window.turn("Replace", {"old.txt": None, "new.txt": AFTER})
     window.open("new.txt")
     window.type_at(5, " mine")
     window.run("Hutch: Undo Last Turn")
@@ -135,7 +135,7 @@ def test_deleted_files_come_back_and_added_ones_go(window):
     expect(window.row("old.txt")).to_contain_text("brought back")
     window.choose("Apply")
     expect(window.toast("2 files changed")).to_be_visible()
-    assert (window.read("old.txt"), window.read("new.txt")) == (BEFORE.encode(), None)
+    assert (window.read("old.txt"), window.read("new.txt")) == (b"unrelated\n", None)
     window.expect_dirty()
 
     window.run("View: Close All Editor Groups")

@@ -104,11 +104,15 @@ class Window:
         self.keyboard.press(key)
 
     def code_action(self, title):
+        self.offered(title).click()
+
+    def offered(self, title):
+        """A row of the menu of code actions."""
         self.run("Quick Fix...")
         action = self.page.locator(".action-widget .monaco-list-row", has_text=title)
         # The menu ignores the pointer until that has moved.
         action.hover(force=True)
-        action.click()
+        return action
 
     def row(self, text):
         return self.rows.filter(has_text=text).first

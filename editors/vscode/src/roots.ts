@@ -28,14 +28,18 @@ export class Roots {
     // Nothing announces a killed restore, a change of settings or the passing of time.
     const clock = setInterval(this.refresh, REFRESH_MS);
     const settings = workspace.createFileSystemWatcher("**/.hutch.toml");
+    const settingsChanged = () => {
+      server.settingsChanged();
+      this.refresh();
+    };
     context.subscriptions.push(
       server.onDidChange(this.refresh),
       workspace.onDidChangeWorkspaceFolders(this.refresh),
       { dispose: () => clearInterval(clock) },
       settings,
-      settings.onDidCreate(this.refresh),
-      settings.onDidChange(this.refresh),
-      settings.onDidDelete(this.refresh),
+      settings.onDidCreate(settingsChanged),
+      settings.onDidChange(settingsChanged),
+      settings.onDidDelete(settingsChanged),
     );
   }
 

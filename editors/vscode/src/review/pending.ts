@@ -10,7 +10,7 @@ import type { Server } from "../server/server";
 
 const GATHER_MS = 500;
 const REST_PER_LOAD = 4;
-const GIT_HEAD = /\/\.git\/(logs\/)?HEAD$/;
+const GIT_REFS = /\/\.git\/(HEAD$|logs|refs\/heads)/;
 
 interface Located {
   workspace: string;
@@ -54,7 +54,7 @@ export class Pending {
     const notice = (uri: Uri) => {
       if (this.hidden) return;
       const isListed = this.watched.has(uri.path);
-      if (isListed || roots.around(uri)?.openTurns.length || GIT_HEAD.test(uri.path)) refreshSoon();
+      if (isListed || roots.around(uri)?.openTurns.length || GIT_REFS.test(uri.path)) refreshSoon();
     };
     const disk = workspace.createFileSystemWatcher("**");
     context.subscriptions.push(

@@ -44,7 +44,7 @@ export class Server {
     context.subscriptions.push(
       workspace.onDidChangeConfiguration((event) => {
         if (event.affectsConfiguration("hutch.serverPath")) inBackground(this.restart());
-        else if (event.affectsConfiguration("hutch") && this.client) inBackground(this.client.sendSettings());
+        else if (event.affectsConfiguration("hutch")) this.settingsChanged();
       }),
       workspace.onDidGrantWorkspaceTrust(() => {
         if (workspace.getConfiguration("hutch").get("serverPath")) inBackground(this.restart());
@@ -53,6 +53,11 @@ export class Server {
         if (this.state === "idle") inBackground(this.restart());
       }),
     );
+  }
+
+  /** The server then has the lenses drawn again. */
+  settingsChanged(): void {
+    if (this.client) inBackground(this.client.sendSettings());
   }
 
   restart(): Promise<void> {
