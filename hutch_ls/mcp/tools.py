@@ -36,6 +36,7 @@ def list(
     """
     if limit < 1:
         raise HutchError("usage", f"The limit is {limit}.", "Give 1 or more.")
+    workspace.require_known(paths)
     history = workspace.list(paths=paths, since=since, all=all, limit=limit)
     turns = [_only(turn, _TURN_FIELDS) for turn in reversed(history.turns)]
     saved = to_json(history.checkpoints[::-1])
@@ -63,6 +64,7 @@ def diff(
     With `to`, `turn` may be any checkpoint, and the patch holds everyone's changes from there to the
     checkpoint `to`, or to "now".
     """
+    workspace.require_known(paths)
     found = workspace.diff(turn, to=to, paths=paths)
     private = privacy.private_diffs(workspace, found.files)
     patch = "".join(_patch(file) for file in found.files if file.path not in private)
@@ -95,6 +97,7 @@ def grep(
     It finds code that has been deleted. `pattern` is a regular expression unless `fixed`. Each match
     names a checkpoint at which `cat` gives the whole file.
     """
+    workspace.require_known(paths)
     found = workspace.grep(pattern, paths=paths, ignore_case=ignore_case, fixed=fixed, seconds=_GREP_SECONDS)
     return paged(_only(privacy.without_private_matches(workspace, found), "matches turns skipped"), page)
 
@@ -126,6 +129,7 @@ def revert(
     some files. Later edits, the user's edits and uncertain changes stay. If a later edit overlaps, nothing
     is written and the outcome is `conflict`. The user can reverse it with `hutch redo`.
     """
+    workspace.require_known(paths)
     result = workspace.revert_own(turn, paths=paths, dry_run=dry_run)
     conflicts = [_only(conflict, "path reason lines") for conflict in result.conflicts]
     answer = _only(result, _REVERT_FIELDS) | {"conflicts": conflicts}

@@ -51,3 +51,5 @@ class Bisected:
     uncertain: bool = False
     skipped: list[Skipped] = field(default_factory=list)
     """What a bisect in place could not bring back as it should be."""
+    leaks: list[str] = field(default_factory=list)
+    """Dependency folders that lead back to the real files, as an editable install does. They can mislead."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from hutch_ls.model.checkpoints import Scope
-from hutch_ls.model.plans import Cut, Restored
+from hutch_ls.model.plans import Cut, ForkOffer, Restored
 from hutch_ls.present.paths import shown
 from hutch_ls.present.reviews import STALE
 from hutch_ls.present.words import brief, some
@@ -81,6 +81,11 @@ def summary(result: Restored) -> str:
 def fork_question(agent: str, cut: Cut) -> str:
     end = f"with turn {cut.turn}" if cut.at_end else f"before turn {cut.turn}"
     return f"Fork the conversation of {agent}, so that it ends {end}?"
+
+
+def fork_by_command(offer: ForkOffer) -> str:
+    """For where the question cannot be answered."""
+    return f"{offer.text} `hutch session fork {offer.checkpoint}` does that."
 
 
 def resume_label(*, is_new: bool) -> str:

@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 import subprocess
@@ -49,6 +50,30 @@ def test_my_edit_and_a_pull(project, hutch, root):
     project.write({"f": "my bug\n"})
     found = hutch.bisect(CHECK, good="2.end")
     assert (found.author, hutch.cat(found.before["f"], "f").text) == ("person", "ok\n")
+
+
+@pytest.mark.parametrize("later_turns", [0, 3])
+def test_a_fault_that_was_undone_is_not_the_answer(project, hutch, later_turns):
+    project.turn({"f": "an early bug\n"})
+    for number in range(4):
+        project.turn({"notes": f"{number}\n"})
+    hutch.revert(1)
+    project.turn({"f": "a later bug\n"})
+    for number in range(later_turns):
+        project.turn({"other": f"{number}\n"})
+    assert hutch.bisect(CHECK, good=1).turn == 6
+
+
+@not_on_windows("making a link needs a privilege")
+def test_dependencies_that_lead_back_to_the_real_files_are_named(project, hutch, root):
+    record = json.dumps({"url": root.as_uri(), "dir_info": {"editable": True}})
+    files = {".venv/lib/python3.11/site-packages/app-1.dist-info/direct_url.json": record}
+    files |= {"node_modules/@app/readme": "", "web/node_modules/.pnpm/a/index.js": "", "core/index.js": ""}
+    project.write(files | {".gitignore": ".venv\nnode_modules\n"})
+    (root / "node_modules/@app/core").symlink_to("../../core")
+    (root / "web/node_modules/a").symlink_to(".pnpm/a")
+    project.turn({"f": "bug\n"})
+    assert hutch.bisect(CHECK).leaks == [".venv", "node_modules"]
 
 
 def test_skipped_states(project, hutch):

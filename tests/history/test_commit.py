@@ -134,3 +134,10 @@ def test_the_first_commit_and_no_repository(root):
     git(root, "config", "user.email", "me@example.invalid")
     assert project.hutch.commit(1).message == "Turn 1"
     assert git(root, "status", "--porcelain") == ""
+
+
+def test_a_file_that_was_only_announced_to_git_leaves_nothing_staged(project, hutch, root):
+    project.turn({"new": "text\n"})
+    git(root, "add", "-N", "new")
+    hutch.commit(1)
+    assert git(root, "status", "--short") == ""

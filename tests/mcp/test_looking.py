@@ -75,6 +75,7 @@ def test_files_as_people_save_them(agent, root):
         ("list", {"limit": "many"}, "Bad `limit`"),
         ("diff", {"turn": 1.1}, "Bad `turn`"),
         ("diff", {"page": 0}, "no page 0"),
+        ("grep", {"pattern": "1", "paths": ["*.py"]}, "There is no *.py"),
         ("rewind", {}, "no tool 'rewind'"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -20,26 +21,41 @@ from hutch_ls.text.patch import git_patch
 from hutch_ls.workspace import Workspace
 
 _PLACE = re.compile(r"(?s)(.+):([0-9]{1,9})(?:-([0-9]{1,9}))?")
+_ID, _PART_OF_AN_ID = re.compile(r"(?i)[0-9a-f]{8}"), re.compile(r"(?i)[0-9a-f]{1,7}")
 _path_option = click.option("--path", "paths", type=PATH, multiple=True, help="Only this file or folder.")
 
 
 def _choice_options(command: Callable[..., None]) -> Callable[..., None]:
-    ids = click.argument("ids", metavar="[ID]...", nargs=-1)
+    ids = click.argument("ids", metavar="[ID]...", nargs=-1, callback=_check_ids)
     turn = click.option("--turn", metavar="N", shell_complete=turns, help="Only what this turn did.")
     everything = click.option("--all", is_flag=True, help="Everything that is pending.")
     return ids(turn(everything(command)))
 
 
+def _check_ids(context: click.Context, _: click.Parameter, ids: tuple[str, ...]) -> tuple[str, ...]:
+    """What was never an id must not be called one that has changed."""
+    for word in ids:
+        if not _ID.fullmatch(word.strip()) and os.path.lexists(word):
+            raise click.UsageError(f"To {context.info_name} a whole file, give `--path {shlex.quote(word)}`.")
+        if word.isdecimal() and len(word) < 4:
+            raise click.UsageError(f"To {context.info_name} a whole turn, give `--turn {word}`.")
+        if _PART_OF_AN_ID.fullmatch(word):
+            raise click.UsageError(f"{word} is only part of an id. `hutch review --list` gives them whole.")
+    return ids
+
+
 @click.command()
+@click.argument("files", metavar="[FILE]...", type=PATH, nargs=-1)
 @_path_option
 @click.option("--list", "listed", is_flag=True, help="Print the hunks with their ids, and open no screen.")
 @json_option
-def review(paths: tuple[str, ...], listed: bool) -> None:
+def review(files: tuple[str, ...], paths: tuple[str, ...], listed: bool) -> None:
     """Go through what the agents changed, and keep or reject each hunk.
 
     Your own edits are left out. At a terminal it fills the screen, and ? lists the keys.
     Piped, the output is a patch from the text last kept to the text now.
     """
+    paths += files
     with current_workspace() as workspace:
         check_paths(workspace, paths)
         if can_ask() and sys.stdout.isatty() and not listed and os.environ.get("TERM") != "dumb":
@@ -100,7 +116,8 @@ def add(place: str, text: str) -> None:
     with current_workspace() as workspace:
         check_paths(workspace, [path])
         added = workspace.comment_add(path, first, text, lines=last - first + 1)
-    told = f"Comment {added.id} on {shown(added.path)}:{added.line} goes to the agent with your next prompt."
+    place = f"{shown(added.path)}:{first}" + f"-{last}" * (last > first)
+    told = f"Comment {added.id} on {place} goes to the agent with your next prompt."
     report(added, [paint(told)])
 
 

@@ -99,6 +99,7 @@ def rewind(turn: str, **given: Any) -> None:
 
 @click.command()
 @click.argument("turn", metavar="N[.A]|rK", shell_complete=turns)
+@click.argument("files", metavar="[FILE]...", type=PATH, nargs=-1)
 @click.option(
     "--hunk",
     "hunks",
@@ -126,6 +127,7 @@ def reapply(turn: str, **given: Any) -> None:
 
 @click.command()
 @click.argument("checkpoint", shell_complete=checkpoints)
+@click.argument("files", metavar="[FILE]...", type=PATH, nargs=-1)
 @restore_options
 def restore(checkpoint: str, **given: Any) -> None:
     """Make the files exactly what they were at a checkpoint.
@@ -145,6 +147,7 @@ def recover() -> None:
 
 
 def perform(operation: Callable[..., Restored], *target: str, yes: bool, force: bool, **given: Any) -> None:
+    given["paths"] += given.pop("files", ())
     if force:
         if given["on_conflict"] not in (None, "overwrite"):
             raise click.UsageError(f"--force contradicts --on-conflict {given['on_conflict']}.")

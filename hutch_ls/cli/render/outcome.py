@@ -73,8 +73,9 @@ def _title(result: Restored, words: str) -> str:
     paths = {file.path for file in without_old_names(result.files)}
     if _is_blocked(result):
         paths.update(conflict.path for conflict in result.conflicts)
-    facts.append(count(len(paths), "file"))
-    return paint(words, "strong") + paint(f" ({'; '.join(facts)})")
+    if result.operation != "reject":  # Its own words count the files.
+        facts.append(count(len(paths), "file"))
+    return paint(words, "strong") + paint(f" ({'; '.join(facts)})" if facts else "")
 
 
 def _is_blocked(plan: Restored) -> bool:

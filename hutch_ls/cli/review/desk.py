@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
-from hutch_ls.agents.fork import resume
+from hutch_ls.agents.fork import offer
 from hutch_ls.cli.review.looks import Tints
 from hutch_ls.model.plans import Restored
+from hutch_ls.present.titles import fork_by_command
 from hutch_ls.workspace import Workspace
 
 _Arguments = ParamSpec("_Arguments")
@@ -43,8 +44,10 @@ class Desk:
     async def carry_out(self, restore: Restore, **options: Any) -> Restored:
         result = await self.call(restore, **options)
         if result.cut:
-            await self.call(resume, self.workspace, result)
-        if result.resume:
+            await self.call(offer, self.workspace, result)
+        if result.fork_offer:
+            self.parting = [fork_by_command(result.fork_offer)]
+        elif result.resume:
             self.parting = [f"{result.resume_label}: {result.resume}"]
         return result
 

@@ -24,6 +24,7 @@ from hutch_ls.model.checkpoints import Skipped
 from hutch_ls.model.entries import DISK, Entry, Step
 from hutch_ls.model.errors import HutchError
 from hutch_ls.model.plans import Restored
+from hutch_ls.present.paths import shown
 from hutch_ls.present.reasons import why
 from hutch_ls.present.words import some
 from hutch_ls.store.store import Store
@@ -62,7 +63,7 @@ class InPlace:
             _require_quiet(work)
             result = _write(work, _new_plan(work), entries)
         if left := result.skipped:
-            message = f"Bisect stopped, since {left[0].path} cannot be set back: {left[0].reason}."
+            message = f"Bisect stopped, since {shown(left[0].path)} cannot be set back: {left[0].reason}."
             raise HutchError("cannot-bisect", message, "Try it without --in-place.")
 
 
@@ -70,7 +71,7 @@ def _require_quiet(work: Work) -> None:
     for turn in work.store.turns.open():
         message = f"Turn {turn.number} has not ended, and its agent would see old files."
         raise HutchError("turn-open", message, "Wait for it, or bisect without --in-place.")
-    if unsaved := [buffer.path for editor in work.editors for buffer in editor.buffers]:
+    if unsaved := [shown(buffer.path) for editor in work.editors for buffer in editor.buffers]:
         raise HutchError("unsaved", f"There is unsaved text in {some(unsaved)}.", "Save it first.")
 
 

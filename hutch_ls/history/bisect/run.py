@@ -10,6 +10,7 @@ from itertools import groupby
 from hutch_ls.history import refs
 from hutch_ls.history.bisect import timeline
 from hutch_ls.history.bisect.in_place import InPlace, borrowed_workspace
+from hutch_ls.history.bisect.leaks import leading_back
 from hutch_ls.history.bisect.scratch import Scratch, scratch_copy
 from hutch_ls.history.bisect.timeline import Stage
 from hutch_ls.history.capture.snapshots import capture
@@ -54,6 +55,8 @@ def bisect(
         trials = _Trials(stages, place, command, where, on_trial)
         trials.check_ends(in_place)
         good, bad = trials.narrow()
+        if isinstance(place, Scratch):
+            result.leaks = leading_back(context.root, place.linked)
     result.runs = len(trials.verdicts)
     with context.reading() as store:
         _describe(store, stages[good:bad], result)
@@ -94,7 +97,9 @@ class _Trials:
         shown, hint = shlex.join(self._command), "" if in_place else f" {_IN_PLACE_HINT}"
         bad = self._try(len(self._stages), 0)
         if self._trouble:
-            raise HutchError("cannot-run", f"`{shown}` cannot be run: {self._trouble}.", "Check the command.")
+            is_quoted = len(self._command) == 1 and " " in self._command[0]
+            mend = f"For a line of shell, give `-- sh -c {shown}`." if is_quoted else "Check the command."
+            raise HutchError("cannot-run", f"`{shown}` cannot be run: {self._trouble}.", mend)
         good = self._try(0, 0)
         if "skipped" in (good, bad):
             end = "good" if good == "skipped" else "bad"
@@ -110,15 +115,31 @@ class _Trials:
             raise HutchError("cannot-bisect", message, "Give other ends with --good and --bad.")
 
     def narrow(self) -> tuple[int, int]:
-        """The nearest states that pass and fail."""
+        """The nearest states that pass and fail. A fault that an undo has mended is not the one sought."""
+        good, bad = self._halve(0)
+        while mended := self._mended_at(good, bad):
+            good, bad = self._halve(mended)
+        return good, bad
+
+    def _halve(self, good: int) -> tuple[int, int]:
         stages = self._stages
-        good, bad = 0, len(stages)
+        bad = min(at for at, verdict in self.verdicts.items() if at > good and verdict == "fails")
+        good = max(at for at, verdict in self.verdicts.items() if at < bad and verdict == "passes")
         between_turns = [at for at in range(1, bad) if stages[at - 1].owner != stages[at].owner]
         for states in (between_turns, range(bad)):
             while left := [at for at in states if good < at < bad and at not in self.verdicts]:
                 verdict = self._try(at := left[len(left) // 2], len(left))
                 good, bad = (at, bad) if verdict == "passes" else (good, at if verdict == "fails" else bad)
         return good, bad
+
+    def _mended_at(self, good: int, bad: int) -> int | None:
+        """A later state that passes, just after a restore of the suspects' files."""
+        paths = {c.path for stage in self._stages[good:bad] if stage.is_taken_back for c in stage.changes}
+        for at, stage in enumerate(self._stages[bad:], bad + 1):
+            is_candidate = stage.owner.restore and any(change.path in paths for change in stage.changes)
+            if is_candidate and (self.verdicts.get(at) or self._try(at, len(self._stages) - at)) == "passes":
+                return at
+        return None
 
     def _try(self, index: int, left: int) -> Verdict:
         entries = timeline.state(self._stages, index)

@@ -29,6 +29,8 @@ def scratch_copy(context: Context, tree: Mapping[str, Entry]) -> Iterator["Scrat
 class Scratch:
     def __init__(self, context: Context, folder: str, tree: Mapping[str, Entry]) -> None:
         self.folder = folder
+        self.linked: set[str] = set()
+        """The dependency folders that are links to the real ones."""
         self._context, self._tree = context, tree
         self._written: dict[str, tuple[Entry, bytes]] = {}
 
@@ -66,6 +68,7 @@ class Scratch:
             elif not self._stamp(path):
                 if os.path.isdir(real) and is_dependency:
                     os.symlink(real, replica.make_parents(path), target_is_directory=True)
+                    self.linked.add(path)
                 elif os.path.isfile(real) and os.path.getsize(real) <= _MAX_BORROWED_BYTES:
                     shutil.copy2(real, replica.make_parents(path))
 

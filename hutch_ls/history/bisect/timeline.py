@@ -24,6 +24,7 @@ class Stage(NamedTuple):
     action: int | None
     changes: list[Change]
     uncertain: bool
+    is_taken_back: bool
 
 
 def stages(store: Store, first: int, last: int) -> list[Stage]:
@@ -47,8 +48,14 @@ def stages(store: Store, first: int, last: int) -> list[Stage]:
         return Owner(change.author, None, restore.id if restore else None), None
 
     groups = ((key, list(group)) for key, group in groupby(changes, maker))
+    stands = {change.id for change in standing.not_undone(store, changes)}
     return [
-        Stage(*key, group, any(standing.is_doubtful(claims.get(c.id, ()), working) for c in group))
+        Stage(
+            *key,
+            group,
+            uncertain=any(standing.is_doubtful(claims.get(c.id, ()), working) for c in group),
+            is_taken_back=not any(c.id in stands for c in group),
+        )
         for key, group in groups
     ]
 

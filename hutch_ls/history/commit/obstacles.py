@@ -7,6 +7,7 @@ from hutch_ls.history.query.committed import committed_turns
 from hutch_ls.history.versions import standing
 from hutch_ls.model.entries import Change
 from hutch_ls.model.errors import HutchError
+from hutch_ls.present.paths import shown
 from hutch_ls.present.words import brief, some
 from hutch_ls.store.store import Store
 from hutch_ls.worktree.git.queries import Blob
@@ -23,12 +24,12 @@ def explain(
     needs = {path: _needed(root, store, replay, turns, *misfit) for path, misfit in misfits.items()}
     if needed := store.turns.by_numbers({number for each in needs.values() for number in each}):
         named = some(f"turn {turn.number} ('{brief(turn.prompt, 40)}')" for turn in needed)
-        where = some(path for path, each in needs.items() if each)
+        where = some(shown(path) for path, each in needs.items() if each)
         message = f"{subject} builds on {named}, not yet committed, in {where}."
         first = needed[0].number
         hint = f"Run `hutch commit {first}` first, or all at once: `hutch commit {first}..{max(turns)}`."
         return HutchError("depends", message, hint)
-    message = f"{subject} does not fit the last commit in {some(misfits)}."
+    message = f"{subject} does not fit the last commit in {some(map(shown, misfits))}."
     hint = "It builds on an edit of yours that is not committed, or a commit has changed the same lines."
     return HutchError("does-not-fit", message, f"{hint} `git add -p` lets you choose by hand.")
 

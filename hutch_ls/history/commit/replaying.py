@@ -40,7 +40,8 @@ class Replay:
 
     def staged_after(self, staged: Blob, old: Blob, new: Blob) -> Blob:
         """What was staged stays so, on top of the new commit."""
-        if staged in (old, new):
+        is_only_announced = not old.id and not self._entry(staged).size  # By `git add -N`.
+        if staged in (old, new) or is_only_announced:
             return new
         pair: Pair = (self._entry(new), self._entry(old))
         return self.stored(take_back(self.draft, [pair], self._entry(staged)).kept, None)

@@ -18,6 +18,7 @@ from hutch_ls.model.deeds import Committed
 from hutch_ls.model.entries import ABSENT, Change, Entry, ancestors
 from hutch_ls.model.errors import HutchError
 from hutch_ls.model.turns import FileChange
+from hutch_ls.present.paths import shown
 from hutch_ls.present.reasons import why
 from hutch_ls.present.words import some
 from hutch_ls.store.store import Store
@@ -85,7 +86,7 @@ def _changes(store: Store, result: Committed, uncertain: str | None) -> list[Cha
     }
     paths = sorted({change.path for change in doubted})
     if doubted and uncertain is None:
-        message = f"The changes to {some(paths)} may be someone else's, so nothing was committed."
+        message = f"The changes to {some(map(shown, paths))} may be someone else's, so nothing was committed."
         hint = "`hutch diff` shows them. Add `--uncertain commit` or `--uncertain skip`."
         raise HutchError("uncertain", message, hint)
     if uncertain == "skip":

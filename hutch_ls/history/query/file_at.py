@@ -10,6 +10,7 @@ from hutch_ls.history.versions.draft import Draft
 from hutch_ls.model.entries import ABSENT, Entry, Kind
 from hutch_ls.model.errors import HutchError
 from hutch_ls.model.past import FileAt
+from hutch_ls.present.paths import shown
 from hutch_ls.present.reasons import why
 from hutch_ls.store.store import Store
 from hutch_ls.text.encoding import decode, text_bytes
@@ -24,7 +25,7 @@ def cat(context: Context, ref: int | str, file: str) -> FileAt:
             change, entry = version
             names = {stay.path for stay in Trail(store, Draft(store.contents)).stays(path)}
             if change.path not in names:
-                message = f"{ref} is a version of {change.path}, not of {path}."
+                message = f"{ref} is a version of {shown(change.path)}, not of {shown(path)}."
                 raise HutchError("no-such-file", message, _LOG_HINT)
             return _read(store, ref, path, entry)
     with reading_at(context, ref) as (store, snapshot):
@@ -33,12 +34,12 @@ def cat(context: Context, ref: int | str, file: str) -> FileAt:
 
 def _read(store: Store, ref: int | str, path: str, entry: Entry) -> FileAt:
     if entry == ABSENT:
-        raise HutchError("no-such-file", f"There is no {path} at checkpoint {ref}.", _LOG_HINT)
+        raise HutchError("no-such-file", f"There is no {shown(path)} at checkpoint {ref}.", _LOG_HINT)
     if entry.kind is Kind.FOLDER:
         hint = "Name a file. `hutch copy CHECKPOINT DIR` gives whole folders."
-        raise HutchError("no-such-file", f"{path or '.'} is a folder at checkpoint {ref}.", hint)
+        raise HutchError("no-such-file", f"{shown(path)} is a folder at checkpoint {ref}.", hint)
     if entry.content is None:
-        message = f"{path} was not captured at checkpoint {ref}: {why(entry.note)}."
+        message = f"{shown(path)} was not captured at checkpoint {ref}: {why(entry.note)}."
         raise HutchError("not-captured", message, "`hutch status` lists what is not protected.")
     data = store.contents.get(entry.content)
     text = decode(data)

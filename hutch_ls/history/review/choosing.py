@@ -37,7 +37,8 @@ class Choice:
             raise HutchError(
                 "usage", message, "Give hunks' ids from `hutch review`, --path, --turn or --all."
             )
-        return Choice((ids,) if isinstance(ids, str) else tuple(dict.fromkeys(ids)), tuple(paths), turn)
+        tidy = (id.strip().lower() for id in ([ids] if isinstance(ids, str) else ids))
+        return Choice(tuple(dict.fromkeys(tidy)), tuple(paths), turn)
 
     def turn_number(self, book: Book) -> int | None:
         if self.turn is None:

@@ -4,6 +4,8 @@ import os
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import lru_cache
+from itertools import dropwhile, pairwise
+from typing import NamedTuple
 
 from hutch_ls.history.capture.claims import Claimants
 from hutch_ls.history.versions.draft import Draft
@@ -16,6 +18,12 @@ from hutch_ls.worktree.git.program import NoAnswerError
 
 _LINK_MODE = 0o120000
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:"
+
+
+class _Step(NamedTuple):
+    old: str
+    new: str
+    message: str
 
 
 def versions(
@@ -49,11 +57,35 @@ def unrecorded(root: str, store: Store) -> Iterator[CommitRow]:
 
 @lru_cache(maxsize=16)
 def _changed(repository: str, old: str, new: str) -> dict[str, int]:
-    """Each file's new mode. After an amend or a rebase, the change is from where the two parted."""
+    """Each file's new mode. After an amend, the change is from where the two parted."""
     with suppress(NoAnswerError):
         files = queries.tree_diff(repository, old and queries.merge_base(repository, new, [old]), new)
-        return {name: blob.mode for name, (_, blob) in files.items()}
+        steps = _steps(repository, old, new)
+        names = files.keys() & _committed_in(repository, steps) if _carries_commits(steps) else files
+        return {name: files[name][1].mode for name in names}
     return {}
+
+
+def _steps(repository: str, old: str, new: str) -> list[_Step]:
+    """Where HEAD went in between. Empty if its log does not say."""
+    log = dropwhile(lambda entry: entry.commit != new, queries.reflog(repository, ["HEAD"]))
+    steps = []
+    for entry, before in pairwise(log):
+        steps.append(_Step(before.commit, entry.commit, entry.message))
+        if before.commit == old and entry.commit != old:
+            return steps
+    return []
+
+
+def _carries_commits(steps: list[_Step]) -> bool:
+    """To rebase or merge an agent's commit is not to have looked at it."""
+    messages = (step.message for step in steps if not step.message.endswith("Fast-forward"))
+    return any(message.startswith(("rebase", "pull", "merge", "commit (merge)")) for message in messages)
+
+
+def _committed_in(repository: str, steps: list[_Step]) -> set[str]:
+    own = (step for step in steps if step.message.startswith(("commit:", "commit (amend)")))
+    return {name for step in own for name in queries.tree_diff(repository, step.old, step.new)}
 
 
 def _entry(draft: Draft, mode: int, data: bytes | None) -> Entry:

@@ -13,6 +13,7 @@ from hutch_ls.model.as_json import to_json
 from hutch_ls.model.errors import HutchError
 from hutch_ls.model.plans import ForkOffer, Question, Restored
 from hutch_ls.present.questions import MARKERS
+from hutch_ls.present.titles import fork_by_command
 from hutch_ls.server.editor.client import CannotAskError
 from hutch_ls.server.editor.previews import show_patch
 from hutch_ls.server.features import phrases
@@ -180,8 +181,7 @@ class _Dialogue:
                 job = partial(fork.fork, self._root.workspace, checkpoint=offer.checkpoint)
                 self._client.show(phrases.forked(self._root.submit(job).result()), types.MessageType.Info)
         except CannotAskError:
-            how = f"`hutch session fork {offer.checkpoint}` in a terminal does that."
-            self._client.show(f"{offer.text} {how}", types.MessageType.Info)
+            self._client.show(fork_by_command(offer), types.MessageType.Info)
         except HutchError as error:
             self._client.complain_of(error)
 

@@ -52,6 +52,25 @@ def test_the_agents_commit_keeps_nothing_nor_does_my_visit_to_another_branch(pro
     assert pending(hutch) == BOTH
 
 
+@pytest.mark.parametrize(
+    ("script", "left"),
+    [
+        ("git rebase -q main", BOTH),
+        ("git merge -q main -m merged", BOTH),
+        ("git checkout -q main; git merge -q work -m merged", BOTH),
+        ("echo mine >> new; save mine; git rebase -q main", {"f": BOTH["f"]}),
+    ],
+)
+def test_my_rebase_or_merge_of_the_agents_commit_keeps_nothing(project, hutch, script, left):
+    agent(project, "git checkout -qb work; save theirs")
+    shell(project.root, "git checkout -q main; sed -i s/c/upstream/ f; save upstream")
+    hutch.save("on main")
+    shell(project.root, "git checkout -q work")
+    hutch.save("back")
+    shell(project.root, script)
+    assert pending(hutch) == left
+
+
 def test_my_commit_between_an_agents_calls(project, hutch):
     hutch.begin_turn("s", reports_actions=True)
     shell(project.root, "save all")

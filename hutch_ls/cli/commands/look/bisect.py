@@ -9,11 +9,13 @@ from pathlib import Path
 
 import click
 
+from hutch_ls.cli.completing import checkpoints
 from hutch_ls.cli.here import here
 from hutch_ls.cli.opening import current_workspace, end_progress
 from hutch_ls.cli.render.output import Exit, json_option, paint, report, say
 from hutch_ls.cli.render.phrases import change_lines, section, skipped_lines
 from hutch_ls.model.deeds import Bisected, Trial
+from hutch_ls.present.paths import shown
 from hutch_ls.present.words import brief, count, some
 
 _LOOKS = {"passes": "good", "fails": "bad", "skipped": "warning"}
@@ -22,8 +24,15 @@ _MAX_WAYS = 5
 
 @click.command(context_settings={"allow_interspersed_args": False})
 @click.argument("command", metavar="-- CMD...", nargs=-1, required=True)
-@click.option("--good", metavar="CHECKPOINT", help="Where it passes.  [default: the oldest active turn]")
-@click.option("--bad", metavar="CHECKPOINT", help="Where it fails.  [default: now]")
+@click.option(
+    "--good",
+    metavar="CHECKPOINT",
+    shell_complete=checkpoints,
+    help="Where it passes.  [default: the oldest active turn]",
+)
+@click.option(
+    "--bad", metavar="CHECKPOINT", shell_complete=checkpoints, help="Where it fails.  [default: now]"
+)
 @click.option("--in-place", is_flag=True, help="Run in the workspace, and come back afterwards.")
 @json_option
 def bisect(command: tuple[str, ...], good: str | None, bad: str | None, in_place: bool) -> None:
@@ -74,6 +83,11 @@ def _lines(found: Bisected, root: Path) -> Iterator[str]:
     yield from change_lines(found.files)
     if found.uncertain:
         yield paint("Some of these changes may be someone else's.", "warning")
+    if found.leaks:
+        doubt = (
+            f"Through {some(map(shown, found.leaks))}, the command may have read today's files, not the old."
+        )
+        yield paint(f"{doubt} --in-place makes sure.", "warning")
     if found.revert:
         yield f"`hutch diff {found.revert}` shows it, and `hutch revert {found.revert}` takes it back."
     else:

@@ -42,6 +42,9 @@ def diff(words: tuple[str, ...], to: str | None, paths: tuple[str, ...], stat: b
     """
     with current_workspace() as workspace:
         turn = words[0] if words and _names_a_point(workspace, words[0], to) else None
+        if turn and words[1:] and is_numbered(words[1]) and not os.path.lexists(absolute(words[1])):
+            ways = f"`hutch diff {turn}..{words[1]}`, or `hutch diff {turn} --to {words[1]}` with your edits"
+            raise click.UsageError(f"For more than one turn, give {ways}.")
         files = [PATH.convert(word, None, None) for word in words[turn is not None :]]
         workspace.require_known(files)
         check_paths(workspace, paths)

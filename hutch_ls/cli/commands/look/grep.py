@@ -32,6 +32,7 @@ def grep(pattern: str, files: tuple[str, ...], ignore_case: bool, fixed: bool, l
     or folder is. Each line is listed with the turns that added and removed it.
     """
     with current_workspace() as workspace:
+        workspace.require_known(files)
         found = workspace.grep(pattern, paths=files, ignore_case=ignore_case, fixed=fixed, limit=limit)
     report(found, paged(_lines(found, workspace.root)), Exit.LEFT_OUT if found.skipped else Exit.DONE)
 
