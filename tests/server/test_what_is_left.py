@@ -102,6 +102,12 @@ def test_the_hunks_of_all_a_files_turns_can_be_had(plugin, root, turn):
     assert [h["turn"] for h in plugin.request("hutch/hunks", asked | {"all": True})["hunks"]] == [
         *range(1, 8)
     ]
+    at = {"line": 1, "character": 0}
+    place = {"textDocument": asked, "range": {"start": at, "end": at}, "context": {"diagnostics": []}}
+    offered = plugin.request("textDocument/codeAction", place)
+    assert "Revert this hunk (turn 2, line 2)" in [
+        action["title"].replace("\u200b", "") for action in offered
+    ]
 
 
 def test_a_redo_that_names_its_restore_reverses_that_one_once(plugin, root, turn):

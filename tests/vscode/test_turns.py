@@ -38,6 +38,8 @@ def hutch(window, monkeypatch):
         monkeypatch.setenv(name, window.code_server.env[name])
     with open_workspace(window.root) as workspace:
         yield workspace
+        for each in workspace.sessions():
+            workspace.end_session(each.session)
 
 
 def turn(window, hutch, prompt, files, session="chat"):
@@ -130,6 +132,43 @@ def test_what_was_taken_back_is_marked_in_the_timeline_and_in_open_diffs(window,
     whole.click()
 
 
+def test_a_checkpoint_has_files_and_a_plan_can_leave_some_out(window, hutch):
+    paths = ["p.cfg", "q.cfg", "r.cfg"]
+    write(window.root, dict.fromkeys(paths, OLD))
+    window.hutch("save", "before refactor")
+    window.run("Hutch: Save Checkpoint…")
+    expect(window.picker).to_contain_text("A name for the present state")
+    window.keyboard.type("before refactor \n")
+    expect(window.picker).to_contain_text("already a checkpoint")
+    window.keyboard.type("2\n")
+    expect(window.page.locator(".statusbar")).to_contain_text('Saved checkpoint "before refactor 2"')
+
+    write(window.root, dict.fromkeys(paths, NEW))
+    saved = row(window, "before refactor 2")
+    saved.click()
+    row(window, "p.cfg").click()
+    expect(window.tab("p.cfg (since before refactor 2)")).to_be_visible()
+    window.group.locator(".editor.modified:visible").click()
+    window.run("Hutch: Revert File…")
+    expect(window.picker).to_contain_text("Restore p.cfg")
+    window.dismiss()
+    press(window, row(window, "p.cfg"), "Restore File", window.row("Apply"))
+    window.choose("Apply")
+    expect(row(window, "p.cfg")).to_have_count(0)
+    assert [window.read(path).decode() for path in paths] == [OLD, NEW, NEW]
+
+    press(window, saved, "Restore Checkpoint", window.row("Apply"))
+    window.choose("Leave Files Out")
+    expect(window.picker.locator(".quick-input-title")).to_have_text("Leave Files Out")
+    window.choose("q.cfg")
+    window.picker.get_by_role("button", name="OK").click()
+    expect(window.picker).to_contain_text("leaving out q.cfg")
+    window.choose("Apply")
+    window.expect_disk("r.cfg", OLD)
+    assert window.read("q.cfg") == NEW.encode()
+    saved.click()
+
+
 def test_a_real_agents_reverted_turn_says_so(window, hutch, tmp_path):
     write(window.root, {"real.txt": OLD})
     with closing(Network(tmp_path)) as network:
@@ -145,7 +184,6 @@ def test_a_real_agents_reverted_turn_says_so(window, hutch, tmp_path):
     expect(window.status).to_have_text(f"Turn {done.turn}: code taken back")
     expect(row(window, "Shout")).to_contain_text("code taken back")
     assert window.read("real.txt") == OLD.encode()
-    hutch.end_session(done.session)
 
 
 def test_lines_and_edits_keep_their_authors_and_markers_are_opened(window, hutch):
@@ -193,14 +231,15 @@ def test_changes_that_are_hard_to_see(window, hutch):
 
     window.open("latin.txt")
     expect(window.lenses.filter(has_text="Fiddle")).to_be_visible()
-    window.run("Hutch: Toggle Inline Diff")
-    expect(window.editor.locator(".dirty-diff-glyph")).to_have_count(1)
-    window.run("Hutch: Hide Inline Diff")
+    expect_equal(window.notes, ["− café 1"])
     window.go_to_line(2)
     window.run("Show or Focus Hover")
     window.hover.get_by_text(f"Show turn {number}").click()
     expect(window.tab(f"Hutch: turn {number}")).to_be_visible()
-    window.hutch("session", "end", "cli")
+    window.tab("latin.txt").click()
+    window.run("Hutch: Toggle Inline Diff")
+    expect(window.editor.locator(".dirty-diff-glyph")).to_have_count(1)
+    window.run("Hutch: Hide Inline Diff")
 
 
 def test_a_row_that_is_clicked_during_a_refresh_acts_on_no_other_file(window, hutch):
@@ -248,8 +287,6 @@ def test_a_redo_button_reverses_its_own_restore_once(window, hutch):
     expect(window.row("Add middle")).to_contain_text("code taken back")
     window.dismiss()
     assert window.read("middle") is None
-    for name in names:
-        hutch.end_session(name)
 
 
 def functions(names, gap):
@@ -301,43 +338,6 @@ def test_a_live_run_is_refused_before_any_question(window, hutch):
         expect(window.picker).to_be_hidden()
         hutch.end_turn("chat")
     window.tidy()
-
-
-def test_a_checkpoint_has_files_and_a_plan_can_leave_some_out(window, hutch):
-    paths = ["p.cfg", "q.cfg", "r.cfg"]
-    write(window.root, dict.fromkeys(paths, OLD))
-    window.hutch("save", "before refactor")
-    window.run("Hutch: Save Checkpoint…")
-    expect(window.picker).to_contain_text("A name for the present state")
-    window.keyboard.type("before refactor \n")
-    expect(window.picker).to_contain_text("already a checkpoint")
-    window.keyboard.type("2\n")
-    expect(window.page.locator(".statusbar")).to_contain_text('Saved checkpoint "before refactor 2"')
-
-    write(window.root, dict.fromkeys(paths, NEW))
-    saved = row(window, "before refactor 2")
-    saved.click()
-    row(window, "p.cfg").click()
-    expect(window.tab("p.cfg (since before refactor 2)")).to_be_visible()
-    window.group.locator(".editor.modified:visible").click()
-    window.run("Hutch: Revert File…")
-    expect(window.picker).to_contain_text("Restore p.cfg")
-    window.dismiss()
-    press(window, row(window, "p.cfg"), "Restore File", window.row("Apply"))
-    window.choose("Apply")
-    expect(row(window, "p.cfg")).to_have_count(0)
-    assert [window.read(path).decode() for path in paths] == [OLD, NEW, NEW]
-
-    press(window, saved, "Restore Checkpoint", window.row("Apply"))
-    window.choose("Leave Files Out")
-    expect(window.picker.locator(".quick-input-title")).to_have_text("Leave Files Out")
-    window.choose("q.cfg")
-    window.picker.get_by_role("button", name="OK").click()
-    expect(window.picker).to_contain_text("leaving out q.cfg")
-    window.choose("Apply")
-    window.expect_disk("r.cfg", OLD)
-    assert window.read("q.cfg") == NEW.encode()
-    saved.click()
 
 
 def notebook(source):
