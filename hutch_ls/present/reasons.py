@@ -34,7 +34,7 @@ def why(note: str) -> str:
 
 
 def in_use(processes: Iterable[tuple[int, str]]) -> str:
-    who = some(f"{name} (process {pid})" for pid, name in processes)
+    who = some(f"{name} (process {pid})" if pid else "another program" for pid, name in processes)
     return f"this database is open in {who}; stop that process, and run this again"
 
 

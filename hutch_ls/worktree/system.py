@@ -10,7 +10,9 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from operator import methodcaller
 
-if sys.platform != "win32":
+if sys.platform == "win32":
+    import _winapi
+else:
     import fcntl
     import resource
 
@@ -23,6 +25,7 @@ CREATE_FLAGS = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY
 REWRITE_FLAGS = READ_FLAGS | os.O_WRONLY
 BIRTH_IS_INHERITED = sys.platform != "linux"
 """Whether a file that is written anew can take on the birth time of the one before it."""
+_DELETE, _SHARE_ALL, _SHARING_VIOLATION = 0x10000, 7, 32
 _FS_IOC_GETVERSION = 0x80087601
 _AT_FDCWD, _AT_SYMLINK_NOFOLLOW, _STATX_BTIME = -100, 0x100, 0x800
 
@@ -71,6 +74,16 @@ def status_at(file: str) -> os.stat_result:
 def is_lock_error(error: OSError) -> bool:
     """Whether another program's lock may be the cause. Windows gives the same error for a lack of rights."""
     return sys.platform == "win32" and error.errno == errno.EACCES
+
+
+def is_held_open(file: str) -> bool:
+    """Whether Windows would refuse to replace the file, because a program has it open."""
+    if sys.platform == "win32":
+        try:
+            _winapi.CloseHandle(_winapi.CreateFile(file, _DELETE, _SHARE_ALL, 0, _winapi.OPEN_EXISTING, 0, 0))
+        except OSError as error:
+            return error.winerror == _SHARING_VIOLATION
+    return False
 
 
 def usable_cores() -> int:

@@ -10,6 +10,7 @@ import pytest
 from hutch_ls import HutchError, Workspace
 from hutch_ls.worktree import homes, system
 from tests.support import git, tree, write
+from tests.systems import not_under_wine, only_on_linux
 
 
 def work(folder, prompt):
@@ -30,6 +31,7 @@ def undone(folder):
 
 
 @pytest.mark.parametrize("moves", [("x/y/p", "x/y/q"), ("x", "z"), ("x/y/p", "p")])
+@not_under_wine("its file numbers may be reused, so Hutch follows no folder by them")
 def test_it_follows_a_move_and_a_stranger_gets_none(tmp_path, moves):
     old, new = tmp_path / "x/y/p", tmp_path / "x/y/p".replace(*moves, 1)
     work(old, "mine")
@@ -41,6 +43,7 @@ def test_it_follows_a_move_and_a_stranger_gets_none(tmp_path, moves):
     assert (undone(new), undone(old)) == ("before mine", "before theirs")
 
 
+@not_under_wine("its file numbers may be reused, so Hutch follows no folder by them")
 def test_two_projects_swap_names(tmp_path):
     for name in "pq":
         work(tmp_path / name, name)
@@ -49,6 +52,7 @@ def test_two_projects_swap_names(tmp_path):
     assert (undone(tmp_path / "p"), undone(tmp_path / "q")) == ("before q", "before p")
 
 
+@not_under_wine("its file numbers may be reused, so Hutch follows no folder by them")
 def test_a_copy_takes_nothing_even_at_the_old_path(root, tmp_path):
     work(root, "mine")
     shutil.copytree(root, tmp_path / "copy")
@@ -72,6 +76,7 @@ def test_a_folder_that_gets_another_identity_at_each_mount(root, monkeypatch):
     assert undone(root) == "before mine"
 
 
+@only_on_linux("it moves the project to /dev/shm")
 def test_it_follows_a_move_to_another_file_system(root):
     work(root, "mine")
     with Workspace(root) as hutch, tempfile.TemporaryDirectory(dir="/dev/shm") as other:
@@ -82,6 +87,7 @@ def test_it_follows_a_move_to_another_file_system(root):
         assert undone(Path(other, "project")) == "before mine"
 
 
+@not_under_wine("its file numbers may be reused, so Hutch follows no folder by them")
 def test_a_move_during_a_turn(project, hutch, tmp_path):
     project.write({"a": "old"})
     project.turn(lambda: (project.write({"a": "new"}), project.root.rename(tmp_path / "moved")))
@@ -136,6 +142,7 @@ def test_a_stranger_after_a_removal_is_told_of_the_old_history(root):
     assert (prompts(root), "hutch workspaces --attach" in raised.value.hint) == ([], True)
 
 
+@not_under_wine("its file numbers may be reused, so Hutch follows no folder by them")
 def test_a_store_that_knows_no_identity_opens_at_its_path_and_then_follows(root, tmp_path):
     work(root, "mine")
     Path(homes.all_stores()[0], "home.json").unlink()

@@ -5,12 +5,12 @@ import os
 import stat
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 
 import pytest
 
 from hutch_ls import Workspace
-from tests.support import paths, settle
+from tests.support import paths, settle, write
 from tests.systems import WINDOWS
 
 pytestmark = pytest.mark.skipif(not WINDOWS, reason="only Windows does this; .ci/windows runs it")
@@ -72,6 +72,19 @@ def test_a_read_only_file_that_cannot_be_restored_stays_read_only(project, hutch
     assert (hutch.undo().skipped, project.files()) == ([], before)
 
 
+def test_the_watcher_misses_neither_a_change_of_case_nor_the_end_of_a_lock(root, monkeypatch):
+    monkeypatch.setenv("HUTCH_WATCHER", "windows")
+    write(root, {"a.txt": "text", "f": "old"})
+    with Workspace(root, watch=True) as hutch:
+        hutch.begin_turn("s")
+        (root / "a.txt").rename(root / "between").rename(root / "A.txt")
+        write(root, {"f": "new"})
+        with locked(root / "f"):
+            hutch.end_turn("s")
+        assert hutch.undo().skipped == []
+    assert (sorted(os.listdir(root)), (root / "f").read_text()) == (["a.txt", "f"], "old")
+
+
 def test_pipes_get_utf_8(project, root):
     project.turn({"f": "1"}, prompt="日本")
     listed = subprocess.run(["hutch", "list"], cwd=root, capture_output=True, check=True)
@@ -114,8 +127,9 @@ def test_a_name_that_windows_shortens_stores_no_secret(project, hutch, name):
 def test_a_short_name_stores_no_secret(project, hutch, root):
     project.write({".hutchignore": "secret words.txt", "secret words.txt": "old secret"})
     short = ctypes.create_unicode_buffer(1000)
-    ctypes.windll.kernel32.GetShortPathNameW(str(root / "secret words.txt"), short, len(short))
-    project.turn(lambda: project.action({os.path.basename(short.value): "new secret"}))
+    with chdir(root):
+        assert ctypes.windll.kernel32.GetShortPathNameW("secret words.txt", short, len(short))
+    project.turn(lambda: project.action({short.value: "new secret"}))
     assert (project.read("secret words.txt"), hutch.grep("new secret").matches) == ("new secret", [])
 
 

@@ -49,9 +49,9 @@ def test_unsaved_typing_stays_through_rewind_and_redo(editor, file, turn):
     editor.open(file)
     editor.type(file, mine(AGENTS))
     assert editor.command("rewind", turn=1)["skipped"] == []
-    assert (file.read_text(), editor.text(file)) == (OLD, mine(OLD))
+    assert (file.read_text("utf-8"), editor.text(file)) == (OLD, mine(OLD))
     editor.command("redo")
-    assert (file.read_text(), editor.text(file)) == (AGENTS, mine(AGENTS))
+    assert (file.read_text("utf-8"), editor.text(file)) == (AGENTS, mine(AGENTS))
 
 
 def test_a_buffer_that_followed_the_disk_is_not_unsaved_work(editor, file, turn):
@@ -84,7 +84,7 @@ def test_an_edit_sent_right_after_the_event_belongs_to_the_turn(editor, file):
     editor.notify("hutch/turnEnd", {"session": "s"})
     editor.type(file, mine(AGENTS) + "later\n")
     assert editor.command("undo")["outcome"] == "applied"
-    assert (file.read_text(), editor.text(file)) == (OLD, mine(OLD) + "later\n")
+    assert (file.read_text("utf-8"), editor.text(file)) == (OLD, mine(OLD) + "later\n")
 
 
 def test_buffers_sent_with_an_event_are_the_ones_recorded(plugin, file):
@@ -106,7 +106,7 @@ def test_restores_sent_without_waiting_see_each_others_buffers(editor, file, tur
     assert [(each.result(30)["outcome"], each.result()["skipped"]) for each in answers] == [
         ("applied", [])
     ] * 3
-    assert (file.read_text(), editor.text(file)) == (OLD, mine(OLD))
+    assert (file.read_text("utf-8"), editor.text(file)) == (OLD, mine(OLD))
 
 
 @pytest.mark.parametrize("start", [AGENTS, mine(AGENTS)], ids=["clean", "dirty"])
@@ -129,7 +129,7 @@ def test_typing_over_the_restored_lines_is_kept_and_reported(editor, file, turn)
     typed = AGENTS.replace("ONE", "typed")
     editor.before = dict.fromkeys(UPDATES, lambda: editor.type(file, typed))
     (skipped,) = editor.command("undo")["skipped"]
-    assert (skipped["path"], file.read_text(), editor.text(file)) == ("a.txt", OLD, typed)
+    assert (skipped["path"], file.read_text("utf-8"), editor.text(file)) == ("a.txt", OLD, typed)
     assert "typed during" in skipped["reason"]
 
 
@@ -150,7 +150,7 @@ def test_unsaved_text_comes_back_in_a_file_that_was_closed(editor, file):
     editor.command("save", name="draft")
     editor.close(file)
     editor.command("restore", checkpoint="draft")
-    assert (file.read_text(), editor.text(file)) == (OLD, mine(OLD))
+    assert (file.read_text("utf-8"), editor.text(file)) == (OLD, mine(OLD))
 
 
 def test_crlf_and_a_bom_are_not_unsaved_work_and_come_back(editor, root, turn):
@@ -182,7 +182,7 @@ def test_a_save_during_a_turn_is_the_persons(editor, root, file, keys_arrive):
     editor.notify("textDocument/didSave", {"textDocument": {"uri": file.as_uri()}})
     editor.request("hutch/turnEnd", {"session": "s"})
     editor.command("undo")
-    assert file.read_text() == mine(OLD)
+    assert file.read_text("utf-8") == mine(OLD)
 
 
 def test_a_save_is_the_persons_even_if_typing_goes_on_before_it_is_reported(editor, root, file):
@@ -205,7 +205,7 @@ def test_a_save_that_did_not_happen_leaves_the_agents_work_the_agents(plain, roo
     plain.notify("textDocument/didSave", {"textDocument": {"uri": file.as_uri()}})
     plain.request("hutch/turnEnd", {"session": "s"})
     plain.command("undo")
-    assert (file.read_text(), plain.text(file)) == (OLD, mine(OLD))
+    assert (file.read_text("utf-8"), plain.text(file)) == (OLD, mine(OLD))
 
 
 def test_ranged_changes_are_applied_as_the_specification_says(plain, file):
@@ -239,7 +239,7 @@ def test_a_terminal_sees_and_updates_two_editors(plain, plugin, root, file):
     plugin.type(file, AGENTS + "last keystroke\n", send=False)
     with open_workspace(root) as workspace:
         assert workspace.undo().skipped == []
-    assert (file.read_text(), plain.text(file), plugin.text(file)) == (
+    assert (file.read_text("utf-8"), plain.text(file), plugin.text(file)) == (
         OLD,
         mine(OLD),
         OLD + "last keystroke\n",
@@ -285,4 +285,4 @@ def test_a_suspended_plugin_is_asked_once_and_the_restore_says_so(plugin, root, 
         assert len(plugin.all_of("hutch/buffers")) == 1
     finally:
         awake.set()
-    assert file.read_text() == OLD
+    assert file.read_text("utf-8") == OLD

@@ -26,6 +26,9 @@ def path_of(uri: str) -> str | None:
             return None
         if sys.platform == "win32":
             path = to_fs_path(uri) or ""
+            # pygls lowers the drive's letter, but answers must spell it as the client does.
+            if path[1:2] == ":" and found[2][1:2].lower() == path[0]:
+                path = found[2][1] + path[1:]
         else:
             path = "" if found[1] not in (None, "", "localhost") else os.fsdecode(unquote_to_bytes(found[2]))
     except ValueError:

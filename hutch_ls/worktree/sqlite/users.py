@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from hutch_ls.worktree import system
 from hutch_ls.worktree.sqlite.files import SUFFIXES
 
 _LSOF_SECONDS = 10
@@ -14,6 +15,7 @@ _LSOF_SECONDS = 10
 
 class User(NamedTuple):
     pid: int
+    """0 on Windows, which does not say who it is."""
     name: str
 
 
@@ -28,13 +30,12 @@ def own_descriptor(status: os.stat_result) -> int | None:
 
 
 def users_of(database: str) -> list[User]:
-    """Windows does not say, but there a file that is open cannot be replaced either."""
     files = [database, *(database + suffix for suffix in SUFFIXES)]
     if sys.platform == "linux":
         return [User(pid, _name_of(pid)) for pid in sorted({*_holders(files), *_lockers(files)})]
     if sys.platform == "darwin":
         return _ask_lsof(files)
-    return []
+    return [User(0, "")] if any(map(system.is_held_open, files)) else []
 
 
 def _holders(files: list[str]) -> Iterator[int]:

@@ -9,6 +9,7 @@ import pytest
 
 from hutch_ls.worktree.sqlite import reading
 from tests.support import paths, settle
+from tests.systems import WINDOWS, not_on_windows
 
 SERVER = """
 import sqlite3, sys
@@ -93,12 +94,14 @@ def test_an_open_database_is_named_and_goes_back_once_its_server_has_stopped(pro
         run("insert into t values(2)")
         project.turn(lambda: (run("drop table t"), project.write({"a": "1"})))
         [left] = hutch.undo(data="restore").skipped
-        assert left.path == "dev.db" and f"(process {run.process.pid}); stop" in left.reason
+        who = "another program" if WINDOWS else f"(process {run.process.pid})"
+        assert left.path == "dev.db" and f"{who}; stop" in left.reason
         assert not (project.root / "a").exists()
     # Stopping copied the log into the database, which is no later write.
     assert (hutch.undo(data="restore").outcome, rows(project)) == ("applied", [1, 2])
 
 
+@not_on_windows("an open file cannot be deleted")
 def test_a_database_that_was_deleted_under_its_server_waits_for_it(project, hutch, ignored_database):
     with server(project) as run:
         run("insert into t values(2)")

@@ -10,6 +10,7 @@ import pytest
 from hutch_ls import HutchError
 from tests.generators.snapshots import from_scratch, snapshot
 from tests.support import git, paths, settle, tree
+from tests.systems import not_on_windows
 
 FILES = {
     ".gitignore": "/uploads\n*.state\n*.log\nbuild/\n",
@@ -125,6 +126,7 @@ def test_undo_stops_at_a_turn_that_only_made_data(project, hutch):
     assert (project.active(), project.read("uploads/new/2.jpg")) == ([1], "2")
 
 
+@not_on_windows("no mode makes a file a program")
 def test_logs_caches_and_build_output_are_neither_stored_nor_work(project, hutch):
     project.write(
         {"old.log": "1", "build/x": "1", "uploads/tool": b"\x7fELF.", "uploads/node_modules/m": "1"}

@@ -7,6 +7,7 @@ import pytest
 
 from hutch_ls import Workspace
 from tests.support import paths, write
+from tests.systems import not_on_windows, only_on_linux
 
 ACL, DEFAULT_ACL = "system.posix_acl_access", "system.posix_acl_default"
 
@@ -34,6 +35,7 @@ def linked(root, other):
     return root / other
 
 
+@only_on_linux("Python sets extended attributes only on Linux")
 def test_attributes_stay_and_the_folders_default_list_is_not_taken_on(root, workspace):
     write(root, {"tagged": "old", "plain": "old"})
     os.setxattr(root / "tagged", "user.tag", b"red")
@@ -94,6 +96,7 @@ def test_a_backup_linked_since_keeps_its_bytes(root, workspace, linked_before):
     assert ((root / "a").read_text(), (root / "../backup").read_text()) == ("old\n", "new\n")
 
 
+@not_on_windows("a new name changes none of the times that Python gives")
 def test_parting_a_link_is_warned_of(root, workspace):
     write(root, {"a": "old\n"})
     with workspace.turn():
@@ -118,6 +121,7 @@ def test_an_edit_through_one_name_is_the_agents_under_every_name(root, workspace
     assert twin.read_text() == "old\n" and twin.samefile(root / "a")
 
 
+@only_on_linux("Python sets extended attributes only on Linux")
 def test_a_renamed_file_goes_back_as_the_same_file(root, workspace):
     twin = linked(root, "twin")
     write(root, {"sub/tagged": "text"})

@@ -8,6 +8,7 @@ import pytest
 from hutch_ls import HutchError, Workspace
 from hutch_ls.worktree import mounts
 from tests.support import write
+from tests.systems import not_on_windows, not_under_wine
 
 
 def gone(folder, settings="", name=None):
@@ -34,6 +35,7 @@ def test_each_store_is_judged_by_its_own_settings_and_names_keep_it(root, tmp_pa
         assert left(hutch) == ["forever", "usual"]
 
 
+@not_under_wine("its file numbers may be reused, so Hutch follows no folder by them")
 def test_a_history_in_use_is_not_removed(root, tmp_path):
     with Workspace(root) as hutch:
         hutch.init()
@@ -67,6 +69,7 @@ def test_nothing_goes_for_a_size_that_cannot_be_reached(project, hutch):
 
 
 @pytest.mark.parametrize(("kind", "warned"), [("nfs4", True), ("fuse.sshfs", True), ("ext4", False)])
+@not_on_windows("it has no table of mounts")
 def test_a_store_on_a_network_file_system(root, env, monkeypatch, kind, warned):
     monkeypatch.setattr(mounts, "mounted", lambda: {"/": "nfs", env["HOME"]: kind})
     with Workspace(root) as hutch:
