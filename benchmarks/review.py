@@ -2,12 +2,13 @@
 
     python benchmarks/review.py
 
-Both workspaces have the same files and the same pending hunks, and take turns, so that load affects them alike.
+Both workspaces have the same files and pending hunks. They take turns, so that load affects them alike.
 """
 
 import os
 import statistics
 import tempfile
+import time
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import ExitStack, closing
@@ -57,7 +58,10 @@ def prepared(scratch: Path, turns: int) -> Server:
     with Workspace(root) as workspace:
         for turn in range(turns - PENDING_TURNS):
             edit(workspace, [2 * turn % PENDING, (2 * turn + 1) % PENDING], turn % LINES, f"old_{turn}")
+        start = time.process_time()
         workspace.keep(all=True)
+        spent = time.process_time() - start
+        print(f"Keeping {turns - PENDING_TURNS} turns that nobody had looked at: {spent:.1f} s of CPU")
         for turn in range(PENDING_TURNS):
             edit(workspace, list(range(turn, PENDING, PENDING_TURNS)), LINES // 2, "pending")
         require(len(workspace.list().turns) == turns, "the number of turns")

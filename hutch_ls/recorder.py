@@ -269,7 +269,8 @@ class Recorder:
         """What the session's agent has yet to be told, once: restores, review, or a dead session's work."""
         of_review = []
         if notices.has_news_of_review(self._context, session):
-            from hutch_ls.history.review import telling  # noqa: PLC0415 (most hooks never need it)
+            from hutch_ls.history.query.private import private_among  # noqa: PLC0415
+            from hutch_ls.history.review import telling  # noqa: PLC0415 (most hooks never need them)
 
-            of_review = telling.take(self._context, session)
+            of_review = telling.take(self._context, session, private_among)
         return notices.take(self._context, session) + of_review

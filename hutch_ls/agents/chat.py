@@ -28,7 +28,7 @@ class _Said(NamedTuple):
     """All that was asked for was done."""
 
 
-def answer(agent: str, event: Event, with_notes: Callable[[str], Payload], earlier: list[str]) -> Payload:
+def answer(agent: str, event: Event, with_notes: Callable[[str], Payload]) -> Payload:
     """The hook's answer, for the person and for the model. It reports a failure too."""
     typed = f"{'$' if agent == 'codex' else '/'}hutch-{event.asks}"
     try:
@@ -37,7 +37,7 @@ def answer(agent: str, event: Event, with_notes: Callable[[str], Payload], earli
         failure = explain(error)
         said = _Said(printable(f"{typed} failed. {failure.message} {failure.hint}"))
     shown = f"Hutch: {said.text}"
-    notes = "\n\n".join([*earlier, f"Hutch's report on the user's {typed}:\n{said.text}\n{_FOR_THE_MODEL}"])
+    notes = f"Hutch's report on the user's {typed}:\n{said.text}\n{_FOR_THE_MODEL}"
     match agent:
         case "cursor":  # Its prompts take no notes, so its model is told with its next tool result.
             return {"continue": False, "user_message": shown}

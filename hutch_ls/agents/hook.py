@@ -73,7 +73,7 @@ class _Hook:
         if event.asks and is_first(event.session, [event.asks, moment]):
             from hutch_ls.agents import chat
 
-            return chat.answer(self._agent, event, adapter.answer, notes)
+            return chat.answer(self._agent, event, adapter.answer)
         return adapter.answer("\n\n".join(dict.fromkeys(notes))) if notes else None
 
     def _deliver(self, folder: str) -> list[str]:

@@ -107,7 +107,9 @@ def decide(agent: str, event: Event, memory: Memory, where: Whereabouts) -> tupl
         case kinds.SESSION_END:
             more = [(f, kind, {}) for f in dict.fromkeys(with_tasks + where.present(memory.all("visited")))]
             memory = Memory(session)
-    if event.carries_notes and is_the_agents_own and (kind == kinds.TURN_RESUME or not memory.last("told")):
+    # The model is told to do nothing on a command of Hutch's, so notes wait for a prompt of the person's own.
+    takes_notes = event.carries_notes and is_the_agents_own and not event.asks
+    if takes_notes and (kind == kinds.TURN_RESUME or not memory.last("told")):
         memory = memory.plus("told", True)
         folders = where.of_prompt if kind == kinds.TURN_BEGIN else where.of_turn
         more += [(folder, "take_notices", {}) for folder in folders]

@@ -141,3 +141,9 @@ def test_a_file_that_was_only_announced_to_git_leaves_nothing_staged(project, hu
     git(root, "add", "-N", "new")
     hutch.commit(1)
     assert git(root, "status", "--short") == ""
+
+
+def test_a_range_may_be_left_open(project, hutch):
+    for name in "xyz":
+        project.turn({name: name})
+    assert [hutch.commit(turns).turns for turns in ("2..", "..3")] == [[2, 3], [1]]

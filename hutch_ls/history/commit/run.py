@@ -60,16 +60,17 @@ def commit(context: Context, ref: int | str, message: str | None, uncertain: str
 
 
 def _turns(context: Context, store: Store, ref: str) -> list[TurnRow]:
-    first, is_range, last = ref.partition("..")
-    ends = [refs.find_part(store, end) for end in (first, last if is_range else first)]
-    start, end = (part.turn.number for part in ends)
-    if any(part.action for part in ends) or start > end:
+    if refs.is_range(ref):
+        named = refs.find_range(store, ref)
+    elif (part := refs.find_part(store, ref)).action is None:
+        named = [part.turn]
+    else:
         raise HutchError("usage", f"{ref!r} is not a turn or a range.", "Give one such as 7, or 5..7.")
-    turns = [turn for turn in store.turns.active_from(None, start) if turn.number <= end]
+    turns = [turn for turn in named if turn.active]
     if not turns:
         raise HutchError("taken-back", f"Turn {ref} has been taken back.", "`hutch list` shows what stands.")
     for turn in open_turns(context, store):
-        if start <= turn.number <= end:
+        if any(turn.number == each.number for each in named):
             hint = "Wait for it, or end it with `hutch turn end`."
             raise HutchError("turn-open", f"Turn {turn.number} has not ended.", hint)
     return turns

@@ -19,6 +19,7 @@ from hutch_ls.history.restore.merged.rejecting import plan_reject
 from hutch_ls.history.restore.options import Options
 from hutch_ls.history.restore.plan import Plan
 from hutch_ls.history.restore.view import View
+from hutch_ls.history.review import backlog
 from hutch_ls.history.review.choosing import Choice
 from hutch_ls.history.turns import failures, lifecycle, notices
 from hutch_ls.history.turns.catch_up import locked_work, trying, writing
@@ -65,6 +66,7 @@ def reapply(context: Context, ref: int | str, options: Options) -> Restored:
 def reject(context: Context, choice: Choice, options: Options) -> Restored:
     if not (context.has_store or choice.ids):
         return _nothing("reject")
+    backlog.take_in(context)
     return _run(context, "reject", options, partial(plan_reject, choice=choice))
 
 

@@ -53,6 +53,11 @@ class Book:
         self._changed.clear()
         self.store.ledgers.catch_up(self._through)
 
+    def save_in(self, store: Store) -> None:
+        """For one that was worked out on a connection that only reads."""
+        self.store, self.draft = store, self.draft.over(store.contents)
+        self.save()
+
     def take_commit(self, commit: CommitRow) -> None:
         """What it holds of the files that it changed is kept."""
         for path, version in commits.versions(self.root, self.draft, commit, self.pending).items():

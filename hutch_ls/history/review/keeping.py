@@ -2,6 +2,7 @@
 
 from hutch_ls.history.capture.snapshots import capture
 from hutch_ls.history.context import Context
+from hutch_ls.history.review import backlog
 from hutch_ls.history.review.book import Book
 from hutch_ls.history.review.choosing import Choice, choose, present_hunks, share_of
 from hutch_ls.history.review.hunks import pending_hunks
@@ -13,6 +14,7 @@ from hutch_ls.present import reviews
 def keep(context: Context, choice: Choice) -> Kept:
     if not context.has_store:
         return _stale(Review()) if choice.ids else Kept("nothing", [], [], "Nothing to keep")
+    backlog.take_in(context)
     with writing(context) as work:
         capture(work)
         book = Book(context.root, work.store)

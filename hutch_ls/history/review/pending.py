@@ -1,6 +1,5 @@
 """What is pending now."""
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -9,7 +8,7 @@ from hutch_ls.history.context import Context
 from hutch_ls.history.following.trail import Trail
 from hutch_ls.history.following.unrecorded import recorded_name
 from hutch_ls.history.memo import text_key
-from hutch_ls.history.review import comments, commits
+from hutch_ls.history.review import backlog, comments, commits
 from hutch_ls.history.review.book import Book
 from hutch_ls.history.review.views import FileView, review_of, views
 from hutch_ls.history.turns.catch_up import trying
@@ -20,7 +19,7 @@ from hutch_ls.store.store import Store
 from hutch_ls.store.tables.review import CommitRow
 
 _FLOOD = 5000
-"""Working more changes than this into their ledgers holds the lock for too long, so a glance does not."""
+"""Working more changes than this into their ledgers takes too long for a glance."""
 
 
 def review(context: Context, given: Sequence[str], texts: bool) -> Review:
@@ -28,7 +27,7 @@ def review(context: Context, given: Sequence[str], texts: bool) -> Review:
     paths, is_shown = context.relative_paths(given), context.settings().review
     if not context.has_store or not is_shown:
         return Review(hidden=not is_shown)
-    _catch_up_if_free(context)
+    backlog.take_in(context)
     with trying(context) as work:
         store = work.store
         found = store.changes.at(capture(work))
@@ -49,13 +48,13 @@ def review_file(context: Context, path: str, text: str, texts: bool) -> Review:
     path, is_shown = context.relative(path), context.settings().review
     if not context.has_store or not is_shown:
         return Review(hidden=not is_shown)
-    _catch_up_if_free(context, _FLOOD)
+    backlog.take_in_without_waiting(context, _FLOOD)
     with context.reading() as store:
         name = recorded_name(context.root, Trail(store, Draft(store.contents)), path)
         unrecorded = tuple(commits.unrecorded(context.root, store))
 
         def work_out() -> Review:
-            book = _glance(context, store, unrecorded, name if _backlog(store) > _FLOOD else None)
+            book = _glance(context, store, unrecorded, name if backlog.size(store) > _FLOOD else None)
             shown = [FileView(book, path, ledger, text)] if (ledger := book.get(name)) else []
             found = review_of(book, shown, comments.placed_in(store, path, text), texts)
             for file in found.files:
@@ -70,9 +69,9 @@ def waiting(context: Context) -> dict[str, int] | None:
     """How many hunks each file had at the last checkpoint. None if working that out would take long."""
     if not context.has_store or not context.settings().review:
         return {}
-    _catch_up_if_free(context, _FLOOD)
+    backlog.take_in_without_waiting(context, _FLOOD)
     with context.reading() as store:
-        if _backlog(store) > _FLOOD:
+        if backlog.size(store) > _FLOOD:
             return None
         book = _glance(context, store, commits.unrecorded(context.root, store))
         return {path: len(ids) for path, ids in book.pending().items()}
@@ -92,20 +91,3 @@ def _weight(found: Review) -> int:
     return sum(map(len, lines)) + sum(
         len(file.text or "") + len(file.kept_text or "") for file in found.files
     )
-
-
-def _backlog(store: Store) -> int:
-    return store.changes.last_id() - store.ledgers.through
-
-
-def _catch_up_if_free(context: Context, at_most: float = math.inf) -> None:
-    """So that each change is worked into its ledger only once."""
-    with context.reading() as store:
-        if not store.ledgers.is_behind() or _backlog(store) > at_most:
-            return
-    with context.locked_if_free() as is_free:
-        if is_free:
-            with context.connected() as store:
-                store.database.begin_writing()
-                Book(context.root, store).save()
-                store.database.commit()

@@ -1,6 +1,7 @@
 """What an agent hears of review, once, with its next prompt: the rejected hunks, and the comments."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from hutch_ls.history.context import Context
 from hutch_ls.history.following.renamed import steps_with_renames
@@ -15,13 +16,18 @@ from hutch_ls.present import reviews
 from hutch_ls.store.store import Store
 
 
-def take(context: Context, session: str) -> list[str]:
+def take(
+    context: Context, session: str, private_among: Callable[[Context, list[str]], set[str]]
+) -> list[str]:
     """Before `notices.take`, which counts the restores as told. The comments are gone afterwards."""
     with writing(context, alive=session) as work:
         store = work.store
         rejected = list(_rejected(store, session)) if work.settings.restore_notes else []
         remarks = comments.placed(store, work.editors)
         store.comments.remove(comment.id for comment in remarks)
+    # A secret that was put back is not for the model's eyes.
+    private = private_among(context, [file.path for file in rejected])
+    rejected = [replace(file, hunks=[]) if file.path in private else file for file in rejected]
     notes = [reviews.rejections_note(rejected)] if rejected else []
     return notes + ([reviews.comments_note(remarks)] if remarks else [])
 

@@ -14,6 +14,12 @@ class Draft:
         self._contents = contents
         self._made: dict[bytes, bytes] = {}
 
+    def over(self, contents: Contents) -> "Draft":
+        """The same, on another connection to the store."""
+        moved = Draft(contents)
+        moved._made = self._made
+        return moved
+
     def data(self, entry: Entry) -> bytes:
         if entry.content is None:
             return b""

@@ -170,7 +170,7 @@ def _state(roots: Roots, workspace: str | None = None) -> State:
 
 
 def _status_of(root: Root) -> RootStatus:
-    status, waiting = root.workspace.status(scan=False), root.workspace.waiting()
+    status, waiting = root.workspace.status(scan=False), root.workspace.waiting() or {}
     return RootStatus(**vars(status), workspace=root.uri, pending_hunks=sum(waiting.values()))
 
 

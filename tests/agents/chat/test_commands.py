@@ -72,6 +72,15 @@ def test_who_is_told(root, kind, person, model):
     assert "Rewound" in str(answer[model]) if model else answer["continue"] is False
 
 
+def test_a_comment_waits_for_a_prompt_that_can_act_on_it(root):
+    player = Claude(root)
+    work(player, "FIRST", {"a": "1"})
+    work(player, "SECOND", {"b": "1"})
+    Workspace(root).comment_add("a", 1, "Use Decimal")
+    assert "Decimal" not in ask(player, "/hutch-undo")
+    assert "Decimal" in ask(player, "Go on")
+
+
 def test_only_this_chats_turn_goes(root):
     player = Claude(root)
     Workspace(root).init()

@@ -112,6 +112,14 @@ def test_a_reject_that_was_redone_is_not_told(project, hutch):
     assert hutch.take_notices("s") == []
 
 
+def test_the_agent_is_not_told_the_secret_that_a_reject_put_back(project, hutch):
+    project.write({".env": "KEY=hunter2\n"})
+    project.turn({".env": "KEY=example\n", "f": text("a B c d e")})
+    hutch.reject(all=True)
+    told = "".join(hutch.take_notices("s"))
+    assert (".env: the change" in told, "+B" in told, "hunter2" in told) == (True, True, False)
+
+
 def test_what_may_be_mine_is_rejected_only_by_its_id_or_when_i_say(project, hutch):
     for session in "st":
         hutch.begin_turn(session)

@@ -5,6 +5,7 @@ import os
 import pytest
 
 from hutch_ls import Workspace
+from hutch_ls.history.review.book import Book
 from tests.history.review.conftest import hunks, ids, pending, text
 
 # From "a b c d e": the steps, then the hunks, then the file once they are all rejected.
@@ -230,3 +231,24 @@ def test_what_is_pending_outlives_its_turns(project, hutch, later, budget):
         assert fresh.check(full=True).ok
         fresh.redo()
         assert len(ids(fresh)) == 3
+
+
+@pytest.mark.parametrize(
+    ("meanwhile", "expected"), [("turn", {"f": ["a > A", "e > E"]}), ("keep", {})], ids=["turn", "keep"]
+)
+def test_nobody_waits_while_a_backlog_is_worked_out(project, hutch, monkeypatch, meanwhile, expected):
+    project.turn({"f": text("A b c d e")})
+    take_in = Book._take_in
+
+    def slowly(*arguments):
+        monkeypatch.setattr(Book, "_take_in", take_in)
+        take_in(*arguments)
+        with Workspace(project.root) as other:
+            if meanwhile == "keep":
+                other.keep(all=True)
+            else:
+                with other.turn("meanwhile"):
+                    project.write({"f": text("A b c d E")})
+
+    monkeypatch.setattr(Book, "_take_in", slowly)
+    assert pending(hutch) == expected
