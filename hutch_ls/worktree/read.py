@@ -32,12 +32,13 @@ def is_settled(status: os.stat_result, now_ns: int) -> bool:
 
 def status_of(root: str, path: str) -> os.stat_result | None:
     """None if nothing is there. What lies behind a link is not there."""
+    prefix = os.path.join(root, "")
     try:
         for folder in reversed(list(ancestors(path))):
-            status = os.lstat(os.path.join(root, folder))
+            status = os.lstat(prefix + folder)
             if not stat.S_ISDIR(status.st_mode) or system.is_junction(status):
                 return None
-        return os.lstat(os.path.join(root, path))
+        return os.lstat(prefix + path)
     except (FileNotFoundError, NotADirectoryError):
         return None
 

@@ -149,9 +149,10 @@ class Plan:
 
     def _provide_folders(self, path: str) -> None:
         for folder in reversed(list(ancestors(path))):
-            now, final = self.view.store.present.state(folder), self._final(folder)
+            final = self._final(folder)
             if final.kind is Kind.FOLDER or not final.known:
                 continue
+            now = self.view.store.present.state(folder)
             if final != ABSENT:
                 overwrites = self.options.policy(path) == "overwrite"
                 self.conflict(*clash(path, "no-folder", folder), settled=overwrites)

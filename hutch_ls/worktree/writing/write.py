@@ -204,6 +204,8 @@ class Writer:
             self._left.setdefault(step.path, _EDITED)
 
     def _make_parents(self, path: str) -> None:
+        if self._folder_mode(parent_of(path)) is not None:
+            return
         for folder in reversed(list(ancestors(path))):
             status = status_of(self._root, folder)
             if status is None:
