@@ -6,12 +6,14 @@ import shutil
 import subprocess
 
 from tests.support import write
+from tests.systems import not_on_windows, not_under_wine
 
 
 def hutch(folder, *words):
     return subprocess.run(["hutch", *map(str, words)], cwd=folder, capture_output=True, text=True)
 
 
+@not_on_windows("a folder in which a program runs cannot be deleted")
 def test_a_deleted_project_is_listed_from_home_and_comes_back(root):
     home = os.environ["HOME"]
     write(root, {"a": "1", "b": "2"})
@@ -24,6 +26,7 @@ def test_a_deleted_project_is_listed_from_home_and_comes_back(root):
     assert "No histories" in hutch(root.parent, "workspaces", "--remove", root.name).stdout
 
 
+@not_under_wine("its file numbers may be reused, so Hutch follows no folder by them")
 def test_the_old_path_of_a_moved_project_names_the_new_one(root):
     hutch(root, "init")
     moved = root.rename(root.with_name("moved"))

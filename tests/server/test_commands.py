@@ -7,6 +7,7 @@ import pytest
 from hutch_ls import open_workspace
 from tests.server.editor import Refused
 from tests.support import tree, write
+from tests.systems import only_on_linux
 
 
 def test_the_main_job(editor, root, turn):
@@ -176,6 +177,7 @@ def test_a_folder_behind_a_link_keeps_its_spelling(plugin, root, tmp_path, turn)
         plugin.change_folders(removed=[link])
 
 
+@only_on_linux("only there can a name be any bytes")
 def test_a_name_that_is_not_utf8_travels_both_ways(plain, root, turn):
     name = os.fsdecode(b"caf\xe9 #1?;%41.txt")
     turn(plain, {name: "agent\n", "other": "agent\n"}, prompt="half \ud83d")
