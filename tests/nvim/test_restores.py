@@ -218,7 +218,8 @@ def test_undo_asks_whose_turn(root, start):
     editor.run("Hutch undo")
     editor.sees("Rewind to before turn 1, 'One'")
     editor.type("<CR>")
-    editor.shows(["a"])
+    editor.sees("Later turns of other sessions stay")
+    editor.shows(["a"], "a.txt")
     assert (root / "b.txt").read_text() == "B\n"
     assert len(editor.lua("return asked")) == 1
 

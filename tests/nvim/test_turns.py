@@ -106,6 +106,7 @@ def test_a_checkpoints_files_and_leaving_some_out(root, start, tmp_path):
     editor.type("q:Hutch! restore-file good<CR>")
     editor.shows(list("abcde"))
     editor.run(f"cd {other}")
+    editor.until(lambda: editor.lua("return require('hutch.status').around(...)", other.as_uri()))
     editor.run("Hutch restore good")
     editor.sees("╭ project: Restore", "x leave out")
     editor.type("x1<CR>")

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
-from hutch_ls.agents.fork import offer
+from hutch_ls.agents import fork
 from hutch_ls.cli.review.looks import Tints
-from hutch_ls.model.plans import Restored
+from hutch_ls.model.plans import Forked, Restored
 from hutch_ls.present.titles import fork_by_command
 from hutch_ls.workspace import Workspace
 
@@ -44,12 +44,17 @@ class Desk:
     async def carry_out(self, restore: Restore, **options: Any) -> Restored:
         result = await self.call(restore, **options)
         if result.cut:
-            await self.call(offer, self.workspace, result)
+            await self.call(fork.offer, self.workspace, result)
         if result.fork_offer:
             self.parting = [fork_by_command(result.fork_offer)]
         elif result.resume:
             self.parting = [f"{result.resume_label}: {result.resume}"]
         return result
+
+    async def fork_at(self, checkpoint: str) -> Forked:
+        forked = await self.call(fork.fork, self.workspace, checkpoint=checkpoint)
+        self.parting = [f"{forked.resume_label}: {forked.resume}"]
+        return forked
 
     def reversal(self, checkpoint: str) -> Restore:
         return partial(self.workspace.redo, checkpoint)

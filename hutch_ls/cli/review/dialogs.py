@@ -13,12 +13,12 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
 from hutch_ls.cli.dialogue import answered
-from hutch_ls.cli.render.outcome import plan_lines
+from hutch_ls.cli.render.outcome import fork_lines, plan_lines
 from hutch_ls.cli.review.desk import Desk, Restore
 from hutch_ls.cli.review.looks import ACCENT, FAINT, STRONG, WARNING, Tints
 from hutch_ls.cli.review.rows import diff_rows, painted
 from hutch_ls.cli.review.sheet import Row, Sheet
-from hutch_ls.model.plans import Question, Restored
+from hutch_ls.model.plans import ForkOffer, Question, Restored
 from hutch_ls.text.printable import printable
 
 
@@ -64,6 +64,22 @@ class Reading(ModalScreen[None]):
 
     async def action_close(self) -> None:
         await self.app.pop_screen()
+
+
+class Forking(Reading):
+    """A restore's result, with the offer to take the agent's conversation back too."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [key("f", "fork")]
+
+    def __init__(self, rows: Sequence[Row], desk: Desk, offer: ForkOffer) -> None:
+        super().__init__(rows)
+        self._desk, self._offer = desk, offer
+        keys = legend(("f", "fork it"), ("esc", "leave it"))
+        self._keys.update(Text("\n").join([Text(printable(offer.text), STRONG), keys]))
+
+    async def action_fork(self) -> None:
+        lines = fork_lines(await self._desk.fork_at(self._offer.checkpoint))
+        await self.app.switch_screen(Reading(painted([*lines, "", "This is printed again when you quit."])))
 
 
 class Planning(Reading):

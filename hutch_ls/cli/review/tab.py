@@ -19,7 +19,7 @@ from textual.widgets import Static
 from hutch_ls.cli.render.outcome import result_lines
 from hutch_ls.cli.render.phrases import numbered
 from hutch_ls.cli.review.desk import Deed, Desk, Restore
-from hutch_ls.cli.review.dialogs import Planning, Reading, key, legend
+from hutch_ls.cli.review.dialogs import Forking, Planning, Reading, key, legend
 from hutch_ls.cli.review.looks import ACCENT, BAD, CURSOR, FAINT, GOOD, PLAIN, STRONG, WARNING
 from hutch_ls.cli.review.rows import painted
 from hutch_ls.cli.review.sheet import Row
@@ -150,8 +150,9 @@ class Tab(Screen[None]):
             self.tell(f"{result.summary}." + ("" if is_redo else " u undoes that."))
         else:
             self.tell(f"{result.summary}.", WARNING)
-        if result.skipped or result.resume or set(result.warnings) - set(told):
-            await self.app.push_screen(Reading(painted(result_lines(result, previewed=False))))
+        if result.fork_offer or result.skipped or result.resume or set(result.warnings) - set(told):
+            rows, offer = painted(result_lines(result, previewed=False)), result.fork_offer
+            await self.app.push_screen(Forking(rows, self.desk, offer) if offer else Reading(rows))
 
     async def after_restore(self, result: Restored) -> None:
         await self.look()

@@ -49,6 +49,7 @@ class TurnsTab(Tab):
         self._shows_plan = True
         self._list, self._preview = Sheet("turns", desk.tints.chosen), Sheet("preview")
         self._previewing = asyncio.Lock()
+        self._previewed: object = None
 
     def body(self) -> Widget:
         return Vertical(self._list, self._preview, id="body")
@@ -102,7 +103,9 @@ class TurnsTab(Tab):
         wanted = self._list.row.group, self._shows_plan
         async with self._previewing:
             if wanted == (self._list.row.group, self._shows_plan):
-                self._preview.show_from_top(await self.desk.call(self._preview_rows, *wanted))
+                rows = await self.desk.call(self._preview_rows, *wanted)
+                (self._preview.show if wanted == self._previewed else self._preview.show_from_top)(rows)
+                self._previewed = wanted
 
     def _preview_rows(self, turn: object, shows_plan: bool) -> list[Row]:
         workspace, tints = self.desk.workspace, self.desk.tints

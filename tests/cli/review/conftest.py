@@ -35,13 +35,14 @@ class Project:
     @asynccontextmanager
     async def screen(self, size=(80, 24), paths=()):
         with Workspace(self.root, watch=True) as workspace:
-            async with ReviewApp(Desk(workspace, paths, TINTS)).run_test(size=size) as pilot:
-                yield Person(pilot)
+            desk = Desk(workspace, paths, TINTS)
+            async with ReviewApp(desk).run_test(size=size) as pilot:
+                yield Person(pilot, desk)
 
 
 class Person:
-    def __init__(self, pilot):
-        self.pilot, self.app = pilot, pilot.app
+    def __init__(self, pilot, desk):
+        self.pilot, self.app, self.desk = pilot, pilot.app, desk
 
     def _strips(self):
         return self.app.screen._compositor.render_strips()

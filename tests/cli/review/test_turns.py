@@ -1,5 +1,7 @@
 """The second tab, under Textual's pilot."""
 
+from tests.agents.hooks import gemini_chat
+
 
 async def test_a_rewind_is_previewed_and_can_be_undone(two_turns):
     start = two_turns.read("a.py")
@@ -32,3 +34,14 @@ async def test_a_conflict_is_asked_about_and_only_the_plan_shown_is_written(proj
         assert project.read("a") == "mine again\n"
         await person.press("enter", "Rewound")
     assert project.read("a") == "one\n"
+
+
+async def test_the_conversation_is_forked_only_when_asked(project, tmp_path):
+    gemini_chat(project.root, tmp_path / "chats/original", {"First": {"a": "1\n"}, "Second": {"a": "2\n"}})
+    async with project.screen() as person:
+        await person.press("2 enter enter", "Fork the conversation of Gemini CLI")
+        assert not list(tmp_path.glob("chats/session-*"))
+        await person.press("f", "gemini --resume ")
+        await person.press("q", "Rewind to before turn 1", "1 turn")
+    assert len(list(tmp_path.glob("chats/session-*"))) == 1
+    assert "gemini --resume " in person.desk.parting[0]

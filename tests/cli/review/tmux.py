@@ -2,17 +2,22 @@
 
 import subprocess
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
 from tests.support import eventually
 
 PATIENCE = 60
+_NUMBERS = count()
 
 
 class Tmux:
+    def __init__(self):
+        # A socket's path must be short, and that of a server which is still ending cannot be used again.
+        self._socket = f"tmux-{next(_NUMBERS)}"
+
     def __call__(self, *arguments):
-        # A socket's path must be short.
-        command = ["tmux", "-u", "-f", "/dev/null", "-S", "tmux", *map(str, arguments)]
+        command = ["tmux", "-u", "-f", "/dev/null", "-S", self._socket, *map(str, arguments)]
         return subprocess.run(command, cwd=Path.home(), check=True, capture_output=True, text=True).stdout
 
     def press(self, *keys):
