@@ -37,12 +37,14 @@ class ReviewApp(App[None]):
     BINDINGS: ClassVar[list[BindingType]] = [key("ctrl+c", "quit"), key("ctrl+z", "suspend_process")]
 
     def __init__(self, desk: Desk) -> None:
-        super().__init__()
+        super().__init__(ansi_color=True)
         self.theme = "ansi-dark"
         self.add_mode("review", lambda: PendingTab(desk))
         self.add_mode("turns", lambda: TurnsTab(desk))
 
     async def on_mount(self) -> None:
+        # After Ctrl-Z, Textual would draw only what has changed.
+        self.app_resume_signal.subscribe(self, lambda _: self.refresh(layout=True))
         await self.action_tab("review")
 
     async def action_tab(self, name: str) -> None:

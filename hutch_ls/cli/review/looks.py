@@ -48,9 +48,9 @@ _DARK_256, _LIGHT_256 = (22, 28, 52, 88, 238), (194, 157, 224, 217, 253)
 class Tints:
     """The defaults suit any background, and so serve where it is unknown."""
 
-    added: Style = PLAIN
+    added: Style = GOOD
     added_word: Style = GOOD + CURSOR
-    removed: Style = PLAIN
+    removed: Style = BAD
     removed_word: Style = BAD + CURSOR
     chosen: Style = CURSOR
 

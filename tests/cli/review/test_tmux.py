@@ -1,5 +1,6 @@
 """The real program in a real terminal."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -34,14 +35,28 @@ def test_a_review_from_a_subfolder_with_keys_typed_ahead_and_an_editor(two_turns
     assert [each.text for each in two_turns.workspace.comment_list().comments] == ["no, and do not quit"]
 
 
-@pytest.mark.parametrize(("background", "sign"), [("#101010", "48;5;22m"), ("default", "\x1b[7m\x1b[32m")])
-def test_tints_suit_the_background_or_are_left_out(two_turns, background, sign):
-    with in_tmux(two_turns.root, "hutch review; echo status $?; read line", background=background) as tmux:
+@pytest.mark.parametrize(
+    ("setting", "background", "tints"),
+    [("", "#101010", {22, 28, 52, 88, 238}), ("", "default", set()), ("NO_COLOR=1", "#ffffff", set())],
+)
+def test_tints_suit_the_background_or_are_left_out(two_turns, setting, background, tints):
+    command = f"{setting} hutch review; echo status $?; read line"
+    with in_tmux(two_turns.root, command, background=background) as tmux:
         tmux.sees("+ v2 = 'two'")
-        assert sign in tmux.screen("-e")
-        assert ("48;5;" in tmux.screen("-e")) == (background != "default")
+        painted = tmux.screen("-e")
+        assert set(map(int, re.findall(r"[34]8;[25];(\d+)", painted))) == tints
+        assert ("\x1b[32m" in painted) == (not setting)
         tmux.press("C-c")
         tmux.sees("status 0")
+
+
+def test_it_is_drawn_again_after_a_suspension(two_turns):
+    with in_tmux(two_turns.root, "set -m; hutch review; echo away; read line; fg") as tmux:
+        tmux.sees("+ v2 = 'two'")
+        tmux.press("C-z")
+        tmux.sees("away")
+        tmux.press("Enter")
+        tmux.sees("+ v2 = 'two'", "q quit")
 
 
 def test_the_demo_ends_on_the_screen_if_asked(root):
