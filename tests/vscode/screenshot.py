@@ -50,7 +50,7 @@ def play(window):
     write(window.root, {"client.py": FIRST})
     for prompt, files in TURNS:
         window.turn(prompt, files)
-    window.show_timeline()
+    window.show_review()
     window.open("client.py")
     window.type_at(8, "  # mine")
 

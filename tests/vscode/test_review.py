@@ -8,8 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import write
-from tests.vscode.test_views import HOSTILE, SHOWN, expect_text_only
-from tests.vscode.window import VISIBLE_TEXT, expect_equal
+from tests.vscode.window import HOSTILE, SHOWN, VISIBLE_TEXT, expect_equal, expect_text_only, expect_tooltip
 
 BEFORE = "one\nb\nc\ntwo\ne\nf\nthree\n"
 AFTER = "ONE\nb\nc\nTWO\ne\nf\nTHREE\n"
@@ -20,7 +19,7 @@ def window(window):
     """With nothing pending from other tests."""
     window.hutch("keep", "--all")
     expect(window.to_review).to_be_hidden()
-    window.show_timeline()
+    window.show_review()
     return window
 
 
@@ -77,6 +76,7 @@ def test_hunks_are_answered_in_the_file_around_unsaved_typing(window):
     window.expect_text("ONE\nb\nmine\nc\ntwo\ne\nf\nTHREE\n")
     window.expect_cursor(8, 1)
     expect_equal(window.notes, ["− three"])
+    expect(window.lenses.filter(has_text="Keep")).to_have_count(1)
 
     window.run("Show or Focus Hover")
     expect(window.hover).to_contain_text(re.compile("In place of:.*three", re.S))
@@ -154,14 +154,15 @@ def test_the_view_follows_a_running_turn_a_terminal_and_a_commit(window):
         expect(window.status).to_contain_text("working")
         write(window.root, {"rows.txt": AFTER, name: f"{HOSTILE}\n", "later.txt": "x\n", "sealed.txt": "y\n"})
         expect_count(window, 6)
+        expect(window.review).to_have_count(7)
         press_in_row(window, "TWO", "Reject")
         window.expect_disk("rows.txt", AFTER.replace("TWO", "two"))
         expect(window.status).to_contain_text("working")
     expect_count(window, 5)
+    expect(window.review).to_have_count(6)
     row = window.review.filter(has_text="[a]")
     expect_text_only(row, name)
-    row.hover()
-    expect_text_only(window.page.locator(".workbench-hover", has_text="Turn "), SHOWN)
+    expect_tooltip(row, SHOWN)
     press_in_row(window, "rows.txt", "Keep")
     expect_count(window, 3)
 
@@ -239,9 +240,8 @@ def test_a_setting_hides_review(window):
     write(window.root, {"quiet.txt": "old\n"})
     window.turn("Quietly", {"quiet.txt": "new\n"})
     window.open("quiet.txt")
-    pane = window.page.locator(".sidebar .pane-header", has_text="Review")
     signs = [
-        pane,
+        window.review_header,
         window.to_review,
         window.lenses.first,
         tinted(window),

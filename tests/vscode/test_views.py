@@ -5,12 +5,10 @@ import re
 from playwright.sync_api import expect
 
 from tests.support import write
-from tests.vscode.window import expect_equal
+from tests.vscode.window import HOSTILE, SHOWN, expect_equal, expect_text_only, expect_tooltip
 
 BEFORE = "🙂 wait = 10\nb\nc\ngone\nd\ne\n"
 AFTER = "🙂 wait = 25\nb\nc\nd\ne\nnew\n"
-HOSTILE = "$(bug) **bold** [click](command:workbench.action.reloadWindow) <b>x</b> \x1b[31m%{x}\u202e"
-SHOWN = r"$(bug) **bold** [click](command:workbench.action.reloadWindow) <b>x</b> \x1b[31m%{x}\u202e"
 
 
 def test_the_status_bar_follows_a_turn_from_a_terminal(window):
@@ -143,6 +141,7 @@ def test_hostile_prompts_and_names_stay_text(window):
     expect_text_only(window.editor.locator(".codelens-decoration").first, "$(bug) **bold**")
     window.hutch("keep", "--path", window.root / "hostile.txt")
     expect(window.editor.locator(".view-overlays [class*=ced-]")).to_have_count(0)
+    expect(window.editor.locator(".codelens-decoration")).to_have_count(0)
     window.run("Show or Focus Hover")
     expect_text_only(window.hover.locator(".hover-row").first, "$(bug) **bold** [click](command:")
     expect(window.hover.locator("a[data-href]")).to_have_text([re.compile("Show turn"), "In this file"])
@@ -151,8 +150,7 @@ def test_hostile_prompts_and_names_stay_text(window):
     window.show_timeline()
     row = window.timeline.filter(has_text="**bold**")
     expect_text_only(row, SHOWN[:40])
-    row.hover()
-    expect_text_only(window.page.locator(".workbench-hover", has_text="Turn "), SHOWN)
+    expect_tooltip(row, SHOWN)
 
     window.run("Hutch: Rewind to Turn…")
     expect_text_only(window.row("**bold**"), SHOWN)
@@ -178,24 +176,12 @@ def test_replies_and_commands_show_as_text(window):
     window.show_timeline()
     row = window.timeline.filter(has_text=f"{turn}. yes")
     expect_text_only(row, f"↳ Built {SHOWN[:40]}")
-    row.hover()
-    expect_text_only(window.page.locator(".workbench-hover", has_text="Turn "), f"Built {SHOWN}")
+    expect_tooltip(row, f"Built {SHOWN}")
     row.click()
     action = window.timeline.filter(has_text=f"{turn}.1 shell")
     expect_text_only(action, f"failed · make {SHOWN[:40]}")
-    action.hover()
-    expect_text_only(window.page.locator(".workbench-hover", has_text="make"), f"make {SHOWN}")
+    expect_tooltip(action, f"make {SHOWN}")
 
     window.run("Hutch: Rewind to Turn…")
     expect_text_only(window.row(f"{turn}. yes"), f"↳ Built {SHOWN}")
     window.dismiss()
-
-
-def expect_text_only(place, text):
-    # An invisible space before the bracket is what keeps VS Code from drawing an icon or a link.
-    expect(place).to_contain_text(
-        re.compile(re.escape(text).replace(r"\(", r"[\u200a\u200b]?\(").replace(r"\ ", r"\s"))
-    )
-    expect(
-        place.locator(".codicon-bug, b, strong:has-text('bold'), a[data-href], a[href*=command]")
-    ).to_have_count(0)

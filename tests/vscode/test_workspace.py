@@ -44,6 +44,12 @@ def test_each_root_has_its_own_history(untrusted):
         ["api", "1. Change the API", "web", "2. Add a page", "1. Change the site"]
     )
 
+    window.show_review()
+    expect(window.review).to_contain_text(["a.txtapi", "a.txtweb", "b.txtweb"])
+    window.run("Hutch: Keep All")
+    window.choose(re.compile("^web"))
+    expect(window.to_review).to_have_text("1 to review")
+
     window.run("Hutch: Undo Last Turn")
     window.choose(re.compile("^api"))
     expect(window.picker).to_contain_text("api: Rewind to before turn 1")

@@ -3,7 +3,7 @@
 import json
 import re
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from playwright.sync_api import expect
 
@@ -15,6 +15,10 @@ VISIBLE_TEXT = """lines => lines
 NOTES = """spans => spans.map(span => getComputedStyle(span, "::after").content)
     .filter(content => content != "none")
     .map(content => content.replaceAll("\u00a0", " ").slice(1, -1).trim())"""
+
+HOSTILE = "$(bug) **bold** [click](command:workbench.action.reloadWindow) <b>x</b> \x1b[31m%{x}\u202e"
+SHOWN = r"$(bug) **bold** [click](command:workbench.action.reloadWindow) <b>x</b> \x1b[31m%{x}\u202e"
+MARKUP = ".codicon-bug, b, strong:has-text('bold'), a[data-href], a[href*=command]"
 
 # For what follows every test, since a key is far quicker than the command palette.
 SHORTCUTS = {
@@ -43,6 +47,7 @@ class Window:
         self.preview = page.locator('.monaco-editor[data-uri^="hutch-preview"] .view-lines')
         self.timeline = page.locator('.sidebar .monaco-list[aria-label="Timeline"] .monaco-list-row')
         self.review = page.locator('.sidebar .monaco-list[aria-label="Review"] .monaco-list-row')
+        self.review_header = page.locator(".sidebar .pane-header", has_text="Review")
         self.to_review = page.locator('[id="hutch.hutch.review"]')
 
     # In a terminal.
@@ -164,8 +169,19 @@ class Window:
         return self.editor.locator(".view-line span[class*=ced-]").evaluate_all(NOTES)
 
     def show_timeline(self):
+        """At full height, since rows that are scrolled away are not in the page."""
+        self._show_side_bar(review=False)
+
+    def show_review(self):
+        self._show_side_bar(review=True)
+
+    def _show_side_bar(self, review):
         if not self.page.locator(".sidebar .title-label", has_text="Hutch").is_visible():
             self.page.locator('.activitybar li:has(a[aria-label^="Hutch"])').click()
+        wanted = str(review).lower()
+        if self.review_header.get_attribute("aria-expanded") != wanted:
+            self.review_header.locator(".twisty-container").click()
+        expect(self.review_header).to_have_attribute("aria-expanded", wanted)
 
     def tidy(self):
         """Back to no picker, no tabs and no notifications."""
@@ -185,3 +201,28 @@ def expect_equal(probe, wanted):
         eventually(lambda: probe() == wanted, 60)
     except AssertionError:
         assert probe() == wanted
+
+
+def expect_text_only(place, text):
+    expect(place).to_contain_text(_as_text(text))
+    expect(place.locator(MARKUP)).to_have_count(0)
+
+
+def expect_tooltip(row, text):
+    """As text only. A redraw of the tree takes a tooltip away, so the pointer may have to come again."""
+    tooltip = row.page.locator(".workbench-hover")
+
+    def shows():
+        row.page.mouse.move(0, 0)
+        row.hover()
+        with suppress(AssertionError):
+            expect(tooltip).to_contain_text(_as_text(text), timeout=4000)
+            return True
+
+    eventually(shows, 60)
+    expect(tooltip.locator(MARKUP)).to_have_count(0)
+
+
+def _as_text(text):
+    # An invisible space before the bracket is what keeps VS Code from drawing an icon or a link.
+    return re.compile(re.escape(text).replace(r"\(", r"[\u200a\u200b]?\(").replace(r"\ ", r"\s"))
