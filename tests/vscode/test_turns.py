@@ -178,7 +178,6 @@ def test_a_real_agents_reverted_turn_says_so(window, hutch, tmp_path):
     done = hutch.show()
     expect(window.status).to_have_text(f"Turn {done.turn}")
     window.run("Hutch: Revert Turn…")
-    expect(window.row("Shout")).to_contain_text(f"session {done.session[:12]}")
     window.choose("Shout")
     window.choose("Apply")
     expect(window.status).to_have_text(f"Turn {done.turn}: code taken back")
@@ -232,8 +231,7 @@ def test_changes_that_are_hard_to_see(window, hutch):
     window.open("latin.txt")
     expect(window.lenses.filter(has_text="Fiddle")).to_be_visible()
     expect_equal(window.notes, ["− café 1"])
-    window.go_to_line(2)
-    window.run("Show or Focus Hover")
+    window.editor.locator(".view-line", has_text="caf").hover(position={"x": 10, "y": 10})
     window.hover.get_by_text(f"Show turn {number}").click()
     expect(window.tab(f"Hutch: turn {number}")).to_be_visible()
     window.tab("latin.txt").click()
@@ -268,6 +266,7 @@ def test_a_redo_button_reverses_its_own_restore_once(window, hutch):
     names = ["left", "middle", "right"]
     turns = [turn(window, hutch, f"Add {name}", {name: "x\n"}, session=name) for name in names]
     window.run("Hutch: Revert Turn…")
+    expect(window.row("Add left")).to_contain_text("session left")
     window.choose("Add left")
     window.choose("Apply")
     window.expect_disk("left", None)
