@@ -1,6 +1,7 @@
 """Rewinding, redoing and reverting, and what becomes of the buffers."""
 
 import re
+import shutil
 import subprocess
 
 from playwright.sync_api import expect
@@ -292,9 +293,9 @@ def test_reverting_a_turn_or_a_file_keeps_the_rest(window):
 
 def test_the_conversation_is_forked_only_when_asked(window, tmp_path):
     turns = {"Before the fork": {"fork.txt": "1\n"}, "After the fork": {"fork.txt": "2\n"}}
-    hook = {"command": [window.code_server.bin / "hutch-hook", "gemini"], "env": window.code_server.env}
+    hook = {"command": [shutil.which("hutch-hook"), "gemini"], "env": window.code_server.env}
     gemini_chat(window.root, tmp_path / "chats/original", turns, **hook)
-    window.run("Hutch: Rewind to Turn")
+    window.run("Hutch: Rewind to Turn…")
     window.choose("After the fork")
     window.choose("Apply")
     expect(window.toast("After the fork")).to_be_visible()
