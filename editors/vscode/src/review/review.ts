@@ -3,6 +3,7 @@ import { type CommentReply, type ExtensionContext, Uri, window } from "vscode";
 
 import type { Command, Hutch } from "../flows/hutch";
 import { fileIn } from "../roots";
+import { ofRow } from "../target";
 import { Answers, notify, type Verdict } from "./answers";
 import { Comments, type Lines } from "./comments";
 import { type Direction, shownFile, step } from "./cursor";
@@ -61,7 +62,7 @@ export function startReview(context: ExtensionContext, hutch: Hutch): Record<str
 
     nextPending: move(1),
     previousPending: move(-1),
-    openPending: open(showInFile),
+    openPending: ofRow(open(showInFile)),
     reviewFile: open(showDiff),
     reviewAll: async () => {
       await pending.load();
