@@ -18,7 +18,7 @@ import tempfile
 from pathlib import Path
 
 import cases
-from trees import Figures, measure_tree
+from trees import Figures, measure_part, measure_tree
 
 median = statistics.median
 MIB = 2**20
@@ -40,12 +40,13 @@ def main() -> None:
             data for file in files[::7][:2000] if (data := file.read_bytes()).isascii() and b"\0" not in data
         )
         parts = {"a tenth": files[::10], "1,000 files": files[:1000]}
-        roots = {"whole": root} | {
-            name: copy_part(root, part, scratch / name) for name, part in parts.items()
-        }
         trees = {
-            name: measure_tree(at, scratch / "state" / name, options.rounds) for name, at in roots.items()
+            name: measure_part(
+                copy_part(root, part, scratch / name), scratch / "state" / name, options.rounds
+            )
+            for name, part in parts.items()
         }
+        trees["whole"] = measure_tree(root, scratch / "state/whole", options.rounds)
         for name, figures in trees.items():
             print_timings(f"{name} ({figures.files:,} files)", figures.seconds)
         diffs = cases.large_diff(scratch, source)
@@ -103,7 +104,7 @@ def best_git(figures: Figures, prefix: str = "") -> float:
     return min(median(figures.seconds[prefix + name]) for name in ("git", "git fsmonitor"))
 
 
-def print_tree_rows(whole: Figures, tenth: Figures, small: Figures) -> None:
+def print_tree_rows(tenth: Figures, small: Figures, whole: Figures) -> None:
     own = {name: median(times) for name, times in whole.seconds.items()}
     git, sizes = best_git(whole), whole.sizes
     speed_row("Checkpoint over LSP, 5 files changed", own["server"], git)

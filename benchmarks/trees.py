@@ -4,7 +4,8 @@ import random
 import shutil
 import time
 from collections import defaultdict
-from contextlib import ExitStack, closing
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
@@ -48,58 +49,77 @@ class Figures:
 
 def measure_tree(root: Path, state: Path, rounds: int) -> Figures:
     """`root` is a scratch copy."""
-    require(find_root(str(root)) == str(root), f"{root} lies inside another workspace")
     figures = Figures()
     (root / _LENS_FILE).write_text("".join(f"line {number}\n" for number in range(10_000)))
-    with ExitStack() as stack:
-
-        def started(tool: _Tool) -> _Tool:
-            return stack.enter_context(closing(tool))
-
-        watchman = started(Watchman(root, state / "watchman"))
-        server, git = started(Server(root, state / "server")), started(ShadowGit(root, state / "git", False))
-        jj = started(Jujutsu(root, state / "jj", watchman))
-        _first_snapshots(figures, server, git, jj)
-        for name in ("hook", "watchman hook", "fresh", "unwatched"):
-            shutil.copytree(state / "server/hutch/stores", state / name / "hutch/stores")
-        shutil.copytree(state / "git", state / "fsmonitor")
-        tools: dict[str, Tool] = {
-            "server": server,
-            "git": git,
-            "hook": started(Hook(root, state / "hook")),
-            "watchman hook": started(WatchmanHook(root, state / "watchman hook", watchman)),
-            "git fsmonitor": started(ShadowGit(root, state / "fsmonitor", True)),
-            "fresh": started(Hutch(root, state / "fresh")),
-            "jj": jj,
-            "unwatched": started(UnwatchedResident(root, state / "unwatched")),
-        }
+    with _main_tools(figures, root, state) as (server, git, main):
         paths = _editable(git)
-        for number in range(-2, rounds):  # Two to warm up.
-            _round(figures if number >= 0 else Figures(), tools, random.Random(number).sample(paths, 5))
+        with ExitStack() as stack:
+            _rounds(figures, main | _other_tools(stack, figures, root, state), paths, rounds)
         _lenses(figures, server, paths)
         figures.sizes["server memory"] = server.peak_memory()
         before = server.cpu_seconds()
         time.sleep(_IDLE_SECONDS)
         figures.idle_cpu = (server.cpu_seconds() - before) / _IDLE_SECONDS
-        # The others' watchers would only compete for the cores.
-        for name in ("hook", "watchman hook", "git fsmonitor"):
-            tools[name].close()
-        watchman.close()
-        for _ in range(3 * (len(paths) >= _MANY_FILES)):
+        for _ in range(3 if len(paths) >= _MANY_FILES else 0):
             _large_undo(figures, server, git, paths[:_MANY_FILES])
     return figures
 
 
-def _first_snapshots(figures: Figures, server: Server, git: ShadowGit, jj: Jujutsu) -> None:
-    _time_first(figures, server, git)
-    git.run("sh", "-c", _WARM_CACHE)
+def measure_part(root: Path, state: Path, rounds: int) -> Figures:
+    """Only what is compared between sizes of tree."""
+    figures = Figures()
+    with _main_tools(figures, root, state) as (_, git, main):
+        _rounds(figures, main, _editable(git), rounds)
+    return figures
+
+
+@contextmanager
+def _main_tools(
+    figures: Figures, root: Path, state: Path
+) -> Iterator[tuple[Server, ShadowGit, dict[str, Tool]]]:
+    require(find_root(str(root)) == str(root), f"{root} lies inside another workspace")
+    with closing(Server(root, state / "server")) as server:
+        git = ShadowGit(root, state / "git", False)
+        _first_snapshots(figures, server, git)
+        _copy_store(state, "hook")
+        shutil.copytree(state / "git", state / "fsmonitor")
+        with (
+            closing(Hook(root, state / "hook")) as hook,
+            closing(ShadowGit(root, state / "fsmonitor", True)) as monitored,
+        ):
+            yield server, git, {"server": server, "git": git, "hook": hook, "git fsmonitor": monitored}
+
+
+def _other_tools(stack: ExitStack, figures: Figures, root: Path, state: Path) -> dict[str, Tool]:
+    def started(tool: _Tool) -> _Tool:
+        return stack.enter_context(closing(tool))
+
+    watchman = started(Watchman(root, state / "watchman"))
+    jj = Jujutsu(root, state / "jj", watchman)
+    jj.run("sh", "-c", _WARM_CACHE)
     figures.seconds["first jj"].append(timed(jj.checkpoint))
-    folders = {"server": server.state / "hutch/stores", "git": git.state, "jj": jj.root / ".jj"}
-    figures.sizes |= {f"store {name}": disk_usage(folder) for name, folder in folders.items()}
-    git.run("sync")
+    figures.sizes["store jj"] = disk_usage(root / ".jj")
+    for name in ("watchman hook", "fresh", "unwatched"):
+        _copy_store(state, name)
+    jj.run("sync")
+    return {
+        "watchman hook": started(WatchmanHook(root, state / "watchman hook", watchman)),
+        "jj": jj,
+        "fresh": Hutch(root, state / "fresh"),
+        "unwatched": started(UnwatchedResident(root, state / "unwatched")),
+    }
 
 
-def _time_first(figures: Figures, server: Server, git: ShadowGit) -> None:
+def _copy_store(state: Path, name: str) -> None:
+    shutil.copytree(state / "server/hutch/stores", state / name / "hutch/stores")
+
+
+def _rounds(figures: Figures, tools: dict[str, Tool], paths: list[str], rounds: int) -> None:
+    for number in range(-2, rounds):  # Two to warm up.
+        _round(figures if number >= 0 else Figures(), tools, random.Random(number).sample(paths, 5))
+
+
+def _first_snapshots(figures: Figures, server: Server, git: ShadowGit) -> None:
     for name, work in {"server": lambda: server.begin([]), "git": git.checkpoint}.items():
         git.run("sh", "-c", _WARM_CACHE)
         figures.seconds[f"first {name}"].append(timed(work))
@@ -109,6 +129,10 @@ def _time_first(figures: Figures, server: Server, git: ShadowGit) -> None:
         figures.files >= git.run("git", "ls-files", "-z").count(b"\0"), "Hutch captured fewer files than git"
     )
     require(server.lsp.execute("hutch.check", full=True)["ok"], "the first snapshot is damaged")
+    figures.sizes |= {
+        "store server": disk_usage(server.state / "hutch/stores"),
+        "store git": disk_usage(git.state),
+    }
 
 
 def _editable(git: ShadowGit) -> list[str]:
