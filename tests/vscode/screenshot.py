@@ -57,6 +57,8 @@ def play(window):
 
 def save(window, name):
     window.page.mouse.move(0, 0)
+    expect(window.page.locator(".statusbar")).not_to_contain_text("Activating")
+    expect(window.page.locator(".sidebar .monaco-progress-container.active")).to_have_count(0)
     picture = Image.open(io.BytesIO(window.page.screenshot())).quantize(128, Image.Quantize.FASTOCTREE)
     picture.save(REPOSITORY / "docs/images" / name, optimize=True)
 

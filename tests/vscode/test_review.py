@@ -112,14 +112,17 @@ def test_keys_lead_across_files_and_answer_from_both_sides_of_a_diff(window):
     window.group.locator(".editor.original .view-line", has_text="three").click()
     window.key("j")
     window.expect_disk("walk1.txt", "top\n\n" + BEFORE.replace("b", "b mine"))
-    expect_count(window, 2)
-
-    window.group.get_by_label("Keep File").click()
     expect(active).to_have_text("walk2.txt (review)")
-    expect(window.tab("walk1.txt (review)")).to_have_count(0)
-    window.group.locator(".codelens-decoration a", has_text="Reject").click()
+    expect_side(window.group, "original", BEFORE)
+
+    window.group.get_by_label("Reject File").click()
     window.expect_disk("walk2.txt", BEFORE)
+    expect(window.tab("(review)")).to_have_text(["walk1.txt (review)"])
+    expect_side(window.group, "original", BEFORE.replace("b", "b mine"))
+    window.group.locator(".codelens-decoration a", has_text="Keep").click()
     expect(window.tab("(review)")).to_have_count(0)
+    expect(window.to_review).to_be_hidden()
+    assert window.read("walk1.txt").startswith(b"top")
 
 
 def test_one_tab_holds_every_kind_of_change_and_sheds_the_answered_files(window):
@@ -131,7 +134,7 @@ def test_one_tab_holds_every_kind_of_change_and_sheds_the_answered_files(window)
 
     def answer(name, lens, left):
         entries.filter(has_text=name).locator(".codelens-decoration a", has_text=lens).click()
-        expect(window.tabs).to_contain_text([f"Hutch Review ({left} file"])
+        expect(window.tabs).to_have_text([f"Hutch Review ({left} files)"])
 
     expect_side(entries.filter(has_text="all2.txt"), "original", "doomed\n")
     expect(entries.filter(has_text="all3.bin")).to_contain_text("Binary file changed")
@@ -152,7 +155,7 @@ def test_the_view_follows_a_running_turn_a_terminal_and_a_commit(window):
     write(window.root, {"rows.txt": BEFORE})
     with window.open_turn(HOSTILE):
         expect(window.status).to_contain_text("working")
-        write(window.root, {"rows.txt": AFTER, name: f"{HOSTILE}\n", "later.txt": "x\n", "sealed.txt": "y\n"})
+        write(window.root, {"rows.txt": AFTER, name: f"{HOSTILE}\n", "seen.txt": "x\n", "sealed.txt": "y\n"})
         expect_count(window, 6)
         expect(window.review).to_have_count(7)
         press_in_row(window, "TWO", "Reject")
@@ -166,7 +169,7 @@ def test_the_view_follows_a_running_turn_a_terminal_and_a_commit(window):
     press_in_row(window, "rows.txt", "Keep")
     expect_count(window, 3)
 
-    window.hutch("keep", "--path", window.root / "later.txt")
+    window.hutch("keep", "--path", window.root / "seen.txt")
     expect_count(window, 2)
     git = ["git", "-C", window.root, "-c", "user.name=Me", "-c", "user.email=me@example.com"]
     for command in (["add", "sealed.txt"], ["commit", "--quiet", "--message", "Seal"]):
@@ -178,14 +181,14 @@ def test_the_view_follows_a_running_turn_a_terminal_and_a_commit(window):
 
 
 def test_an_offer_that_has_gone_stale_writes_nothing(window):
-    write(window.root, {"stale.txt": "old\n"})
-    window.turn("Soon kept", {"stale.txt": "new\n"})
-    window.open("stale.txt")
+    write(window.root, {"offer.txt": "old\n"})
+    window.turn("Soon kept", {"offer.txt": "new\n"})
+    window.open("offer.txt")
     reject = window.offered("Reject this hunk")
     window.hutch("keep", "--all")
     reject.click()
     expect(window.toast("A hunk has changed since it was listed")).to_be_visible()
-    assert window.read("stale.txt") == b"new\n"
+    assert window.read("offer.txt") == b"new\n"
 
 
 def test_a_comment_follows_its_line_and_leaves_with_the_next_prompt(window):

@@ -143,7 +143,7 @@ def test_hostile_prompts_and_names_stay_text(window):
     expect(window.editor.locator(".view-overlays [class*=ced-]")).to_have_count(0)
     expect(window.editor.locator(".codelens-decoration")).to_have_count(0)
     window.run("Show or Focus Hover")
-    expect_text_only(window.hover.locator(".hover-row").first, "$(bug) **bold** [click](command:")
+    expect_text_only(window.hover.locator(".rendered-markdown").first, "$(bug) **bold** [click](command:")
     expect(window.hover.locator("a[data-href]")).to_have_text([re.compile("Show turn"), "In this file"])
     window.keyboard.press("Escape")
 

@@ -37,7 +37,8 @@ class Window:
         self.status = page.locator('[id="hutch.hutch.turn"]')
         self.redo = page.locator('[id="hutch.hutch.redo"]')
         self.picker = page.locator(".quick-input-widget")
-        self.rows = self.picker.locator(".monaco-list-row")
+        # A closed picker keeps its rows, and the next one puts other text in them.
+        self.rows = self.picker.locator(".monaco-list-row:visible")
         self.toasts = page.locator(".notifications-toasts .notification-list-item")
         self.tabs = page.locator(".tabs-container .tab")
         self.group = page.locator(".editor-group-container.active")

@@ -74,6 +74,7 @@ export class Buffers {
       held = disk ?? document.getText();
     }
     if (text !== null && !(holds(document, held) && (await setText(document, text)))) return false;
+    if (text && !exists && !document.isDirty) return markUnsaved(document);
     if (document.isDirty && exists) await this.saveGuard.accept(file);
     return true;
   }
@@ -92,6 +93,12 @@ async function followDisk(
   if (expected !== null && disk !== undefined && !((await setText(document, disk)) && holds(document, disk)))
     return false;
   return reload(document);
+}
+
+/** VS Code can hold a gone file's text long after its tab has closed. Only an edit brings the tab back. */
+async function markUnsaved(document: TextDocument): Promise<boolean> {
+  const text = document.getText();
+  return (await setText(document, `${text} `)) && setText(document, text);
 }
 
 /** Answered between two keystrokes, the text would be out of date again before the server had merged it. */

@@ -56,7 +56,20 @@ export function provideSides(context: ExtensionContext, server: Server, pending:
     return [lens("Keep", "hutch.ui.keep"), lens("Reject", "hutch.ui.reject")];
   };
 
+  // Hundreds of sides can be open, so only those whose hunks have changed are fetched again.
   const lensesChanged = new EventEmitter<void>();
+  let lastIds = new Map<string, string>();
+  const followList = () => {
+    const ids = new Map(pending.files.map((file) => [file.uri.path, chosen(file, file.hunks).ids.join()]));
+    for (const { uri } of workspace.textDocuments)
+      if (fileBehind(uri) !== uri && ids.get(uri.path) !== lastIds.get(uri.path)) changed.fire(uri);
+    lastIds = ids;
+    lensesChanged.fire();
+  };
+  // What the person types belongs to both sides.
+  const followText = ({ uri }: { uri: Uri }) =>
+    uri.scheme === "file" && changed.fire(uri.with({ scheme: KEPT }));
+
   context.subscriptions.push(
     workspace.registerTextDocumentContentProvider(KEPT, {
       onDidChange: changed.event,
@@ -70,14 +83,9 @@ export function provideSides(context: ExtensionContext, server: Server, pending:
       { scheme: STAND_IN },
       { onDidChangeCodeLenses: lensesChanged.event, provideCodeLenses: lenses },
     ),
-    pending.onDidChange(() => {
-      lensesChanged.fire();
-      for (const { uri } of workspace.textDocuments) if (fileBehind(uri) !== uri) changed.fire(uri);
-    }),
-    // What the person types belongs to both sides.
-    workspace.onDidChangeTextDocument(
-      ({ document: { uri } }) => uri.scheme === "file" && changed.fire(uri.with({ scheme: KEPT })),
-    ),
+    pending.onDidChange(followList),
+    workspace.onDidOpenTextDocument(followText),
+    workspace.onDidChangeTextDocument(({ document }) => followText(document)),
   );
 }
 

@@ -33,10 +33,12 @@ export async function showDiff(file: PendingFile, hunk?: ReviewHunk): Promise<vo
 
 /** VS Code fixes the files of such a tab when it opens, so a new one takes the place of the last. */
 export async function showAll(files: PendingFile[]): Promise<void> {
-  const earlier = allTabs().filter(showsAll);
-  if (earlier.length) await window.tabGroups.close(earlier);
   const rows = files.map((file) => [file.uri, keptSide(file), presentSide(file)]);
   if (rows.length) await commands.executeCommand("vscode.changes", ALL_TITLE, rows);
+  // Only now, so that the documents need not be loaded again.
+  const opened = rows.length ? window.tabGroups.activeTabGroup.activeTab : undefined;
+  const earlier = allTabs().filter((tab) => showsAll(tab) && tab !== opened);
+  if (earlier.length) await window.tabGroups.close(earlier);
 }
 
 /** One with unsaved text stays, as closing it would ask about saving. */
