@@ -29,8 +29,10 @@ jobs:
           python-version: ${{ matrix.python }}
       - name: Install
         run: python -m pip install --editable ".[dev]"
-      - name: Test
+      - name: Test, without what needs tmux, an editor or an agent
         run: >-
           python -m pytest -q -rs -n auto
           tests/{model,text,store,worktree,history,link,cli,server,mcp,platforms}
-          tests/agents/test_{hook,documented,install,ordinary_day}.py
+          tests/agents/test_{cmd,documented,hook,install}.py
+          --ignore tests/cli/review
+          --deselect tests/agents/test_install.py::test_neovim_loads_the_installed_plugin

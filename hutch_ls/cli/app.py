@@ -56,10 +56,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    for stream in (sys.stdout, sys.stderr):
+    if sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING"):
         # Windows gives pipes and files a code page, which lacks most of the world's letters.
-        if sys.platform == "win32" and isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     if "_HUTCH_COMPLETE" in os.environ:
         _load(_MODULES["completion"])
     mode = Mode()

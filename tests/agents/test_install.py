@@ -10,6 +10,7 @@ import pytest
 from hutch_ls.agents.setup import jsonc
 from tests.agents.hooks import Claude, call, hutch, turns
 from tests.support import git, tree, write
+from tests.systems import not_under_wine
 
 USER_FILES = {
     "claude": ".claude/settings.json",
@@ -249,6 +250,7 @@ def test_with_no_target_it_offers_those_it_finds(home, root):
     assert [a["name"] for a in hutch(root, "doctor")["agents"] if a["connected"]] == ["gemini"]
 
 
+@not_under_wine("it has no Neovim")
 def test_neovim_loads_the_installed_plugin(env, root):
     home = Path(env["HOME"])
     folder = Path(hutch(root, "install", "nvim")["targets"][0]["path"])

@@ -12,6 +12,7 @@ import pytest
 from hutch_ls import __version__
 from hutch_ls.cli.app import hutch as group
 from tests.support import write
+from tests.systems import not_on_windows
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "cli.md").read_text(encoding="utf-8")
 
@@ -136,6 +137,7 @@ def test_a_folder_with_no_history_is_not_an_error_and_gets_no_store(hutch, words
     assert hutch.json("status")["store"] is None
 
 
+@not_on_windows("it removes the folder in which it runs")
 def test_paths_are_relative_to_the_current_folder(hutch, root, monkeypatch):
     hutch("init")
     hutch.turn({"a": "top\n", "sub/a": "inner\n", "b": "other\n"})
@@ -150,6 +152,7 @@ def test_paths_are_relative_to_the_current_folder(hutch, root, monkeypatch):
     assert [(root / path).exists() for path in ("a", "sub/a")] == [True, False]
 
 
+@not_on_windows("no name can hold these characters")
 def test_outside_text_stays_text(hutch, root):
     evil = "\x1b]0;title\x07[bold]\u202e"
     name = f"{evil}\n\udcff"
@@ -175,6 +178,7 @@ def test_a_checkpoint_imports_nothing_heavy(root):
     assert not heavy & set(done.stdout.split())
 
 
+@not_on_windows("it has no `head`")
 def test_a_reader_that_leaves_early_causes_no_traceback(hutch, root):
     hutch.turn({"long": "line\n" * 100_000})
     done = subprocess.run("hutch diff 1 | head -n 1", shell=True, cwd=root, capture_output=True, text=True)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import pytest
 
 from tests.support import eventually, write
-from tests.systems import not_on_windows
+from tests.systems import not_on_windows, not_under_wine
 
 REPORTS_SIGNALS = """
 import os, signal, sys
@@ -121,6 +121,7 @@ def test_a_run_does_not_end_a_later_runs_turn(hutch, root):
         assert hutch.json("status")["openTurns"] == [2]
 
 
+@not_on_windows("no mode makes a file a program")
 def test_a_command_that_cannot_start(hutch, root):
     assert "not found: no-such-program" in hutch("run", "no-such-program", status=127).err
     assert hutch.json("list")["turns"] == []
@@ -144,6 +145,7 @@ def test_a_failed_checkpoint_is_loud_and_the_command_still_runs(hutch, root):
     assert "max_turns" in turn["failure"]
 
 
+@not_under_wine("it has neither `echo` nor `true` as a program")
 def test_it_runs_even_where_no_workspace_can_be(env):
     done = run(env["HOME"], "echo", "ran")
     assert (done.returncode, done.stdout) == (0, b"ran\n")
@@ -159,6 +161,7 @@ def test_a_failed_closing_checkpoint_keeps_the_status(hutch, root):
 
 
 @pytest.mark.parametrize("words", ["run true", "turn end --json", "session end cli"])
+@not_under_wine("it has neither `echo` nor `true` as a program")
 def test_upkeep_follows_and_its_failure_fails_nothing(hutch, monkeypatch, words):
     def fail(workspace):
         raise OSError("no room")

@@ -8,6 +8,7 @@ from hutch_ls import Workspace
 from hutch_ls.cli.rpc import language_server
 from tests.cli.terminal import Terminal
 from tests.support import git, tree, write
+from tests.systems import not_on_windows
 
 
 def drawing(hutch, *words):
@@ -73,6 +74,7 @@ def test_only_a_terminal_gets_a_page(hutch, root, terminal):
     assert screen.text.count("paged:") == 24
 
 
+@not_on_windows("no name can hold these characters")
 def test_git_applies_a_piped_diff(hutch, root, tmp_path):
     before = {
         "crlf": b"a\r\nb\r\n",

@@ -22,6 +22,9 @@ from hutch_ls.model.editors import NoEditors
 from hutch_ls.worktree.system import is_running
 from tests.link.fuzz import mangle, odd_value
 from tests.support import eventually, git, stopped, write
+from tests.systems import not_on_windows
+
+pytestmark = not_on_windows("it has neither these sockets nor these signals; see test_every_system.py")
 
 HOOK = """
 import sys

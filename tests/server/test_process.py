@@ -22,6 +22,7 @@ from hutch_ls.server.rpc.params import synopsis
 from tests.link.fuzz import mangle, odd_value
 from tests.server.editor import Refused
 from tests.support import eventually, tree, write
+from tests.systems import not_on_windows
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
@@ -75,6 +76,7 @@ def test_events_already_sent_are_recorded_when_the_editor_dies(launch, root):
         assert workspace.show(1).state == "done"
 
 
+@not_on_windows("it has no signal that suspends a process")
 def test_a_stopped_editor_holds_up_only_its_own_workspace_and_a_restore_says_so(launch, root, tmp_path):
     editor = launch().initialize(root)
     editor.process.send_signal(signal.SIGSTOP)
@@ -91,6 +93,7 @@ def test_a_stopped_editor_holds_up_only_its_own_workspace_and_a_restore_says_so(
     assert len(editor.command("list", all=True)["turns"]) == 1
 
 
+@not_on_windows("it uses named pipes")
 def test_without_unix_sockets_the_editor_works_alone(launch, root, turn):
     program = "import _socket; del _socket.AF_UNIX; from hutch_ls.server import main; main()"
     editor = launch(command=[sys.executable, "-c", program]).initialize(root)

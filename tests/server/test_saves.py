@@ -43,7 +43,7 @@ def busy(root):
 def save(editor, file, text=None):
     """Unlike `editor.save`, it waits for nothing that needs the store."""
     if text is not None:
-        file.write_text(text)
+        file.write_text(text, newline="")
     editor.buffers[file].dirty = False
     editor.notify("textDocument/didSave", {"textDocument": {"uri": file.as_uri()}})
 
@@ -51,7 +51,7 @@ def save(editor, file, text=None):
 def test_a_save_just_after_a_reload_leaves_the_agents_edit_the_agents(editor, root, file):
     editor.open(file)
     with undone_turn(root):
-        file.write_text(AGENTS)
+        file.write_text(AGENTS, newline="")
         editor.reload(file)
         editor.sync()
         editor.type(file, mine(AGENTS))
@@ -63,7 +63,7 @@ def test_a_save_just_after_a_reload_leaves_the_agents_edit_the_agents(editor, ro
 def test_so_does_a_save_with_nothing_typed(editor, root, file, checkpoint):
     editor.open(file)
     with undone_turn(root) as workspace:
-        file.write_text(AGENTS)
+        file.write_text(AGENTS, newline="")
         os.utime(file, (1, 1))
         if checkpoint:
             workspace.save("between")
@@ -99,11 +99,11 @@ def test_a_save_that_is_reported_after_the_turn_has_ended(plain, root, file, wit
         with workspace.turn("Work"):
             write(root, {"agents.txt": "new\n"})
             if with_agents_edit:
-                file.write_text(AGENTS)
+                file.write_text(AGENTS, newline="")
                 plain.reload(file)
             plain.type(file, mine(plain.text(file)))
             plain.sync()
-            file.write_text(plain.text(file))
+            file.write_text(plain.text(file), newline="")
         save(plain, file)
         plain.sync()
         result = workspace.undo()
@@ -121,7 +121,7 @@ def test_many_saves_wait_for_a_busy_store_and_outlive_their_editor(launch, root)
             editor.notify("textDocument/didOpen", {"textDocument": item})
         editor.sync()
         for file in files:
-            file.write_text(mine(OLD))
+            file.write_text(mine(OLD), newline="")
             document = {"textDocument": {"uri": file.as_uri(), "version": 2}}
             editor.notify("textDocument/didChange", {**document, "contentChanges": [{"text": mine(OLD)}]})
             editor.notify("textDocument/didSave", document)

@@ -6,6 +6,7 @@ import pytest
 
 from tests.server.editor import path_of
 from tests.support import write
+from tests.systems import WINDOWS
 
 OLD = "one\ntwo\nthree\nfour\nfive\n"
 AGENTS = "one\nTWO\nthree\nfour\nFIVE\n"
@@ -81,7 +82,7 @@ def test_a_lens_opens_the_diff_outside_the_workspace(plain, changed, root):
     patch = path_of(plain.wait_for("window/showDocument")["uri"])
     assert "-two\n+TWO\n" in patch.read_text()
     assert not patch.is_relative_to(root)
-    assert patch.parent.stat().st_mode & 0o077 == 0
+    assert WINDOWS or patch.parent.stat().st_mode & 0o077 == 0  # It has no modes for others.
 
 
 def test_a_plugins_lenses_lead_to_its_own_views(plugin, changed, root):

@@ -19,6 +19,7 @@ from tests.generators.snapshots import from_scratch, on_disk, snapshot
 from tests.generators.trees import Tree
 from tests.generators.upheavals import anything
 from tests.support import eventually, git, settle, write
+from tests.systems import not_on_windows, not_under_wine
 
 FOLDERS = ["a", "a/b", "a/b/c", "b", "naïve", "two words"]
 names = map("saved {}".format, count())
@@ -100,6 +101,7 @@ def test_a_helper_that_fails_costs_no_change(workspace, root, tmp_path, monkeypa
     assert snapshot(workspace) == on_disk(root)
 
 
+@not_on_windows("its helper is a shell script")
 def test_a_helper_that_stalls_is_ended(workspace, root, tmp_path, monkeypatch):
     program = tmp_path / "python"
     program.write_text("#!/bin/sh\nkill -STOP $$\n")
@@ -155,6 +157,7 @@ def test_a_program_that_embeds_python_is_not_started_again(workspace, tmp_path, 
     assert not os.path.exists(f"{program}.ran")
 
 
+@not_under_wine("there PYTHONPATH has to name the checkout")
 def test_a_helper_imports_nothing_from_the_workspace(workspace, root, monkeypatch):
     write(root, {"hashlib.py": "raise SystemExit(1)"})
     monkeypatch.chdir(root)
