@@ -13,6 +13,7 @@ import pytest
 from hutch_ls import Workspace, places
 from tests.agents.hooks import Claude, call, hutch, turns
 from tests.support import git, write
+from tests.systems import not_on_windows
 
 
 @pytest.fixture(params=["../sibling", ".claude/worktrees/inner", "../clone"])
@@ -206,6 +207,7 @@ def test_the_note_on_restores_can_be_turned_off(root):
     assert claude.prompt("Next") is None
 
 
+@not_on_windows("there a hook also needs ctypes and psutil")
 def test_the_hook_imports_next_to_nothing(root, resident):
     """Python's start is half of its time, and imports are most of the rest."""
     claude = Claude(root)

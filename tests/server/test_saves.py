@@ -10,6 +10,7 @@ from hutch_ls import Workspace, open_workspace, places
 from hutch_ls.history.context import store_lock
 from hutch_ls.link.peers import Peers
 from tests.support import eventually, write
+from tests.systems import not_under_wine
 
 OLD = "one\ntwo\nthree\nfour\n"
 AGENTS = OLD.replace("one", "agent")
@@ -132,6 +133,7 @@ def test_many_saves_wait_for_a_busy_store_and_outlive_their_editor(launch, root)
     assert list(inbox().iterdir()) == []
 
 
+@not_under_wine("it gives an error of its own for listing a file as a folder")
 def test_saves_that_cannot_be_filed_outlast_a_caller_that_collects_and_dies(launch, root, file):
     plain = launch().initialize(root)
     plain.open(file)
