@@ -66,6 +66,7 @@ def test_hunks_are_answered_in_the_file_around_unsaved_typing(window):
     window.lenses.filter(has_text="Keep").first.click()
     expect_equal(window.notes, ["− two", "− three"])
     assert window.read("answer.txt") == AFTER.encode()
+    expect_count(window, 2)
     window.key("u")
     expect_count(window, 3)
 

@@ -134,7 +134,7 @@ def test_the_timeline_leads_to_diffs_and_rewinds_an_action(window):
 
 def test_hostile_prompts_and_names_stay_text(window):
     name = "$(bug) [a](command:b).txt"
-    window.turn(HOSTILE, {"hostile.txt": "x\n", name: "x\n"})
+    turn = window.turn(HOSTILE, {"hostile.txt": "x\n", name: "x\n"})
     window.hutch("save", "$(bug) [a](command:b)")
     window.open("hostile.txt")
 
@@ -148,7 +148,7 @@ def test_hostile_prompts_and_names_stay_text(window):
     window.keyboard.press("Escape")
 
     window.show_timeline()
-    row = window.timeline.filter(has_text="**bold**")
+    row = window.timeline.filter(has_text=f" {turn}. $")
     expect_text_only(row, SHOWN[:40])
     expect_tooltip(row, SHOWN)
 
