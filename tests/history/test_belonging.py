@@ -63,7 +63,10 @@ def test_a_copy_takes_nothing_even_at_the_old_path(root, tmp_path):
 
 
 def test_a_reused_inode_number_is_another_folder(root, tmp_path, monkeypatch):
-    monkeypatch.setattr(system, "identity", lambda file, status: "7:0")
+    reused, real = (root.name, "other"), system.identity
+    monkeypatch.setattr(
+        system, "identity", lambda file, status: "7:0" if Path(file).name in reused else real(file, status)
+    )
     work(root, "mine")
     shutil.rmtree(root)
     write(tmp_path, {"other/a": "another's"})

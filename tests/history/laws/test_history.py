@@ -342,6 +342,7 @@ class History(RuleBasedStateMachine):
                     assert blamed[text].uncertain or len(turns) < 2 or expected == {None}
 
 
+@pytest.mark.hypothesis
 def test_history_agrees_with_the_model():
     run_state_machine_as_test(History, settings=examples(25, stateful_step_count=30))
 
@@ -381,6 +382,7 @@ def find_a_failure():
     run_state_machine_as_test(History, settings=search)
 
 
+@pytest.mark.hypothesis
 def test_the_model_catches_a_merge_that_drops_other_edits(monkeypatch):
     monkeypatch.setattr(merging, "merge", lambda base, ours, theirs, *_, **__: Merged(theirs, theirs))
     with pytest.raises(AssertionError) as failure:
@@ -388,8 +390,9 @@ def test_the_model_catches_a_merge_that_drops_other_edits(monkeypatch):
     assert "agree" in [frame.name for frame in failure.traceback]
 
 
+@pytest.mark.hypothesis
 def test_the_model_catches_pruning_that_drops_what_a_checkpoint_needs(monkeypatch):
     unclaimed = "DELETE FROM changes WHERE id NOT IN (SELECT change FROM claims)"
-    monkeypatch.setattr(Upkeep, "_sweep_changes", lambda upkeep: upkeep._database.run(unclaimed))
+    monkeypatch.setattr(Upkeep, "sweep_changes", lambda upkeep: upkeep._database.run(unclaimed))
     with pytest.raises(AssertionError, match="has changed"):
         find_a_failure()
