@@ -302,4 +302,7 @@ def test_the_conversation_is_forked_only_when_asked(window, tmp_path):
     assert not list(tmp_path.glob("chats/session-*"))
     window.press("After the fork", "Fork Conversation")
     expect(window.toast("gemini --resume")).to_be_visible()
-    window.hutch("session", "end", "g1")
+    # Left open, the chat or its fork would be a rival to the other tests' session.
+    for each in window.hutch("session", "list", "--json")["sessions"]:
+        if "g1" in (each["session"], each["continues"]):
+            window.hutch("session", "end", each["session"])
