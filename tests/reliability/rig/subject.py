@@ -103,7 +103,7 @@ class Subject:
 
 def import_engine():
     """Does now the imports that Hutch puts off until they are needed."""
-    for name in ("diff_match_patch", "rapidfuzz.distance"):
+    for name in ("diff_match_patch", "rapidfuzz.distance", "hutch_ls.worktree.watch.inotify"):
         importlib.import_module(name)
 
 
