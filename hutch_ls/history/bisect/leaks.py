@@ -9,7 +9,6 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 _SITES = ("lib/python*/site-packages", "Lib/site-packages")
 
@@ -23,6 +22,8 @@ def leading_back(root: str, folders: Collection[str]) -> list[str]:
 
 def _targets(folder: Path) -> Iterator[Path]:
     """Of a workspace's packages in `node_modules`, and of editable installs in a Python environment."""
+    from urllib.request import url2pathname  # noqa: PLC0415 (it would add a tenth to every command's start)
+
     yield from (Path(os.path.realpath(each)) for name in ("*", "@*/*") for each in folder.glob(name))
     for file in (file for site in _SITES for file in folder.glob(f"{site}/*.dist-info/direct_url.json")):
         with suppress(OSError, ValueError):
