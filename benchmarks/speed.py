@@ -1,7 +1,7 @@
 """Time Hutch beside a shadow git and jj, and print the table of docs/performance.md. Linux only.
 
     python benchmarks/speed.py
-    python benchmarks/speed.py /usr/src/linux-source-6.1.tar.xz
+    python benchmarks/speed.py /usr/src/linux-source-6.1.tar.xz --all
     python benchmarks/speed.py ~/code/any-folder
 
 The tree is copied first. With none given, it is four copies of Python's standard library.
@@ -28,6 +28,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("tree", type=Path, nargs="?", help="a folder, or an archive of one")
     parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--all", action="store_true", help="also time long histories and huge files")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="hutch-speed-") as folder:
         scratch = Path(folder).resolve()
@@ -49,11 +50,10 @@ def main() -> None:
         trees["whole"] = measure_tree(root, scratch / "state/whole", options.rounds)
         for name, figures in trees.items():
             print_timings(f"{name} ({figures.files:,} files)", figures.seconds)
-        diffs = cases.large_diff(scratch, source)
-        print_timings("12,000 lines, 30% changed", diffs)
         print("\n| measure | result |\n|---|---|")
         print_tree_rows(*trees.values())
-        print_other_rows(scratch, source, diffs)
+        if options.all:
+            print_other_rows(scratch, source)
 
 
 def copy_tree(given: Path | None, root: Path) -> Path:
@@ -134,7 +134,8 @@ def print_tree_rows(tenth: Figures, small: Figures, whole: Figures) -> None:
     row("jj: first snapshot; store", jj)
 
 
-def print_other_rows(scratch: Path, source: bytes, diffs: dict[str, list[float]]) -> None:
+def print_other_rows(scratch: Path, source: bytes) -> None:
+    diffs = cases.large_diff(scratch, source)
     for name in ("diff", "merge"):
         speed_row(f"A {name} of 12,000 lines, against `git diff`", median(diffs[name]), median(diffs["git"]))
     growth = cases.growth_from_edits(scratch, source) / MIB
