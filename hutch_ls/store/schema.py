@@ -4,7 +4,7 @@ A snapshot is only a number. The state at snapshot S is the present, except that
 stands as the earliest such change found it. Paths are BLOBs, since names need not be Unicode, and text
 from outside is UTF-8 in BLOBs, since it may hold lone surrogates. Notes are the codes of `entries.Note`.
 
-Until this format is released it may grow. Each addition also goes into `migration.py`.
+A change here needs a new format number, and a step in `migration.py`.
 """
 
 FORMAT = 2
