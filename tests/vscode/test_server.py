@@ -30,6 +30,7 @@ def expect_working(window, name):
     window.run("Hutch: Undo Last Turn")
     window.choose("Apply")
     window.expect_disk(name, None)
+    expect(window.toast("Still recorded").first).to_be_visible()
 
 
 def test_a_crash_gives_one_message_and_a_restart(window):
@@ -42,6 +43,7 @@ def test_a_crash_gives_one_message_and_a_restart(window):
     window.turn("Before the crash", {"crash.txt": "x\n"})
     window.open("crash.txt")
     expect(window.lenses.first).to_be_visible()
+    window.clear_toasts()
 
     os.kill(int(pid.read_text()), signal.SIGKILL)
     expect(window.status).to_have_text("Hutch: stopped")

@@ -5,6 +5,7 @@ import re
 import subprocess
 from contextlib import contextmanager, suppress
 
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 from tests.support import eventually, write
@@ -98,11 +99,19 @@ class Window:
         expect(self.editor).to_have_class(re.compile(r"\bfocused\b"))
 
     def _quick_open(self, query, label):
-        self.keyboard.press("F1")
-        self.picker.locator("input[type=text]").fill(query)
-        self.rows.filter(
-            has=self.page.locator(".label-name", has_text=re.compile(f"^{re.escape(label)}$"))
-        ).first.click()
+        """The list is made once, and closes if an editor takes the focus, so it may be opened anew."""
+        name = self.page.locator(".label-name", has_text=re.compile(f"^{re.escape(label)}$"))
+
+        def is_chosen():
+            self.keyboard.press("F1")
+            with suppress(PlaywrightTimeout):
+                self.picker.locator("input[type=text]").fill(query, timeout=10_000)
+                self.rows.filter(has=name).first.click(timeout=10_000)
+                return True
+            self.keyboard.press("Escape")
+            return False
+
+        eventually(is_chosen, 60)
 
     def key(self, key):
         """One of Hutch's own, after their prefix."""
@@ -193,8 +202,18 @@ class Window:
         if self.tabs.count():
             self.keyboard.press(SHORTCUTS["workbench.action.closeAllGroups"])
             expect(self.tabs).to_have_count(0)
-        self.keyboard.press(SHORTCUTS["notifications.clearAll"])
-        expect(self.toasts).to_have_count(0)
+        self.clear_toasts()
+
+    def clear_toasts(self):
+        """A restore's notification comes after its files are written, and so can arrive just now."""
+
+        def are_gone():
+            self.keyboard.press(SHORTCUTS["notifications.clearAll"])
+            with suppress(AssertionError):
+                expect(self.toasts).to_have_count(0, timeout=4000)
+                return True
+
+        eventually(are_gone, 60)
 
 
 def expect_equal(probe, wanted):
