@@ -4,11 +4,11 @@ That process names all that changed since its own last checkpoint, and goes on r
 least as new as that checkpoint, so the answer may be too long but is never too short.
 """
 
-import time
 from contextlib import suppress
 
 from hutch_ls import __version__
 from hutch_ls.link import registry, wire
+from hutch_ls.link.peers import ask
 from hutch_ls.model.errors import HutchError
 from hutch_ls.worktree.rules.ignore import Rules
 
@@ -28,7 +28,7 @@ class BorrowedWatcher:
         request = wire.pack({"method": "dirtyPaths", "root": self._root, "conditions": conditions})
         for card in registry.cards() if self._trusted else ():
             is_lender = card["version"] == __version__ and self._root in card["roots"]
-            if is_lender and (paths := _ask(card, request)) is not None:
+            if is_lender and (paths := _answer_of(card, request)) is not None:
                 return set(paths)
         return None
 
@@ -45,13 +45,10 @@ class BorrowedWatcher:
         pass
 
 
-def _ask(card: "registry.Card", request: bytes) -> list[str] | None:
+def _answer_of(card: "registry.Card", request: bytes) -> list[str] | None:
     with suppress(OSError, HutchError):
         if connection := registry.dial(card):
             with connection:
-                started = time.monotonic()
-                wire.receive(connection, started + registry.GREETING_SECONDS)
-                wire.send(connection, request, started + _ANSWER_SECONDS)
-                paths: list[str] | None = wire.result_of(wire.receive(connection, started + _ANSWER_SECONDS))
+                paths: list[str] | None = ask(connection, request, _ANSWER_SECONDS)
                 return paths
     return None

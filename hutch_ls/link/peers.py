@@ -54,11 +54,8 @@ class Peers:
             if card is None or (connection := registry.dial(card)) is None:
                 return {update.path: "its editor has closed" for update in updates if update.text is not None}
             with connection:
-                started = time.monotonic()
-                wire.receive(connection, started + registry.GREETING_SECONDS)
                 request = self._request("update", updates=[vars(update) for update in updates])
-                wire.send(connection, request, started + _UPDATE_SECONDS)
-                return dict(wire.result_of(wire.receive(connection, started + _UPDATE_SECONDS)))
+                return dict(ask(connection, request, _UPDATE_SECONDS))
         return {update.path: "its editor did not answer" for update in updates}
 
     def history_changed(self) -> None:
@@ -82,6 +79,14 @@ class Peers:
     def _cards(self) -> "list[registry.Card]":
         others = registry.cards(self._without)
         return [card for card in others if card["editor"] and registry.concerns(card, self.root)]
+
+
+def ask(connection: transport.Call, request: bytes, seconds: float) -> Any:
+    """Wait to be greeted, make the request, and return its result."""
+    started = time.monotonic()
+    wire.receive(connection, started + registry.GREETING_SECONDS)
+    wire.send(connection, request, started + seconds)
+    return wire.result_of(wire.receive(connection, started + seconds))
 
 
 def editor_id(card: "registry.Card") -> str:
