@@ -48,8 +48,7 @@ def offer(workspace: Workspace, restored: Restored) -> None:
     if restored.outcome != "applied" or cut is None or (agent := _hooked_agent(cut)) not in _RESUME_OPTION:
         resume(workspace, restored)
         return
-    turns = workspace.list(all=True, session=cut.session).turns
-    if not cut.at_end or any(turn.session == cut.session and turn.turn > cut.turn for turn in turns):
+    if not cut.at_end or _has_later_turns(workspace, cut):
         restored.fork_offer = ForkOffer(fork_question(TITLES[agent], cut), cut.checkpoint)
     elif any(session.continues == cut.session for session in workspace.sessions()):
         # Nothing is to be cut off, but the person may be in a fork.
@@ -72,6 +71,11 @@ def fork(workspace: Workspace, *, checkpoint: int | str) -> Forked:
         message = f"Could not fork the conversation of {TITLES[agent]}: {_reason(error)}."
         hint = "You can go on in the present one: Hutch tells the agent what was taken back."
         raise HutchError("fork-failed", message, hint) from error
+
+
+def _has_later_turns(workspace: Workspace, cut: Cut) -> bool:
+    turns = workspace.list(all=True, session=cut.session).turns
+    return any(turn.session == cut.session and turn.turn > cut.turn for turn in turns)
 
 
 def _hooked_agent(cut: Cut) -> str:
